@@ -1,0 +1,349 @@
+//! The JSON of each resource, with every field that GitHub's schemas require.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{CheckRun, Comment, Entry, Field, File, Issue, Pull, State, World};
+
+const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const LONG_AGO: &str = "2020-01-01T00:00:00Z";
+
+/// The `NAME_url` fields of a repository, and what each adds to its API URL.
+const REPOSITORY_URLS: &str = "archive={archive_format}{/ref} assignees=assignees{/user} blobs=git/blobs{/sha} \
+    branches=branches{/branch} collaborators=collaborators{/collaborator} comments=comments{/number} \
+    commits=commits{/sha} compare=compare/{base}...{head} contents=contents/{+path} contributors=contributors \
+    deployments=deployments downloads=downloads events=events forks=forks git_commits=git/commits{/sha} \
+    git_refs=git/refs{/sha} git_tags=git/tags{/sha} hooks=hooks issue_comment=issues/comments{/number} \
+    issue_events=issues/events{/number} issues=issues{/number} keys=keys{/key_id} labels=labels{/name} \
+    languages=languages merges=merges milestones=milestones{/number} pulls=pulls{/number} \
+    notifications=notifications{?since,all,participating} releases=releases{/id} stargazers=stargazers \
+    statuses=statuses/{sha} subscribers=subscribers subscription=subscription tags=tags teams=teams \
+    trees=git/trees{/sha}";
+
+const USER_URLS: &str = "followers=followers following=following{/other_user} gists=gists{/gist_id} \
+    starred=starred{/owner}{/repo} subscriptions=subscriptions organizations=orgs repos=repos \
+    events=events{/privacy} received_events=received_events";
+
+pub(super) struct Bodies<'a> {
+    origin: &'a str,
+    world: &'a World,
+    api: String,
+    html: String,
+}
+
+impl<'a> Bodies<'a> {
+    pub(super) fn new(origin: &'a str, world: &'a World) -> Self {
+        let name = &world.repo.full_name;
+        Self {
+            origin,
+            world,
+            api: format!("{origin}/repos/{name}"),
+            html: format!("https://github.com/{name}"),
+        }
+    }
+
+    fn user(&self, login: &str) -> Value {
+        let (id, name) = (hash(login) % 100_000_000, utf8_percent_encode(login, PATH));
+        let url = format!("{}/users/{name}", self.origin);
+        let mut user = json!({
+            "login": login, "id": id, "node_id": format!("U_{id}"), "gravatar_id": "",
+            "avatar_url": format!("https://avatars.githubusercontent.com/u/{id}?v=4"),
+            "url": url, "html_url": format!("https://github.com/{name}"),
+            "type": if login.ends_with("[bot]") { "Bot" } else { "User" }, "site_admin": false,
+        });
+        add_urls(&mut user, &url, USER_URLS);
+        user
+    }
+
+    pub(super) fn repository(&self) -> Value {
+        let body = self.repository_named(self.world.repo.id, &self.world.repo.full_name);
+        merged(body, json!({"network_count": 0, "subscribers_count": 1}))
+    }
+
+    fn repository_named(&self, id: u64, full_name: &str) -> Value {
+        let repo = &self.world.repo;
+        let (owner, name) = full_name.split_once('/').unwrap_or_default();
+        let (url, html) =
+            (format!("{}/repos/{full_name}", self.origin), format!("https://github.com/{full_name}"));
+        let identity = json!({
+            "id": id, "node_id": format!("R_{id}"), "name": name, "full_name": full_name,
+            "private": repo.private, "owner": self.user(owner), "html_url": html, "description": null,
+            "fork": id != repo.id, "url": url, "default_branch": repo.default_branch,
+            "created_at": LONG_AGO, "updated_at": LONG_AGO, "pushed_at": LONG_AGO,
+            "git_url": format!("git://github.com/{full_name}.git"), "clone_url": format!("{html}.git"),
+            "ssh_url": format!("git@github.com:{full_name}.git"), "svn_url": html, "mirror_url": null,
+        });
+        let settings = json!({
+            "homepage": null, "language": null, "license": null, "size": 108, "archived": false,
+            "disabled": false, "has_issues": true, "has_projects": true, "has_downloads": true,
+            "has_wiki": false, "has_pages": false, "has_discussions": false, "forks": 0, "forks_count": 0,
+            "stargazers_count": 0, "watchers": 0, "watchers_count": 0, "open_issues": 0, "open_issues_count": 0,
+        });
+        let mut body = merged(identity, settings);
+        add_urls(&mut body, &url, REPOSITORY_URLS);
+        body
+    }
+
+    fn issue_html(&self, issue: &Issue) -> String {
+        format!("{}/{}/{}", self.html, if issue.is_pull_request { "pull" } else { "issues" }, issue.number)
+    }
+
+    pub(super) fn issue(&self, issue: &Issue) -> Value {
+        let (number, closed) = (issue.number, issue.state == State::Closed);
+        let id = hash((self.world.repo.id, number)) % 10_000_000_000;
+        let (url, html, updated_at) =
+            (format!("{}/issues/{number}", self.api), self.issue_html(issue), issue.updated_at());
+        let mut body = json!({
+            "url": url, "repository_url": self.api, "labels_url": format!("{url}/labels{{/name}}"),
+            "comments_url": format!("{url}/comments"), "events_url": format!("{url}/events"), "html_url": html,
+            "id": id, "node_id": format!("I_{id}"), "number": number,
+            "title": issue.title.clone().unwrap_or_else(|| format!("Issue {number}")),
+            "user": self.user("owner"), "author_association": "OWNER",
+            "labels": issue.labels.iter().map(|name| json!({"name": name, "color": "ededed"})).collect::<Value>(),
+            "state": issue.state, "state_reason": closed.then_some("completed"), "locked": false,
+            "assignee": null, "assignees": [], "milestone": null,
+            "comments": issue.comment_count.unwrap_or(issue.comments.len()),
+            "created_at": issue.created_at, "updated_at": updated_at,
+            "closed_at": closed.then_some(issue.edited_at.unwrap_or(updated_at)), "body": issue.body,
+        });
+        if issue.is_pull_request {
+            let pull = self.world.pulls.iter().find(|pull| pull.number == number);
+            body["pull_request"] = json!({
+                "url": format!("{}/pulls/{number}", self.api), "html_url": html,
+                "diff_url": format!("{html}.diff"), "patch_url": format!("{html}.patch"),
+                "merged_at": pull.and_then(|pull| pull.merged_at),
+            });
+        }
+        body
+    }
+
+    pub(super) fn comment(&self, issue: &Issue, comment: &Comment) -> Value {
+        let id = comment.id;
+        let mut body = json!({
+            "url": format!("{}/issues/comments/{id}", self.api),
+            "html_url": format!("{}#issuecomment-{id}", self.issue_html(issue)),
+            "issue_url": format!("{}/issues/{}", self.api, issue.number),
+            "id": id, "node_id": format!("IC_{id}"), "user": null, "created_at": comment.created_at,
+            "updated_at": comment.updated_at.unwrap_or(comment.created_at),
+            "author_association": comment.association, "body": comment.body, "performed_via_github_app": null,
+        });
+        if let Some(login) = &comment.user {
+            body["user"] = self.user(login);
+        }
+        body
+    }
+
+    pub(super) fn branch(&self, name: &str, sha: &str) -> Value {
+        let (api, encoded) = (&self.api, utf8_percent_encode(name, PATH));
+        let author = json!({"name": "owner", "email": "owner@example.com", "date": LONG_AGO});
+        let tree = object_id(sha);
+        json!({
+            "name": name,
+            "commit": {
+                "sha": sha, "node_id": format!("C_{sha}"), "url": format!("{api}/commits/{sha}"),
+                "html_url": format!("{}/commit/{sha}", self.html),
+                "comments_url": format!("{api}/commits/{sha}/comments"),
+                "commit": {
+                    "author": author, "committer": author, "message": "Update", "comment_count": 0,
+                    "tree": {"sha": tree, "url": format!("{api}/git/trees/{tree}")},
+                    "url": format!("{api}/git/commits/{sha}"),
+                },
+                "author": self.user("owner"), "committer": self.user("owner"), "parents": [],
+            },
+            "_links": {"self": format!("{api}/branches/{encoded}"), "html": format!("{}/tree/{encoded}", self.html)},
+            "protected": false, "protection": {"enabled": false},
+            "protection_url": format!("{api}/branches/{encoded}/protection"),
+        })
+    }
+
+    /// One end of a PR. With no `repo_id` it is a fork that is gone, where GitHub breaks its own schema.
+    fn side(&self, repo_id: Option<u64>, name: &str, sha: &str) -> Value {
+        let Some(id) = repo_id else {
+            return json!({"label": null, "ref": name, "sha": sha, "user": null, "repo": null});
+        };
+        let mut known = std::iter::once(self.world).chain(self.world.other_repos.values());
+        let full_name = match known.find(|world| world.repo.id == id) {
+            Some(world) => world.repo.full_name.clone(),
+            None => format!("visitor/{}", self.world.repo.full_name.split_once('/').unwrap_or_default().1),
+        };
+        let owner = full_name.split_once('/').unwrap_or_default().0;
+        let mut side = json!({"label": format!("{owner}:{name}"), "ref": name, "sha": sha});
+        side["user"] = self.user(owner);
+        side["repo"] = self.repository_named(id, &full_name);
+        side
+    }
+
+    /// A PR as a list shows it.
+    pub(super) fn pull(&self, pull: &Pull) -> Value {
+        let (repo, number) = (&self.world.repo, pull.number);
+        let id = hash((repo.id, "pull", number)) % 10_000_000_000;
+        let (url, html) = (format!("{}/pulls/{number}", self.api), format!("{}/pull/{number}", self.html));
+        let issue = format!("{}/issues/{number}", self.api);
+        let updated_at = pull.merged_at.unwrap_or(pull.created_at);
+        let mut body = json!({
+            "url": url, "id": id, "node_id": format!("PR_{id}"), "html_url": html, "number": number,
+            "diff_url": format!("{html}.diff"), "patch_url": format!("{html}.patch"),
+            "state": pull.state(), "locked": false, "title": format!("Merge {}", pull.head_ref),
+            "user": self.user("owner"), "author_association": "OWNER", "body": null,
+            "created_at": pull.created_at, "updated_at": updated_at, "merged_at": pull.merged_at,
+            "closed_at": (pull.state() == State::Closed).then_some(updated_at),
+            "merge_commit_sha": object_id(&pull.head_sha), "draft": false, "auto_merge": null,
+            "assignee": null, "labels": [], "milestone": null,
+            "_links": {"self": {"href": url}, "html": {"href": html}},
+        });
+        for (name, href) in [
+            ("comments", format!("{issue}/comments")),
+            ("issue", issue),
+            ("commits", format!("{url}/commits")),
+            ("review_comments", format!("{url}/comments")),
+            ("review_comment", format!("{}/pulls/comments{{/number}}", self.api)),
+            ("statuses", format!("{}/statuses/{}", self.api, pull.head_sha)),
+        ] {
+            body["_links"][name] = json!({ "href": href });
+            body[format!("{name}_url")] = href.into();
+        }
+        let head_repo = match pull.head_repo_id {
+            Field::Missing => Some(repo.id),
+            Field::Null => None,
+            Field::Value(id) => Some(id),
+        };
+        let base = pull.base_ref.as_ref().unwrap_or(&repo.default_branch);
+        let base_sha = self.world.branches.get(base).cloned().unwrap_or_else(|| object_id(base));
+        body["head"] = self.side(head_repo, &pull.head_ref, &pull.head_sha);
+        body["base"] = self.side(Some(repo.id), base, &base_sha);
+        body
+    }
+
+    pub(super) fn pull_in_full(&self, pull: &Pull) -> Value {
+        let (open, files) = (pull.state() == State::Open, pull.changed_files.unwrap_or(pull.files.len()));
+        let details = json!({
+            "merged": pull.merged_at.is_some(), "merged_by": pull.merged_at.map(|_| self.user("owner")),
+            "mergeable": open.then_some(true), "mergeable_state": if open { "clean" } else { "unknown" },
+            "comments": 0, "review_comments": 0, "maintainer_can_modify": false,
+            "commits": 1, "additions": files, "deletions": 0, "changed_files": files,
+        });
+        merged(self.pull(pull), details)
+    }
+
+    pub(super) fn file(&self, pull: &Pull, file: &File) -> Value {
+        let (sha, path) = (&pull.head_sha, utf8_percent_encode(&file.filename, PATH).to_string());
+        let mut body = json!({
+            "sha": object_id(&file.filename), "filename": file.filename,
+            "status": if file.previous_filename.is_some() { "renamed" } else { "modified" },
+            "additions": 1, "deletions": 0, "changes": 1,
+            "blob_url": format!("{}/blob/{sha}/{path}", self.html),
+            "raw_url": format!("{}/raw/{sha}/{path}", self.html),
+            "contents_url": format!("{}/contents/{path}?ref={sha}", self.api),
+        });
+        for (key, value) in [("previous_filename", &file.previous_filename), ("patch", &file.patch)] {
+            if let Some(value) = value {
+                body[key] = value.as_str().into();
+            }
+        }
+        body
+    }
+
+    /// What a Check Run and the Actions job behind it share, the id included.
+    fn run(&self, run: &CheckRun) -> Value {
+        let id = run.id;
+        let mut body = json!({
+            "id": id, "node_id": format!("CR_{id}"), "head_sha": run.head_sha,
+            "name": run.name.clone().unwrap_or_else(|| format!("check-{id}")),
+            "html_url": format!("{}/actions/runs/{}/job/{id}", self.html, workflow_run(run)),
+            "started_at": run.completed_at.value().map_or(LONG_AGO.into(), ToString::to_string),
+        });
+        for (key, field) in [("status", &run.status), ("conclusion", &run.conclusion)] {
+            if *field != Field::Missing {
+                body[key] = json!(field);
+            }
+        }
+        if run.completed_at != Field::Missing {
+            body["completed_at"] = json!(run.completed_at);
+        }
+        body
+    }
+
+    pub(super) fn check_run(&self, run: &CheckRun) -> Value {
+        let (body, url) = (self.run(run), format!("{}/check-runs/{}", self.api, run.id));
+        let details = json!({
+            "url": url, "details_url": body["html_url"], "external_id": "", "app": null, "pull_requests": [],
+            "check_suite": {"id": workflow_run(run)},
+            "output": {
+                "title": null, "summary": null, "text": null,
+                "annotations_count": 0, "annotations_url": format!("{url}/annotations"),
+            },
+        });
+        merged(body, details)
+    }
+
+    pub(super) fn job(&self, run: &CheckRun) -> Value {
+        let (api, id, run_id) = (&self.api, run.id, workflow_run(run));
+        let details = json!({
+            "url": format!("{api}/actions/jobs/{id}"), "check_run_url": format!("{api}/check-runs/{id}"),
+            "run_id": run_id, "run_url": format!("{api}/actions/runs/{run_id}"), "created_at": LONG_AGO,
+            "workflow_name": "CI", "head_branch": null, "labels": [], "runner_id": null, "runner_name": null,
+            "runner_group_id": null, "runner_group_name": null,
+        });
+        merged(self.run(run), details)
+    }
+
+    /// An entry as a directory lists it, where a submodule is labelled a file.
+    pub(super) fn listing(&self, sha: &str, path: &str, entry: Entry) -> Value {
+        let (encoded, object) = (utf8_percent_encode(path, PATH), object_id(path));
+        let (view, kind) = if entry == Entry::Dir { ("tree", "trees") } else { ("blob", "blobs") };
+        let url = format!("{}/contents/{encoded}?ref={sha}", self.api);
+        let (html, git) =
+            (format!("{}/{view}/{sha}/{encoded}", self.html), format!("{}/git/{kind}/{object}", self.api));
+        let raw = format!("https://raw.githubusercontent.com/{}/{sha}/{encoded}", self.world.repo.full_name);
+        let has_bytes = matches!(entry, Entry::File | Entry::Symlink);
+        json!({
+            "name": path.rsplit('/').next(), "path": path, "sha": object, "size": if has_bytes { 6 } else { 0 },
+            "type": if entry == Entry::Submodule { Entry::File } else { entry },
+            "url": url, "html_url": html, "git_url": git, "download_url": has_bytes.then_some(raw),
+            "_links": {"self": url, "git": git, "html": html},
+        })
+    }
+
+    pub(super) fn content(&self, sha: &str, path: &str, entry: Entry) -> Value {
+        let details = match entry {
+            Entry::File => json!({"encoding": "base64", "content": "aGVsbG8K\n"}),
+            Entry::Dir => json!({}),
+            Entry::Symlink => json!({"target": "../out"}),
+            Entry::Submodule => {
+                json!({"type": entry, "submodule_git_url": "https://github.com/other/lib.git"})
+            }
+        };
+        merged(self.listing(sha, path, entry), details)
+    }
+}
+
+fn merged(mut body: Value, more: Value) -> Value {
+    if let (Value::Object(body), Value::Object(more)) = (&mut body, more) {
+        body.extend(more);
+    }
+    body
+}
+
+fn add_urls(body: &mut Value, base: &str, table: &str) {
+    for (name, path) in table.split(' ').filter_map(|pair| pair.split_once('=')) {
+        body[format!("{name}_url")] = format!("{base}/{path}").into();
+    }
+}
+
+/// Never equal to the Check Run's id, so that a client that swaps the two is caught.
+fn workflow_run(run: &CheckRun) -> u64 {
+    run.id.wrapping_add(7_000_000)
+}
+
+/// Ids that a world does not give are drawn from what it does give, so that every read agrees.
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn object_id(seed: &str) -> String {
+    format!("{0:016x}{0:016x}{1:08x}", hash(seed), seed.len())
+}

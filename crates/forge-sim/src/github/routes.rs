@@ -1,0 +1,284 @@
+//! Which request gets which reply: credentials, redirects, and each endpoint's filters and order.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::bodies::Bodies;
+use super::paging::Pager;
+use super::refusals::{bad_credentials, error, moved, not_found};
+use super::{CheckRun, Comment, Entry, Issue, IssueRef, Pull, State, World};
+use crate::{Handler, Request, Response};
+
+/// GitHub lists no more of a PR's files than this.
+const MAX_FILES: usize = 3000;
+const MAX_DIRECTORY: usize = 1000;
+
+/// An `Err` is a reply too, one that ends the request early.
+type Reply<T = Response> = Result<T, Response>;
+
+impl Handler for World {
+    fn handle(&mut self, request: &Request) -> Response {
+        route(self, request).unwrap_or_else(|refusal| refusal).with_header("X-GitHub-Media-Type", "github.v3")
+    }
+}
+
+fn route(root: &World, request: &Request) -> Reply {
+    if request.header("user-agent").is_none() {
+        return Err(error(403, "Request forbidden by administrative rules: no User-Agent header."));
+    }
+    if request.header("x-github-api-version").is_some_and(|v| !matches!(v, "2022-11-28" | "2026-03-10")) {
+        return Err(error(400, "The version in the X-GitHub-Api-Version header is not supported."));
+    }
+    let token = request.header("authorization").map(|value| value.rsplit(' ').next().unwrap_or(value));
+    if token.zip(root.token.as_deref()).is_some_and(|(sent, valid)| sent != valid) {
+        return Err(bad_credentials());
+    }
+    if !matches!(request.method.as_str(), "GET" | "HEAD") {
+        return Err(not_found());
+    }
+
+    let origin = match request.header("host").unwrap_or("api.github.com") {
+        "api.github.com" => "https://api.github.com".to_owned(),
+        host => format!("http://{host}"),
+    };
+    let everything = std::iter::once(root).chain(root.other_repos.values());
+    let visible: Vec<_> = everything.filter(|world| !world.repo.private || token.is_some()).collect();
+    let segments = request.segments();
+    let segments: Vec<_> = segments.iter().map(String::as_str).collect();
+    let (world, renamed, rest) = match segments.as_slice() {
+        ["repositories", id, rest @ ..] => {
+            (visible.iter().copied().find(|world| world.repo.id.to_string() == *id), false, rest)
+        }
+        ["repos", owner, name, rest @ ..] => {
+            let name = format!("{owner}/{name}");
+            let had =
+                |w: &&World| w.repo.former_names.iter().any(|former| former.eq_ignore_ascii_case(&name));
+            let current = named(&visible, &name);
+            (current.or_else(|| visible.iter().copied().find(had)), current.is_none(), rest)
+        }
+        _ => return Err(not_found()),
+    };
+    let world = world.ok_or_else(not_found)?;
+
+    let skipped = 1 + segments.len() - rest.len();
+    let tail: String = request.path().split('/').skip(skipped).flat_map(|part| ["/", part]).collect();
+    let url = format!("{origin}/repositories/{}{tail}", world.repo.id);
+    if renamed {
+        return Err(moved(&format!("{url}{}", &request.target[request.path().len()..])));
+    }
+    let (bodies, pager) = (Bodies::new(&origin, world), Pager { request, url });
+    Routes { request, origin: &origin, visible, world, bodies, pager }.serve(rest)
+}
+
+fn named<'a>(worlds: &[&'a World], name: &str) -> Option<&'a World> {
+    worlds.iter().copied().find(|world| world.repo.full_name.eq_ignore_ascii_case(name))
+}
+
+fn ok(body: Value) -> Reply {
+    Ok(Response::json(200, &body))
+}
+
+struct Routes<'a> {
+    request: &'a Request,
+    origin: &'a str,
+    /// The repositories that this caller may read.
+    visible: Vec<&'a World>,
+    world: &'a World,
+    bodies: Bodies<'a>,
+    pager: Pager<'a>,
+}
+
+impl<'a> Routes<'a> {
+    fn serve(&self, path: &[&str]) -> Reply {
+        match path {
+            [] => ok(self.bodies.repository()),
+            ["issues"] => self.issues(),
+            ["issues", "comments"] => self.comments(self.listed_issues(), self.request.param("sort")),
+            ["issues", number] => ok(self.bodies.issue(self.issue(number, "")?)),
+            ["issues", number, "comments"] => self.comments([self.issue(number, "/comments")?], None),
+            ["issues", number, "sub_issues"] => self.sub_issues(self.issue(number, "/sub_issues")?),
+            ["issues", number, "parent"] => self.parent(self.issue(number, "/parent")?),
+            ["branches", name @ ..] if !name.is_empty() => self.branch(&name.join("/")),
+            ["pulls"] => self.pulls(),
+            ["pulls", number] => ok(self.bodies.pull_in_full(self.pull(number)?)),
+            ["pulls", number, "files"] => self.files(self.pull(number)?),
+            ["check-runs", id] => ok(self.bodies.check_run(self.check_run(id)?)),
+            ["actions", "jobs", id] => ok(self.bodies.job(self.check_run(id)?)),
+            ["commits", reference @ .., "check-runs"] => self.check_runs(&reference.join("/")),
+            ["contents", path @ ..] => self.contents(&path.join("/")),
+            _ => Err(not_found()),
+        }
+    }
+
+    fn param_is(&self, name: &str, value: &str) -> bool {
+        self.request.param(name).as_deref() == Some(value)
+    }
+
+    fn wants(&self, state: State) -> bool {
+        self.param_is("state", "all") || self.param_is("state", "closed") == (state == State::Closed)
+    }
+
+    fn since(&self) -> Reply<Timestamp> {
+        let since = self.request.param("since").map_or(Ok(Timestamp::MIN), |since| since.parse());
+        since.map_err(|_| error(422, "The since parameter needs to be in ISO 8601 format."))
+    }
+
+    fn listed_issues(&self) -> impl Iterator<Item = &'a Issue> {
+        self.world.issues.iter().filter(|issue| !issue.deleted && issue.transferred.is_none())
+    }
+
+    /// `suffix` is what follows the number in the path, which a redirect keeps.
+    fn issue(&self, number: &str, suffix: &str) -> Reply<&'a Issue> {
+        let number = number.parse().ok();
+        let issue =
+            self.world.issues.iter().find(|issue| Some(issue.number) == number).ok_or_else(not_found)?;
+        if let Some(target) = &issue.transferred {
+            let (world, issue) = self.resolve(self.world, target).ok_or_else(not_found)?;
+            let query = &self.request.target[self.request.path().len()..];
+            let (origin, name, number) = (self.origin, &world.repo.full_name, issue.number);
+            return Err(moved(&format!("{origin}/repos/{name}/issues/{number}{suffix}{query}")));
+        }
+        if issue.deleted { Err(error(410, "This issue was deleted")) } else { Ok(issue) }
+    }
+
+    fn resolve(&self, from: &'a World, target: &IssueRef) -> Option<(&'a World, &'a Issue)> {
+        let world = target.repo.as_ref().map_or(Some(from), |name| named(&self.visible, name))?;
+        Some((world, world.issues.iter().find(|issue| issue.number == target.number)?))
+    }
+
+    fn issues(&self) -> Reply {
+        let (since, sort) = (self.since()?, self.request.param("sort"));
+        let labels = self.request.param("labels").unwrap_or_default();
+        let sign = if self.param_is("direction", "asc") { 1 } else { -1 };
+        let (open, closed) = (self.wants(State::Open), self.wants(State::Closed));
+        let key = |issue: &Issue| match sort.as_deref() {
+            Some("updated") => issue.updated_at().as_second(),
+            Some("comments") => issue.comments.len() as i64,
+            _ => issue.created_at.as_second(),
+        };
+        let mut issues: Vec<_> = self
+            .listed_issues()
+            .filter(|issue| if issue.state == State::Open { open } else { closed })
+            .filter(|issue| issue.updated_at() >= since)
+            .filter(|issue| labels.split_terminator(',').all(|label| issue.labels.iter().any(|l| l == label)))
+            .map(|issue| ((sign * key(issue), sign * issue.number as i64), issue))
+            .collect();
+        issues.sort_unstable_by_key(|entry| entry.0);
+        let render = |page: &[(_, &Issue)]| page.iter().map(|entry| self.bodies.issue(entry.1)).collect();
+        Ok(self.pager.by_cursor(&issues, |entry| entry.0, render))
+    }
+
+    fn comments(&self, issues: impl IntoIterator<Item = &'a Issue>, sort: Option<String>) -> Reply {
+        let since = self.since()?;
+        let updated = |comment: &Comment| comment.updated_at.unwrap_or(comment.created_at);
+        let mut comments: Vec<_> = issues
+            .into_iter()
+            .flat_map(|issue| issue.comments.iter().map(move |comment| (issue, comment)))
+            .filter(|(_, comment)| updated(comment) >= since)
+            .collect();
+        match sort.as_deref() {
+            Some("updated") => comments.sort_by_key(|(_, comment)| (updated(comment), comment.id)),
+            _ => comments.sort_by_key(|(_, comment)| comment.id),
+        }
+        if sort.is_some() && self.param_is("direction", "desc") {
+            comments.reverse();
+        }
+        Ok(self
+            .pager
+            .numbered(&comments, |page| page.iter().map(|(i, c)| self.bodies.comment(i, c)).collect()))
+    }
+
+    fn sub_issues(&self, parent: &Issue) -> Reply {
+        let children: Vec<_> = parent.sub_issues.iter().filter_map(|c| self.resolve(self.world, c)).collect();
+        let render = |&(world, issue): &(&World, &Issue)| Bodies::new(self.origin, world).issue(issue);
+        Ok(self.pager.numbered(&children, |page| page.iter().map(render).collect()))
+    }
+
+    fn parent(&self, child: &Issue) -> Reply {
+        for &world in &self.visible {
+            let is_child = |target| self.resolve(world, target).is_some_and(|(_, i)| std::ptr::eq(i, child));
+            if let Some(parent) = world.issues.iter().find(|issue| issue.sub_issues.iter().any(is_child)) {
+                return ok(Bodies::new(self.origin, world).issue(parent));
+            }
+        }
+        Err(error(404, "No parent issue found"))
+    }
+
+    fn branch(&self, name: &str) -> Reply {
+        if let Some(sha) = self.world.branches.get(name) {
+            return ok(self.bodies.branch(name, sha));
+        }
+        let current = self.world.renamed_branches.get(name).ok_or_else(|| error(404, "Branch not found"))?;
+        let current = utf8_percent_encode(current, NON_ALPHANUMERIC);
+        Err(moved(&format!("{}/repositories/{}/branches/{current}", self.origin, self.world.repo.id)))
+    }
+
+    fn pulls(&self) -> Reply {
+        // Without its `OWNER:` part, GitHub drops the filter silently.
+        let head = self.request.param("head");
+        let branch = head.as_deref().and_then(|head| head.split_once(':')).map(|(_, branch)| branch);
+        let wanted =
+            |pull: &&Pull| branch.is_none_or(|name| pull.head_ref == name) && self.wants(pull.state());
+        let mut pulls: Vec<_> = self.world.pulls.iter().filter(wanted).collect();
+        pulls.sort_by_key(|pull| Reverse(pull.number));
+        if self.param_is("direction", "asc") {
+            pulls.reverse();
+        }
+        Ok(self.pager.numbered(&pulls, |page| page.iter().map(|pull| self.bodies.pull(pull)).collect()))
+    }
+
+    fn pull(&self, number: &str) -> Reply<&'a Pull> {
+        let number = number.parse().ok();
+        self.world.pulls.iter().find(|pull| Some(pull.number) == number).ok_or_else(not_found)
+    }
+
+    fn files(&self, pull: &Pull) -> Reply {
+        let files = &pull.files[..pull.files.len().min(MAX_FILES)];
+        Ok(self.pager.numbered(files, |page| page.iter().map(|file| self.bodies.file(pull, file)).collect()))
+    }
+
+    fn check_run(&self, id: &str) -> Reply<&'a CheckRun> {
+        let id = id.parse().ok();
+        self.world.check_runs.iter().find(|run| Some(run.id) == id).ok_or_else(not_found)
+    }
+
+    fn sha<'r>(&'r self, reference: &'r str) -> &'r str {
+        self.world.branches.get(reference).map_or(reference, String::as_str)
+    }
+
+    /// Each run has a suite of its own, so `filter=latest` hides none and a name can repeat.
+    fn check_runs(&self, reference: &str) -> Reply {
+        let (sha, name) = (self.sha(reference), self.request.param("check_name"));
+        let wanted = |run: &&CheckRun| run.head_sha == sha && (name.is_none() || run.name == name);
+        let mut runs: Vec<_> = self.world.check_runs.iter().filter(wanted).collect();
+        runs.sort_by_key(|run| Reverse(run.id));
+        Ok(self.pager.numbered(&runs, |page| {
+            let page: Value = page.iter().map(|run| self.bodies.check_run(run)).collect();
+            json!({"total_count": runs.len(), "check_runs": page})
+        }))
+    }
+
+    fn contents(&self, path: &str) -> Reply {
+        let reference = self.request.param("ref").unwrap_or_else(|| self.world.repo.default_branch.clone());
+        let sha = self.sha(&reference);
+        let tree = self.world.contents.get(sha).ok_or_else(not_found)?;
+        let entry = if path.is_empty() { Entry::Dir } else { *tree.get(path).ok_or_else(not_found)? };
+        let mut body = self.bodies.content(sha, path, entry);
+        if entry == Entry::Dir {
+            let children =
+                tree.iter().filter(|(child, _)| child.rsplit_once('/').unwrap_or_default().0 == path);
+            let entries = children
+                .take(MAX_DIRECTORY)
+                .map(|(child, &entry)| self.bodies.listing(sha, child, entry))
+                .collect();
+            if !self.request.header("accept").is_some_and(|accept| accept.contains("vnd.github.object")) {
+                return ok(entries);
+            }
+            body["entries"] = entries;
+        }
+        ok(body)
+    }
+}

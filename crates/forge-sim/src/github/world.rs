@@ -1,0 +1,239 @@
+//! The facts that GitHub would serve, in the JSON form of the case files.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// One repository, and the others that its Records may name. Anything absent answers 404.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct World {
+    pub repo: Repo,
+    #[serde(default)]
+    pub issues: Vec<Issue>,
+    /// Name to SHA.
+    #[serde(default)]
+    pub branches: BTreeMap<String, String>,
+    /// Former name to current name; the former one answers 301.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub renamed_branches: BTreeMap<String, String>,
+    #[serde(default)]
+    pub pulls: Vec<Pull>,
+    #[serde(default)]
+    pub check_runs: Vec<CheckRun>,
+    /// SHA to path to what is there.
+    #[serde(default)]
+    pub contents: BTreeMap<String, BTreeMap<String, Entry>>,
+    /// By `owner/name`.
+    #[serde(default)]
+    pub other_repos: BTreeMap<String, World>,
+    /// The one valid token; any other answers 401. With none set, every token is valid.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub token: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Repo {
+    pub id: u64,
+    pub full_name: String,
+    pub default_branch: String,
+    /// These answer 301.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub former_names: Vec<String>,
+    /// Answers 404 to a request with no token.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub private: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Issue {
+    pub number: u64,
+    pub created_at: Timestamp,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_pull_request: bool,
+    #[serde(default)]
+    pub comments: Vec<Comment>,
+    /// Served in place of the number of comments.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub comment_count: Option<usize>,
+    /// `Issue N` if there is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub body: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: State,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub labels: Vec<String>,
+    /// The last change to the Issue itself, such as its title or state.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edited_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sub_issues: Vec<IssueRef>,
+    /// Answers 301 to that Issue.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub transferred: Option<IssueRef>,
+    /// Answers 410.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deleted: bool,
+}
+
+impl Issue {
+    /// The latest time in it.
+    pub fn updated_at(&self) -> Timestamp {
+        let comments =
+            self.comments.iter().flat_map(|comment| [Some(comment.created_at), comment.updated_at]);
+        comments.chain([self.edited_at]).flatten().fold(self.created_at, Timestamp::max)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct IssueRef {
+    /// `owner/name`; the same repository if there is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repo: Option<String>,
+    pub number: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    #[default]
+    Open,
+    Closed,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Comment {
+    pub id: u64,
+    pub body: String,
+    pub created_at: Timestamp,
+    /// `created_at` if there is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub updated_at: Option<Timestamp>,
+    /// The author's login; `None` is a deleted account.
+    #[serde(default = "owner")]
+    pub user: Option<String>,
+    #[serde(default = "owner_association")]
+    pub association: String,
+}
+
+impl Comment {
+    /// An unedited comment by the owner.
+    pub fn new(id: u64, created_at: Timestamp, body: impl Into<String>) -> Self {
+        let (user, association) = (owner(), owner_association());
+        Self { id, body: body.into(), created_at, updated_at: None, user, association }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Pull {
+    pub number: u64,
+    pub created_at: Timestamp,
+    pub head_ref: String,
+    pub head_sha: String,
+    /// Missing is this repository, and null a fork that is gone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub head_repo_id: Field<u64>,
+    /// The default branch if there is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub base_ref: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub merged_at: Option<Timestamp>,
+    /// If there is none: open, or closed once merged.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: Option<State>,
+    #[serde(default)]
+    pub files: Vec<File>,
+    /// Served in place of the number of files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changed_files: Option<usize>,
+}
+
+impl Pull {
+    pub fn state(&self) -> State {
+        self.state.unwrap_or(if self.merged_at.is_some() { State::Closed } else { State::Open })
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct File {
+    pub filename: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous_filename: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub patch: Option<String>,
+}
+
+impl File {
+    pub fn new(filename: impl Into<String>) -> Self {
+        Self { filename: filename.into(), previous_filename: None, patch: None }
+    }
+}
+
+/// A field that is missing here is missing from the reply too.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct CheckRun {
+    pub id: u64,
+    pub head_sha: String,
+    /// `check-ID` if there is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: Field<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conclusion: Field<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub completed_at: Field<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    File,
+    Dir,
+    Symlink,
+    Submodule,
+}
+
+/// A JSON field for which a missing key and a null mean different things.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Field<T> {
+    #[default]
+    Missing,
+    Null,
+    Value(T),
+}
+
+impl<T> Field<T> {
+    pub fn value(&self) -> Option<&T> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::Missing | Self::Null => None,
+        }
+    }
+}
+
+impl<T: Serialize> Serialize for Field<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value().serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Field<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Option::deserialize(deserializer)?.map_or(Self::Null, Self::Value))
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn owner() -> Option<String> {
+    Some("owner".into())
+}
+
+fn owner_association() -> String {
+    "OWNER".into()
+}

@@ -1,0 +1,60 @@
+//! The `forge-sim` binary: serves one world until it is interrupted.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+use std::{fs, thread};
+
+use clap::Parser;
+use forge_sim::github::World;
+use forge_sim::{Server, cases};
+
+/// Serve a simulated forge on 127.0.0.1 and print its API URL
+#[derive(Parser)]
+enum Forge {
+    /// Serve GitHub's REST API
+    Github {
+        /// A world as JSON or, with --case, a case file
+        file: PathBuf,
+        /// The case whose world is served
+        #[arg(long, value_name = "NAME")]
+        case: Option<String>,
+        /// How long each reply takes
+        #[arg(long, value_name = "MS", default_value_t = 0)]
+        latency: u64,
+        /// The port; 0 takes a free one
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        port: u16,
+    },
+}
+
+fn main() -> ExitCode {
+    let Err(error) = serve(Forge::parse());
+    eprintln!("error: {error}");
+    ExitCode::from(2)
+}
+
+fn serve(forge: Forge) -> Result<std::convert::Infallible, Box<dyn Error>> {
+    let Forge::Github { file, case, latency, port } = forge;
+    let server =
+        Server::bind(load(&file, case.as_deref())?, port).map_err(|e| format!("port {port}: {e}"))?;
+    server.set_latency(Duration::from_millis(latency));
+    println!("{}", server.url());
+    loop {
+        thread::park();
+    }
+}
+
+fn load(file: &Path, case: Option<&str>) -> Result<World, Box<dyn Error>> {
+    let shown = file.display();
+    let Some(name) = case else {
+        let text = fs::read_to_string(file).map_err(|error| format!("{shown}: {error}"))?;
+        return serde_json::from_str(&text).map_err(|error| {
+            format!("{shown} is not a world: {error}\nFor a case file, add --case NAME.").into()
+        });
+    };
+    let cases = cases::load(file)?;
+    let history = cases.iter().filter(|case| case.name == name).find_map(cases::Case::history);
+    Ok(history.ok_or_else(|| format!("{shown} has no history named {name:?}"))?.1.clone())
+}
