@@ -1,1 +1,39 @@
-fn main() {}
+//! Maintenance tasks, run as `cargo xtask TASK`. Each task has a module; the rest is shared by them.
+
+mod bench;
+mod compare;
+mod conformance;
+mod ours;
+mod reference;
+mod schemas;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Maintenance tasks. GTP_BIN may name a prebuilt gtp binary
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run case files through the gtp binary and HTTP
+    Conformance(conformance::Args),
+    /// Measure gtp beside the reference CLI (needs Python 3, PyPI and GNU time)
+    Bench(bench::Args),
+    /// Check the simulator and the decoders against what GitHub publishes (needs Node.js and npm)
+    Schemas,
+    /// Look for inputs on which gtp and the reference CLI disagree (needs Python 3 and PyPI)
+    Compare(compare::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Conformance(args) => conformance::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::Schemas => schemas::run(),
+        Task::Compare(args) => compare::run(&args),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}

@@ -1,0 +1,54 @@
+//! `cargo xtask bench`: runs scenarios, prints their figures, and fails if a target is missed.
+//!
+//! A scenario is a function of a [`Bench`], listed in [`SCENARIOS`].
+
+mod everyday;
+mod large;
+mod measure;
+mod tasks;
+
+use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
+
+use self::measure::Bench;
+use crate::workspace;
+
+type Scenario = fn(&mut Bench) -> Result<()>;
+
+const SCENARIOS: &[(&str, Scenario)] = &[
+    ("status", everyday::status),
+    ("check", everyday::check),
+    ("comments", large::comments),
+    ("long-comments", large::long_comments),
+    ("contracts", large::contracts),
+    ("files", large::files),
+];
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The scenarios to run; all of them if none is named
+    #[arg(value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|s| s.0)))]
+    names: Vec<String>,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    if cfg!(debug_assertions) {
+        // The simulator runs inside this program, and unoptimised it would be what gets measured.
+        let again = ["run", "--quiet", "--release", "--package", "xtask", "--", "bench"];
+        return workspace::run(workspace::cargo().args(again).args(&args.names));
+    }
+    let mut bench = Bench::new()?;
+    for (name, scenario) in SCENARIOS {
+        if args.names.is_empty() || args.names.iter().any(|wanted| wanted == name) {
+            bench.scenario = name;
+            scenario(&mut bench)?;
+        }
+    }
+    println!();
+    for target in &bench.targets {
+        println!("{:<6} {}", if target.met { "met" } else { "MISSED" }, target.text);
+    }
+    let missed = bench.targets.iter().filter(|target| !target.met).count();
+    ensure!(missed == 0, "{missed} of {} targets were missed", bench.targets.len());
+    Ok(())
+}

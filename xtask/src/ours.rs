@@ -1,0 +1,80 @@
+//! The `gtp` binary under test, and how a case's input is put to a CLI.
+
+use std::path::{self, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use forge_sim::Server;
+use forge_sim::cases::Input;
+use forge_sim::github::World;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::workspace;
+
+pub(crate) struct Gtp(PathBuf);
+
+impl Gtp {
+    pub(crate) fn build() -> Result<Self> {
+        match env::var_os("GTP_BIN") {
+            Some(prebuilt) => Ok(Self(path::absolute(prebuilt)?)),
+            None => workspace::build("gtp-cli", "gtp").map(Self),
+        }
+    }
+
+    /// The environment is emptied, so that no token, proxy or `gh` is found.
+    pub(crate) fn command(&self, stage: &Stage) -> Command {
+        let mut command = Command::new(&self.0);
+        command.env_clear().env("PATH", stage.folder.path()).env("GTP_API_URL", stage.server.url());
+        command
+    }
+
+    pub(crate) fn ask(&self, stage: &Stage, args: &[String]) -> Result<Answer> {
+        let output = self.command(stage).args(args).output();
+        let output = output.with_context(|| format!("cannot start {}", self.0.display()))?;
+        Ok(Answer::new(output.status.code(), &String::from_utf8_lossy(&output.stdout)))
+    }
+}
+
+/// A simulator and a folder, to hold one input at a time.
+pub(crate) struct Stage {
+    pub(crate) server: Server<World>,
+    pub(crate) folder: TempDir,
+}
+
+impl Stage {
+    pub(crate) fn new() -> Result<Self> {
+        Ok(Self { server: Server::bind(World::new("acme/app"), 0)?, folder: TempDir::new()? })
+    }
+
+    /// Puts the input in place, and returns the arguments with which either CLI reads it.
+    pub(crate) fn set(&self, input: &Input) -> Result<[String; 2]> {
+        self.server.reset();
+        match input {
+            Input::History { issue_url, world } => {
+                self.server.with(|served| served.clone_from(world));
+                Ok(["status".into(), issue_url.clone()])
+            }
+            Input::Comment { body } => {
+                let file = self.folder.path().join("comment.md");
+                fs::write(&file, body)?;
+                Ok(["check".into(), file.display().to_string()])
+            }
+        }
+    }
+}
+
+pub(crate) struct Answer {
+    pub(crate) code: Option<i32>,
+    /// Null if the output holds no JSON.
+    pub(crate) json: Value,
+}
+
+impl Answer {
+    /// The JSON begins at the first line that is exactly `{`.
+    pub(crate) fn new(code: Option<i32>, stdout: &str) -> Self {
+        let start = stdout.find("\n{\n").unwrap_or(0);
+        Self { code, json: serde_json::from_str(&stdout[start..]).unwrap_or_default() }
+    }
+}
