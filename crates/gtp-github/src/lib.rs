@@ -1,1 +1,30 @@
-//! .
+//! Reads GitHub into the facts of [`gtp_core::task`]. It is given a client that can only GET.
+#![warn(missing_docs)]
+
+mod endpoints;
+mod paging;
+mod shapes;
+mod task;
+
+use gtp_http::Getter;
+
+/// Where github.com serves its API.
+pub const API_ROOT: &str = "https://api.github.com";
+
+/// GitHub's REST API, read-only.
+#[derive(Debug)]
+pub struct GitHub {
+    http: Getter,
+}
+
+impl GitHub {
+    /// Reads through `http`, whose root is that of the API.
+    pub fn new(http: Getter) -> Self {
+        Self { http }
+    }
+
+    /// Whether requests carry a token. Without one, private repositories look absent.
+    pub fn has_token(&self) -> bool {
+        self.http.has_token()
+    }
+}

@@ -1,1 +1,15 @@
-//! .
+//! Blocking HTTP for a forge's JSON API.
+//!
+//! A [`Getter`] talks to one origin, so its token can reach no other. It follows redirects itself, tries a
+//! failed request twice more, and keeps at most [`MAX_IN_FLIGHT`] requests going on reused connections.
+#![warn(missing_docs)]
+
+mod error;
+mod getter;
+mod parallel;
+mod root;
+
+pub use error::Error;
+pub use getter::{Getter, Reply};
+pub use parallel::{MAX_IN_FLIGHT, fan_out};
+pub use root::{Root, Token, encode};

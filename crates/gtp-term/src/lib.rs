@@ -1,1 +1,16 @@
-//! .
+//! What the `gtp` and `gl` commands need of a terminal and of the files around it.
+//!
+//! All text reaches the user through a [`Page`], which escapes control characters, so nothing that came
+//! from a forge or a file can forge a line or drive the terminal.
+#![warn(missing_docs)]
+
+pub mod files;
+mod lang;
+mod output;
+mod page;
+mod problem;
+
+pub use lang::Lang;
+pub use output::{print_json, print_verbatim};
+pub use page::{Page, Tone, escape};
+pub use problem::{Exit, Problem};

@@ -1,0 +1,117 @@
+//! `gtp status`
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use clap::Args;
+use gtp_core::Time;
+use gtp_core::task::{Facts, Snapshot, SnapshotError};
+use gtp_term::{Exit, Problem, files, t};
+
+use crate::args::{AuthorsArg, TextAndJson};
+use crate::report::{Source, Unknown, status_json, status_text};
+use crate::{CANNOT_TELL, YES, github, target};
+
+const MAX_SNAPSHOT_MIB: u64 = 256;
+
+/// Say where the task of an Issue stands
+///
+/// Exits 0 with any state, halt included, and 2 with none.
+#[derive(Args)]
+pub(crate) struct Status {
+    /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
+    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    issue: Option<String>,
+    /// Also write the facts read to FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    save: Option<PathBuf>,
+    /// Judge the facts that --save wrote to FILE, with no network
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    authors: AuthorsArg,
+    #[command(flatten)]
+    output: TextAndJson,
+}
+
+impl Status {
+    pub(crate) fn run(self) -> Result<Exit, Problem> {
+        let read = match &self.from {
+            Some(file) => self.replay(file),
+            None => self.fetch(self.issue.as_deref().unwrap_or_default()),
+        };
+        let (facts, source) = match read {
+            Ok(read) => read,
+            Err(unknown) => return self.print_unknown(&unknown, None),
+        };
+        let exit = match facts.verdict() {
+            Ok(verdict) => {
+                self.output.print(
+                    &status_text::of_verdict(&verdict, source),
+                    &status_json::of_verdict(&verdict, source),
+                )?;
+                YES
+            }
+            Err(no_state) => {
+                self.print_unknown(&Unknown::of(facts.issue(), &no_state, source), Some(source))?
+            }
+        };
+        if let Some(file) = &self.save {
+            files::write(file, Snapshot::new(facts, now()?).to_json())?;
+        }
+        Ok(exit)
+    }
+
+    fn fetch(&self, issue: &str) -> Result<(Facts, Source), Box<Unknown>> {
+        let url = target::issue(issue).map_err(|problem| Unknown::invalid_url(issue, problem))?;
+        let github = github::connect()
+            .map_err(|problem| Unknown::before_reading(Some(&url), &url.to_string(), problem))?;
+        Ok((github.read_task(&Facts::new(url).with_authors(self.authors.get())), Source::live(&github)))
+    }
+
+    fn replay(&self, file: &Path) -> Result<(Facts, Source), Box<Unknown>> {
+        let snapshot = load(file)
+            .map_err(|problem| Unknown::before_reading(None, &file.display().to_string(), problem))?;
+        let facts = match self.authors.get() {
+            Some(authors) => snapshot.facts.with_authors(Some(authors)),
+            None => snapshot.facts,
+        };
+        Ok((facts, Source::Replay { taken_at: snapshot.taken_at }))
+    }
+
+    fn print_unknown(&self, unknown: &Unknown, source: Option<Source>) -> Result<Exit, Problem> {
+        self.output
+            .print(&status_text::of_unknown(unknown, source), &status_json::of_unknown(unknown, source))?;
+        Ok(CANNOT_TELL)
+    }
+}
+
+fn load(file: &Path) -> Result<Snapshot, Problem> {
+    let name = file.display();
+    Snapshot::from_json(&files::read_text(file, MAX_SNAPSHOT_MIB)?).map_err(|error| {
+        let hint = match &error {
+            SnapshotError::OtherSchema(Some(schema)) if schema.starts_with("gtp-snapshot.") => {
+                t!(
+                    "It is {schema}. Update gtp to read it.",
+                    "{schema} 形式です。読むには gtp を更新してください。"
+                )
+            }
+            _ => t!(
+                "Make one with `gtp status ISSUE --save FILE`.",
+                "`gtp status ISSUE --save FILE` で作成してください。"
+            ),
+        };
+        Problem::new(t!(
+            "{name} is not a snapshot that gtp can read: {error}",
+            "{name} は gtp が読めるスナップショットではありません: {error}"
+        ))
+        .hint(hint)
+    })
+}
+
+fn now() -> Result<Time, Problem> {
+    let seconds = SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_secs().cast_signed());
+    seconds.and_then(Time::from_unix).ok_or_else(|| {
+        Problem::new(t!("The system clock is not set.", "システムの時計が設定されていません。"))
+    })
+}

@@ -1,0 +1,43 @@
+//! The client for GitHub, made from the environment when a command first needs it.
+
+use std::process::{Command, Stdio};
+
+use gtp_github::{API_ROOT, GitHub};
+use gtp_http::{Getter, Root, Token};
+use gtp_term::{Problem, t};
+
+pub(crate) fn connect() -> Result<GitHub, Problem> {
+    let root = variable("GTP_API_URL").unwrap_or_else(|| API_ROOT.to_owned());
+    let root = root.parse().ok().filter(Root::is_private).ok_or_else(|| {
+        Problem::new(t!("GTP_API_URL is not a usable API root.", "GTP_API_URL は API のルートとして使えません。")).hint(t!(
+            "Give an https URL, or an http one on loopback, with no credentials or query. Unset it for github.com.",
+            "認証情報やクエリを含まない https の URL（ループバックなら http も可）を指定してください。github.com なら設定は不要です。"
+        ))
+    })?;
+    let token = token(&root)?;
+    Ok(GitHub::new(Getter::new(root, token)))
+}
+
+fn token(root: &Root) -> Result<Option<Token>, Problem> {
+    let set = ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().find_map(|name| Some((name, variable(name)?)));
+    let Some((name, value)) = set else { return Ok(token_of_gh(root)) };
+    value.parse().map(Some).map_err(|_| {
+        Problem::new(t!(
+            "{name} holds characters that no token has.",
+            "{name} にトークンでは使われない文字が含まれています。"
+        ))
+        .hint(t!("Set it to the token alone.", "トークンだけを設定してください。"))
+    })
+}
+
+/// The host is named, so that `gh` never hands over the token of another.
+fn token_of_gh(root: &Root) -> Option<Token> {
+    let host = root.authority().strip_prefix("api.").unwrap_or(root.authority());
+    let output =
+        Command::new("gh").args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).parse().ok())?
+}
+
+fn variable(name: &str) -> Option<String> {
+    Some(std::env::var_os(name)?.to_string_lossy().into_owned()).filter(|value| !value.trim().is_empty())
+}

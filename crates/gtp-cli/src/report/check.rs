@@ -1,0 +1,170 @@
+//! The text and JSON of `gtp check`.
+
+use std::path::Path;
+
+use gtp_core::task::{Carrier, Flaw, MARKER, NearMiss};
+use gtp_term::{Page, Problem, Tone, t};
+use serde_json::{Value, json};
+
+use super::snippet::Source;
+use crate::words::flaw;
+
+/// The JSON has them all.
+const ERRORS_SHOWN: usize = 20;
+/// The length that GitHub documents for a comment, in characters.
+const GITHUB_COMMENT_LIMIT: usize = 65_536;
+
+pub(crate) struct Checked {
+    pub(crate) text: Page,
+    pub(crate) json: Value,
+}
+
+impl Checked {
+    fn new(recognized: Option<bool>, schema_valid: Option<bool>) -> Self {
+        let json = json!({
+            "gtp": "1.0",
+            "command": "check",
+            "recognized": recognized,
+            "schema_valid": schema_valid,
+            "contextual_checks": "not_run",
+            "projected_state": null,
+            "record": null,
+            "errors": [],
+            "notices": [],
+            "authority": "none",
+        });
+        Self { text: Page::new(), json }
+    }
+
+    pub(crate) fn unreadable(problem: &Problem) -> Self {
+        let mut checked = Self::new(None, None);
+        checked.text.item(t!("Not checked: ", "検査できません: "), &problem.message).tone(Tone::Bad);
+        checked.text.text(problem.hint.as_deref().unwrap_or_default());
+        checked.json["errors"] = json!([{ "code": "input_error", "message": problem.message }]);
+        checked
+    }
+
+    pub(crate) fn of(file: &Path, body: &str, carrier: &Carrier) -> Self {
+        let name = if file == Path::new("-") { "<stdin>".to_owned() } else { file.display().to_string() };
+        let source = Source::new(&name, body);
+        match carrier {
+            Carrier::Ordinary(miss) => Self::ordinary(&source, miss.as_ref()),
+            Carrier::Invalid(flaws) => Self::invalid(&source, flaws),
+            Carrier::Valid(record) => {
+                let mut checked = Self::new(Some(true), Some(true));
+                let (kind, id) = (record.content.type_name(), &record.id);
+                let verdict = t!(
+                    "{name} is a well-formed {kind} Record.",
+                    "{name} は形式の正しい {kind} Record です。"
+                );
+                checked.text.item(t!("Valid: ", "形式 OK: "), verdict).tone(Tone::Good);
+                checked.json["record"] = json!({ "type": kind, "id": id });
+                checked.cautions(body);
+                checked
+            }
+        }
+    }
+
+    /// Closes a check that did not read the Issue.
+    pub(crate) fn offline(mut self) -> Self {
+        if self.json["schema_valid"] == true {
+            self.text.text(t!(
+                "Passing offline proves nothing about the Issue: its other Records, the branch, the PR and the Evidence were not read.",
+                "オフラインの検査に通っても Issue については何も証明しません。他の Record、ブランチ、PR、Evidence は読んでいません。"
+            ));
+        }
+        self
+    }
+
+    fn ordinary(source: &Source, miss: Option<&NearMiss>) -> Self {
+        let mut checked = Self::new(Some(false), None);
+        let verdict = t!(
+            "posted, this would be an ordinary comment with no effect.",
+            "投稿しても通常のコメントとして扱われ、効力はありません。"
+        );
+        checked.text.item(t!("Not a Carrier: ", "Carrier ではありません: "), verdict).tone(Tone::Bad);
+        match miss {
+            Some(miss) => {
+                let (cause, fix) = flaw::near_miss(miss.kind);
+                source.point(checked.text.gap(), "near_miss", &cause, miss.span.clone(), &fix);
+                let (line, _) = source.position(miss.span.start);
+                checked.notice(
+                    json!({ "code": "near_miss", "cause": miss.kind, "line": line, "message": cause }),
+                );
+            }
+            None => {
+                checked.text.text(t!(
+                    "A Carrier begins with the line {MARKER}",
+                    "Carrier は {MARKER} の行で始めます。"
+                ));
+            }
+        }
+        checked
+    }
+
+    fn invalid(source: &Source, flaws: &[Flaw]) -> Self {
+        let mut checked = Self::new(Some(true), Some(false));
+        let verdict = t!(
+            "do not post this. It would halt the Issue, and a posted Record cannot be edited. Errors: {count}",
+            "投稿しないでください。Issue が halt になり、投稿後は編集できません。エラー: {count} 件",
+            count = flaws.len()
+        );
+        checked.text.item(t!("Invalid: ", "形式エラー: "), verdict).tone(Tone::Bad);
+        // A missing field is also judged as null. A person needs to hear of it once.
+        let is_echo = |flaw: &Flaw| {
+            flaws.iter().take(4 * ERRORS_SHOWN).any(|it| it.path == flaw.path && flaw::hides(it, flaw))
+        };
+        for shown in flaws.iter().filter(|flaw| !is_echo(flaw)).take(ERRORS_SHOWN) {
+            source.point(
+                checked.text.gap(),
+                shown.rule.code(),
+                &flaw::describe(shown),
+                shown.span.clone(),
+                &flaw::fix(shown),
+            );
+        }
+        if flaws.len() > ERRORS_SHOWN {
+            checked.text.gap().text(t!("The JSON lists every error.", "すべてのエラーは JSON にあります。"));
+        }
+        let error = |flaw: &Flaw| {
+            let mut error = json!(flaw);
+            (error["line"], error["column"]) = {
+                let (line, column) = source.position(flaw.span.start);
+                (line.into(), column.into())
+            };
+            error["message"] = flaw::describe(flaw).into();
+            error
+        };
+        checked.json["errors"] = flaws.iter().map(error).collect();
+        checked
+    }
+
+    fn cautions(&mut self, body: &str) {
+        if body.contains("\r\n") {
+            self.caution("crlf_record", t!(
+                "The lines end in CRLF. gtp reads that, but the Python CLI ignores such a comment. Save it with LF.",
+                "改行が CRLF です。gtp は読めますが、Python 版 CLI はこのコメントを無視します。LF で保存してください。"
+            ));
+        }
+        if body.chars().count() > GITHUB_COMMENT_LIMIT {
+            self.caution(
+                "too_long",
+                t!(
+                    "It has more than {GITHUB_COMMENT_LIMIT} characters, which GitHub may refuse.",
+                    "{GITHUB_COMMENT_LIMIT} 文字を超えているため、GitHub に拒否される可能性があります。"
+                ),
+            );
+        }
+    }
+
+    pub(crate) fn caution(&mut self, code: &str, message: String) {
+        self.text.item(t!("Note: ", "注意: "), &message).tone(Tone::Caution);
+        self.notice(json!({ "code": code, "message": message }));
+    }
+
+    fn notice(&mut self, notice: Value) {
+        if let Some(notices) = self.json["notices"].as_array_mut() {
+            notices.push(notice);
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! The text of `gtp status`: six lines for scripts, then one screen for a person.
+
+use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, Posted, State, Verdict};
+use gtp_term::{Page, Tone, t};
+
+use super::{Source, Unknown};
+use crate::words::{self, cause, limits, state};
+
+/// The JSON has them all.
+const FAULTS_SHOWN: usize = 5;
+const LABEL: usize = 8;
+const STEP: usize = 12;
+
+pub(crate) fn of_verdict(verdict: &Verdict, source: Source) -> Page {
+    let (stop_work, action) = (state::must_stop(verdict.state), state::next_action(verdict.next_action()));
+    let mut page = head(
+        verdict.state.code(),
+        tone(verdict.state),
+        &stop_work,
+        &action,
+        &state::reason(verdict),
+        &verdict.primary_url(),
+    );
+    replay_note(&mut page, Some(source));
+    task(&mut page, verdict);
+    progress(&mut page, verdict);
+    conditions(&mut page, verdict);
+    faults(&mut page, verdict);
+    notices(&mut page, verdict);
+
+    page.heading(t!("What to do next", "次にすること"));
+    page.item("  ", state::next_step(verdict));
+    page.heading(t!("Not proven", "証明されていないこと"));
+    for limit in limits::not_proven(Some(verdict)) {
+        page.item("  - ", limit);
+    }
+    page
+}
+
+pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Source>) -> Page {
+    let stop_work = t!(
+        "unknown. This is not a halt, but do not act on a guess.",
+        "不明。halt ではありませんが、推測で進めないでください。"
+    );
+    let action = state::next_action(NextAction::RetryAcquisition);
+    let mut page = head(
+        &t!("unknown", "不明"),
+        Tone::Caution,
+        &stop_work,
+        &action,
+        &unknown.problem.message,
+        &unknown.resource,
+    );
+    replay_note(&mut page, source);
+    if let Some(hint) = &unknown.problem.hint {
+        page.heading(t!("What to do next", "次にすること")).item("  ", hint);
+    }
+    page
+}
+
+pub(crate) fn tone(state: State) -> Tone {
+    match state {
+        State::Halt => Tone::Bad,
+        State::Done => Tone::Good,
+        State::Unmanaged | State::Ready | State::InProgress | State::Stopped => Tone::Strong,
+    }
+}
+
+fn head(state: &str, tone: Tone, stop_work: &str, action: &str, reason: &str, url: &str) -> Page {
+    let mut page = Page::new();
+    page.line(t!("State: {state}", "状態: {state}")).tone(tone);
+    page.line(t!("Must work stop: {stop_work}", "停止要否: {stop_work}"));
+    page.line(t!("Next action: {action}", "次の行動: {action}"));
+    page.line(t!("Reason: {reason}", "理由: {reason}"));
+    page.line(t!("First URL: {url}", "最初のURL: {url}"));
+    page.line(t!(
+        "Authority: none. This report permits no change, completion or merge.",
+        "非許可表示: この出力は変更・完了・マージのいずれも許可しません。"
+    ));
+    page
+}
+
+fn replay_note(page: &mut Page, source: Option<Source>) {
+    if let Some(Source::Replay { taken_at }) = source {
+        let note = t!(
+            "This is a replay of facts saved at {taken_at}. GitHub was not read.",
+            "{taken_at} に保存した事実の再生（replay）です。GitHub は読んでいません。"
+        );
+        page.gap().text(note).tone(Tone::Caution);
+    }
+}
+
+fn task(page: &mut Page, verdict: &Verdict) {
+    let issue = &verdict.issue;
+    page.heading(format!("{}#{} {}", issue.url.repo, issue.url.number, issue.title).trim_end());
+    if let Some(contract) = &verdict.contract {
+        page.field(&t!("Goal", "目的"), LABEL, contract.content.goal.as_str());
+        let entries = contract.content.scope().iter().map(|entry| match entry.as_str() {
+            "." => t!(". (the whole repository)", ".（リポジトリ全体）"),
+            path => path.to_owned(),
+        });
+        page.field(&t!("Scope", "変更範囲"), LABEL, Vec::from_iter(entries).join(", "));
+    }
+}
+
+fn progress(page: &mut Page, verdict: &Verdict) {
+    fn by<T>(posted: &Posted<T>) -> String {
+        posted.author.clone().unwrap_or_else(|| t!("a deleted account", "削除済みアカウント"))
+    }
+    if verdict.state == State::Unmanaged {
+        return;
+    }
+    let contract =
+        verdict.contract.as_ref().map(|it| t!("task defined by {by}", "{by} がタスクを定義", by = by(it)));
+    let start = verdict.start.as_ref().map(|it| {
+        t!(
+            "{by} began on the branch {branch}",
+            "{by} がブランチ {branch} で着手",
+            by = by(it),
+            branch = it.content.branch
+        )
+    });
+    let done = verdict.done.as_ref().map(|it| {
+        t!(
+            "{by} claims that {sha} is finished",
+            "{by} がコミット {sha} の完了を申告",
+            by = by(it),
+            sha = words::short(&it.content.head_sha)
+        )
+    });
+    let merged = verdict
+        .pull
+        .as_ref()
+        .and_then(|pull| pull.merged_at)
+        .map(|at| t!("merged at {at}", "{at} にマージ済み"));
+    let steps = [
+        ("Contract", contract, t!("defines the task", "タスクの定義")),
+        ("Start", start, t!("names the branch", "ブランチの宣言")),
+        ("PR", verdict.pr().map(ToString::to_string), t!("holds the change", "変更の提出")),
+        ("Done", done, t!("claims completion, with Evidence", "Evidence 付きの完了申告")),
+        ("Merge", merged, t!("by a person", "人によるマージ")),
+    ];
+
+    page.heading(t!("Progress", "進み具合"));
+    // A task that is halted or stopped is not waiting for its later steps, and they may not have been read.
+    let is_under_way = matches!(verdict.state, State::Ready | State::InProgress);
+    for (name, fact, purpose) in &steps {
+        match fact {
+            Some(fact) => page.field(&format!("[x] {name}"), STEP, fact),
+            None if is_under_way => {
+                page.field(&format!("[ ] {name}"), STEP, t!("not yet ({purpose})", "未了（{purpose}）"))
+            }
+            None => continue,
+        };
+    }
+    if let Some(stop) = &verdict.stop {
+        let fact = match stop.content.successor() {
+            Some(next) => {
+                t!("{by} replaced the task with {next}", "{by} が {next} に引き継ぎ", by = by(stop))
+            }
+            None => t!("{by} abandoned the task", "{by} がタスクを中止", by = by(stop)),
+        };
+        page.field("[x] Stop", STEP, fact);
+    } else if steps.iter().all(|(_, fact, _)| fact.is_none()) {
+        page.item("  ", t!("No Record is in effect.", "有効な Record はありません。"));
+    }
+}
+
+fn conditions(page: &mut Page, verdict: &Verdict) {
+    let Some(contract) = &verdict.contract else { return };
+    page.heading(t!("Done conditions", "完了条件"));
+    for (id, condition) in contract.content.done_conditions.iter() {
+        let url = verdict.evidence_for(id);
+        let (mark, tone, finding) = match (verdict.evidence.get(id), condition.evidence_kind) {
+            (Some(EvidenceState::Holds), EvidenceKind::Check) => {
+                ('x', Tone::Good, t!("check passed", "チェック成功"))
+            }
+            (Some(EvidenceState::Holds), EvidenceKind::Artifact) => {
+                ('x', Tone::Good, t!("file exists", "ファイルあり"))
+            }
+            (Some(EvidenceState::Pending), _) => {
+                ('~', Tone::Caution, t!("check still running", "チェック実行中"))
+            }
+            (Some(_), _) => ('!', Tone::Bad, t!("Evidence rejected", "Evidence 不成立")),
+            (None, _) if url.is_some() => ('?', Tone::Plain, t!("offered, not verified", "提示済み・未検証")),
+            (None, EvidenceKind::Check) => {
+                (' ', Tone::Plain, t!("needs a passing check", "成功したチェックが必要"))
+            }
+            (None, EvidenceKind::Artifact) => (' ', Tone::Plain, t!("needs a file", "ファイルが必要")),
+        };
+        page.item(
+            format!("  [{mark}] "),
+            t!("{id}: {text} ({finding})", "{id}: {text}（{finding}）", text = condition.text),
+        )
+        .tone(tone);
+        if let Some(url) = url {
+            page.line(format!("      {url}"));
+        }
+    }
+}
+
+fn faults(page: &mut Page, verdict: &Verdict) {
+    if verdict.diagnostics.is_empty() {
+        return;
+    }
+    page.heading(match verdict.state {
+        State::Halt => t!("What went wrong", "何が起きたか"),
+        _ => t!("Faults that the Stop left behind", "Stop より前にあった問題"),
+    });
+    list_faults(page, verdict);
+    if let Some(outlook) = verdict.outlook() {
+        page.heading(t!("Can this Issue be saved?", "この Issue は立て直せるか"))
+            .item("  ", state::outlook(outlook));
+    }
+}
+
+pub(crate) fn list_faults(page: &mut Page, verdict: &Verdict) {
+    for diagnostic in verdict.diagnostics.iter().take(FAULTS_SHOWN) {
+        page.item("  - ", format!("{}: {}", diagnostic.reason(), cause::describe(diagnostic.cause())));
+        for url in diagnostic.urls().take(FAULTS_SHOWN) {
+            page.line(format!("    {url}"));
+        }
+    }
+    more_in_json(page, verdict.diagnostics.len());
+}
+
+fn notices(page: &mut Page, verdict: &Verdict) {
+    if verdict.notices.is_empty() && verdict.ignored.is_empty() {
+        return;
+    }
+    page.heading(t!("Worth knowing", "注意"));
+    let mut group = |text: String, urls: Vec<String>| {
+        page.item("  - ", text).tone(Tone::Caution);
+        for url in urls.iter().take(FAULTS_SHOWN) {
+            page.line(format!("    {url}"));
+        }
+        more_in_json(page, urls.len());
+    };
+    for same in verdict.notices.chunk_by(|a, b| a.kind == b.kind) {
+        group(cause::notice(same[0].kind), same.iter().map(|notice| notice.url.clone()).collect());
+    }
+    if !verdict.ignored.is_empty() {
+        let text = t!(
+            "Because of --authors, these Records were ignored. Other readers still see them.",
+            "--authors の指定により次の Record を無視しました。他の読み手には見えています。"
+        );
+        group(text, verdict.ignored.iter().map(ToString::to_string).collect());
+    }
+}
+
+fn more_in_json(page: &mut Page, total: usize) {
+    if let Some(more @ 1..) = total.checked_sub(FAULTS_SHOWN) {
+        page.item("    ", t!("… and {more} more in the JSON", "… ほか {more} 件は JSON にあります"));
+    }
+}

@@ -1,0 +1,50 @@
+//! From what a user types to the Issue or repository that it names.
+
+use gtp_core::Remote;
+use gtp_core::task::{IssueUrl, PastedUrl, RepoName};
+use gtp_term::{Problem, t};
+
+use crate::git;
+
+/// An Issue URL as it is pasted, `owner/repo#N`, or `N` in the repository of `origin`.
+pub(crate) fn issue(text: &str) -> Result<IssueUrl, Problem> {
+    match text.parse() {
+        Ok(PastedUrl::Issue(issue, _)) => return Ok(issue),
+        Ok(PastedUrl::Pull(pull)) => {
+            return Err(Problem::new(t!(
+                "{pull} is a pull request, not an Issue.",
+                "{pull} は Issue ではなく PR です。"
+            ))
+            .hint(crate::words::no_state::give_the_issue()));
+        }
+        _ => {}
+    }
+    let (repo, number) = text.trim().rsplit_once('#').unwrap_or(("", text.trim()));
+    match (number.parse().ok().filter(|number| *number > 0), repo.parse::<RepoName>()) {
+        (Some(number), Ok(repo)) => Ok(repo.issue(number)),
+        (Some(number), _) if repo.is_empty() => Ok(origin()?.issue(number)),
+        _ => Err(Problem::new(t!(
+            "\"{text}\" does not name an Issue on github.com.",
+            "「{text}」は github.com の Issue を指していません。"
+        ))
+        .hint(t!(
+            "Give https://github.com/OWNER/REPO/issues/N, OWNER/REPO#N, or N inside a clone.",
+            "https://github.com/OWNER/REPO/issues/N、OWNER/REPO#N、またはクローン内で N を指定してください。"
+        ))),
+    }
+}
+
+/// The repository of the checkout's `origin`.
+pub(crate) fn origin() -> Result<RepoName, Problem> {
+    let remote = git::origin_url().and_then(|url| url.parse::<Remote>().ok()).filter(Remote::is_github);
+    remote.and_then(|remote| remote.path().parse().ok()).ok_or_else(|| {
+        Problem::new(t!(
+            "No repository was named, and there is no git remote `origin` on github.com here.",
+            "リポジトリの指定がなく、ここには github.com を指す git リモート `origin` もありません。"
+        ))
+        .hint(t!(
+            "Name it: give a full URL, or OWNER/REPO#N for an Issue.",
+            "完全な URL（Issue なら OWNER/REPO#N も可）を指定してください。"
+        ))
+    })
+}

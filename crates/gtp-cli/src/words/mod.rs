@@ -1,0 +1,26 @@
+//! What the core's values mean, in English and Japanese side by side.
+
+pub(crate) mod cause;
+pub(crate) mod flaw;
+pub(crate) mod limits;
+pub(crate) mod no_state;
+pub(crate) mod state;
+
+use std::fmt::Display;
+
+use gtp_term::t;
+
+/// A commit, by its first twelve digits.
+pub(crate) fn short(sha: &impl Display) -> String {
+    format!("{sha:.12}")
+}
+
+/// The first few items, and how many more there are.
+pub(crate) fn some_of(items: &[impl Display]) -> String {
+    const SHOWN: usize = 10;
+    let shown = Vec::from_iter(items.iter().take(SHOWN).map(ToString::to_string)).join(", ");
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => t!("{shown} and {more} more", "{shown} ほか {more} 件"),
+    }
+}

@@ -1,0 +1,220 @@
+//! Why there is no state, and the next step for each reason.
+
+use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, Query, ReadFailure};
+use gtp_term::{Problem, t};
+
+use super::short;
+use crate::report::Source;
+
+pub(crate) fn give_the_issue() -> String {
+    t!("Give the Issue that holds the task's Records.", "タスクの Record がある Issue を指定してください。")
+}
+
+pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Source) -> Problem {
+    let resource = &no_state.resource;
+    let again = || t!("Run this again in a moment.", "少し待ってから、もう一度実行してください。");
+    let (message, hint) = match &*no_state.obstacle {
+        Obstacle::Failed(query, failure) => {
+            let has_token = matches!(source, Source::Live { has_token: true });
+            return match failure.kind {
+                FailureKind::NotFound => not_found(issue, query, resource, has_token),
+                _ => failed(resource, failure, has_token),
+            };
+        }
+        Obstacle::NotRead(_) => (
+            t!(
+                "The saved facts do not include {resource}.",
+                "保存された事実に {resource} が含まれていません。"
+            ),
+            t!(
+                "Save the snapshot again, with the same --authors as now.",
+                "今と同じ --authors でスナップショットを保存し直してください。"
+            ),
+        ),
+        Obstacle::Changed(_) => (
+            t!(
+                "{resource} kept changing while it was being read.",
+                "読み取り中に {resource} が変化し続けました。"
+            ),
+            again(),
+        ),
+        Obstacle::NotAnIssue => (
+            t!("{resource} is a pull request, not an Issue.", "{resource} は Issue ではなく PR です。"),
+            give_the_issue(),
+        ),
+        Obstacle::Transferred(to) => (
+            t!("The Issue was transferred to {to}.", "この Issue は {to} に移動されました。"),
+            t!(
+                "Use that URL. A task does not carry over to another repository.",
+                "その URL を指定してください。タスクは別のリポジトリには引き継がれません。"
+            ),
+        ),
+        Obstacle::FilesIncomplete { listed, changed } => (
+            t!(
+                "The PR changes {changed} files, but GitHub listed {listed}.",
+                "PR の変更は {changed} ファイルですが、GitHub が返したのは {listed} 件です。"
+            ),
+            t!(
+                "GitHub lists 3,000 files at most. Run this again, or split a larger PR into several tasks.",
+                "GitHub は最大 3,000 件までしか返しません。再実行するか、それより大きい PR は複数のタスクに分けてください。"
+            ),
+        ),
+        Obstacle::BranchMoved { branch, pull } => (
+            t!(
+                "The branch is at {branch}, but its PR still shows {pull}.",
+                "ブランチは {branch} ですが、PR は {pull} のままです。",
+                branch = short(branch),
+                pull = short(pull)
+            ),
+            t!(
+                "Run this again. If the PR is closed it will not catch up: put the branch back, or post a Stop.",
+                "もう一度実行してください。閉じた PR は追従しないので、その場合はブランチを戻すか Stop を投稿します。"
+            ),
+        ),
+        Obstacle::NoCompletionTime => (
+            t!(
+                "The check {resource} has no completion time.",
+                "チェック {resource} に終了時刻がありません。"
+            ),
+            again(),
+        ),
+        Obstacle::SameSecondAsStop => (
+            t!(
+                "{resource} was opened, merged or completed in the same second as the Stop, so their order is unknown.",
+                "{resource} の作成・マージ・完了が Stop と同じ秒のため、順序を決められません。"
+            ),
+            t!(
+                "This will not change. A person decides what happened, and any further work goes in a new Issue.",
+                "再実行しても変わりません。人が経緯を判断し、続きの作業は新しい Issue で行ってください。"
+            ),
+        ),
+        _ => (no_state.to_string(), again()),
+    };
+    Problem::new(message).hint(hint)
+}
+
+fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -> Problem {
+    let (message, hint) = match query {
+        Query::Repository(name) if *name == issue.repo => return no_repository(resource, has_token),
+        Query::Issue(number) | Query::Comments(number) if *number == issue.number => (
+            t!(
+                "The repository has no Issue {number} that can be read (404).",
+                "このリポジトリに読み取れる Issue {number} がありません（404）。"
+            ),
+            t!(
+                "Check the number. The Issue may also have been deleted.",
+                "番号を確認してください。Issue が削除された可能性もあります。"
+            ),
+        ),
+        Query::Issue(_) => (
+            t!(
+                "The successor {resource} was not found (404).",
+                "後継の {resource} が見つかりません（404）。"
+            ),
+            t!(
+                "This may never go away: a Stop must name an Issue that exists already.",
+                "再実行しても解消しない可能性があります。Stop には既存の Issue を指定する必要があります。"
+            ),
+        ),
+        Query::Branch(name) => (
+            t!(
+                "The branch {name} was not found on GitHub (404).",
+                "ブランチ {name} が GitHub に見つかりません（404）。"
+            ),
+            t!(
+                "This may never go away by itself. Push the branch, or post a Stop to end the task.",
+                "自然には解消しない可能性があります。ブランチを push するか、Stop を投稿してタスクを終了してください。"
+            ),
+        ),
+        _ => (
+            t!("{resource} was not found (404).", "{resource} が見つかりません（404）。"),
+            t!(
+                "If a posted Record has a mistyped URL, this will never go away: post a Stop, and go on in a new Issue.",
+                "投稿済みの Record の URL が誤っている場合は解消しません。Stop を投稿し、新しい Issue で続けてください。"
+            ),
+        ),
+    };
+    Problem::new(message).hint(hint)
+}
+
+pub(crate) fn no_repository(resource: &str, has_token: bool) -> Problem {
+    let message = t!(
+        "The repository {resource} does not exist, or is private (404).",
+        "リポジトリ {resource} は存在しないか、非公開（private）です（404）。"
+    );
+    Problem::new(message).hint(if has_token {
+        t!(
+            "Check the name, and that the token may read this repository.",
+            "名前と、トークンがこのリポジトリを読めることを確認してください。"
+        )
+    } else {
+        t!(
+            "Check the name. For a private repository, set GITHUB_TOKEN or run `gh auth login`.",
+            "名前を確認してください。非公開なら GITHUB_TOKEN を設定するか `gh auth login` を実行します。"
+        )
+    })
+}
+
+pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> Problem {
+    let (message, hint) = match failure.kind {
+        FailureKind::Unauthorized => (
+            t!("GitHub rejected the token ({failure}).", "GitHub がトークンを拒否しました（{failure}）。"),
+            t!(
+                "Put a valid token in GITHUB_TOKEN (or GH_TOKEN), or unset both and run `gh auth login`.",
+                "GITHUB_TOKEN（または GH_TOKEN）に有効なトークンを設定するか、両方を解除して `gh auth login` を実行してください。"
+            ),
+        ),
+        FailureKind::Forbidden => (
+            t!(
+                "GitHub refused to show {resource} ({failure}).",
+                "GitHub が {resource} の読み取りを拒否しました（{failure}）。"
+            ),
+            t!(
+                "The token must be able to read Issues, Pull requests, Contents and Checks, and be authorised for the organisation's SSO. If a fine-grained token cannot read Checks, use a classic one.",
+                "トークンには Issues・Pull requests・Contents・Checks の読み取り権限と、組織の SSO 承認が必要です。fine-grained トークンで Checks を読めない場合は classic を使ってください。"
+            ),
+        ),
+        FailureKind::RateLimited => {
+            let wait = match failure.retry_at {
+                Some(at) => t!("Run this again after {at}.", "{at} 以降にもう一度実行してください。"),
+                None => t!(
+                    "Wait a minute or more, then run this again.",
+                    "1 分以上待ってから、もう一度実行してください。"
+                ),
+            };
+            let hint = if has_token {
+                wait
+            } else {
+                t!(
+                    "{wait} Setting GITHUB_TOKEN raises the limit.",
+                    "{wait}GITHUB_TOKEN を設定すると上限が上がります。"
+                )
+            };
+            (
+                t!(
+                    "GitHub's rate limit is reached ({failure}).",
+                    "GitHub のレート制限に達しました（{failure}）。"
+                ),
+                hint,
+            )
+        }
+        FailureKind::Network => (
+            t!(
+                "GitHub could not be reached for {resource} ({failure}).",
+                "{resource} の取得で GitHub と通信できませんでした（{failure}）。"
+            ),
+            t!(
+                "Check the network, the proxy variables and GTP_API_URL, then run this again.",
+                "ネットワーク、プロキシ設定、GTP_API_URL を確認して、もう一度実行してください。"
+            ),
+        ),
+        _ => (
+            t!(
+                "{resource} could not be read whole ({failure}).",
+                "{resource} を完全には読み取れませんでした（{failure}）。"
+            ),
+            t!("Run this again later.", "時間をおいて、もう一度実行してください。"),
+        ),
+    };
+    Problem::new(message).hint(hint)
+}

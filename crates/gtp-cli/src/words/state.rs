@@ -1,0 +1,151 @@
+//! A state: what it means, and what to do in it.
+
+use gtp_core::task::{Cause, NextAction, Outlook, State, Verdict};
+use gtp_term::t;
+
+use super::cause;
+
+pub(crate) fn must_stop(state: State) -> String {
+    match state {
+        State::Halt => t!("yes. A person must look first.", "要。まず人が確認してください。"),
+        State::Done | State::Stopped => t!("yes. The task has ended.", "要。このタスクは終了しています。"),
+        State::Unmanaged | State::Ready | State::InProgress => t!("no", "不要"),
+    }
+}
+
+pub(crate) fn next_action(action: NextAction) -> String {
+    let meaning = match action {
+        NextAction::PostContract => t!("define the task", "タスクを定義する"),
+        NextAction::PostStart => t!("name the branch and begin", "ブランチを宣言して着手する"),
+        NextAction::ContinueWork => t!("do the work and open a PR", "作業して PR を開く"),
+        NextAction::PostDone => {
+            t!("claim completion once the PR is final", "PR が仕上がったら完了を申告する")
+        }
+        NextAction::RetryAcquisition => t!("read the task again", "もう一度読み取る"),
+        NextAction::AwaitMerge => t!("a person decides whether to merge", "人がマージを判断する"),
+        NextAction::InspectHalt => t!("look into the halt", "halt の原因を確認する"),
+        NextAction::NoneDone | NextAction::NoneStopped => t!("nothing is left to do", "残りの作業はない"),
+    };
+    t!("{action} ({meaning})", "{action}（{meaning}）")
+}
+
+pub(crate) fn reason(verdict: &Verdict) -> String {
+    match verdict.next_action() {
+        NextAction::PostContract => {
+            t!("The Issue has no GTP Record.", "この Issue には GTP の Record がありません。")
+        }
+        NextAction::PostStart => t!(
+            "The task is defined, and nobody has started it.",
+            "タスクは定義済みで、まだ誰も着手していません。"
+        ),
+        NextAction::ContinueWork => {
+            t!("Work has started, and there is no PR yet.", "着手済みで、PR はまだありません。")
+        }
+        NextAction::PostDone => t!(
+            "The PR is within scope, and completion is not claimed yet.",
+            "PR は変更範囲内で、完了はまだ申告されていません。"
+        ),
+        NextAction::RetryAcquisition => t!(
+            "Completion is claimed, but a check has not finished.",
+            "完了は申告済みですが、終わっていないチェックがあります。"
+        ),
+        NextAction::AwaitMerge => t!(
+            "Every condition has its Evidence, and the PR is not merged.",
+            "すべての条件に Evidence があり、PR は未マージです。"
+        ),
+        NextAction::NoneDone => t!(
+            "Every condition has its Evidence, and the PR is merged.",
+            "すべての条件に Evidence があり、PR はマージ済みです。"
+        ),
+        NextAction::NoneStopped => t!("A Stop ended the task.", "Stop によりタスクは終了しました。"),
+        NextAction::InspectHalt => {
+            let first = verdict.diagnostics.first();
+            first
+                .map(|first| format!("{}: {}", first.reason(), cause::describe(first.cause())))
+                .unwrap_or_default()
+        }
+    }
+}
+
+pub(crate) fn outlook(outlook: Outlook) -> String {
+    match outlook {
+        Outlook::Recoverable => {
+            t!("Yes. Changing the branch lifts the halt.", "はい。ブランチを直せば halt は解消します。")
+        }
+        Outlook::StopOnly => t!(
+            "No, the task cannot be finished on this Issue. A Stop ends it cleanly, and the commits can be used again.",
+            "いいえ。この Issue では完了できません。Stop で正しく終了でき、コミットは再利用できます。"
+        ),
+        _ => t!(
+            "No. The task had already ended, and no further Record lifts the halt.",
+            "いいえ。タスクはすでに終了しており、Record を追加しても halt は解消しません。"
+        ),
+    }
+}
+
+pub(crate) fn next_step(verdict: &Verdict) -> String {
+    match verdict.next_action() {
+        NextAction::PostContract => t!(
+            "Post a Contract: a comment that fixes the goal, the paths that may change and the done conditions.",
+            "Contract（目的・変更範囲・完了条件を定めるコメント）を投稿してください。"
+        ),
+        NextAction::PostStart => t!(
+            "Push a new branch, then post a Start that names it. Open the PR only after the Start.",
+            "新しいブランチを push し、その名前を書いた Start を投稿してください。PR は Start の後に開きます。"
+        ),
+        NextAction::ContinueWork => t!(
+            "Work on the branch, within the scope, and open one PR from it.",
+            "ブランチ上で変更範囲内の作業を進め、PR を 1 つ開いてください。"
+        ),
+        NextAction::PostDone | NextAction::AwaitMerge
+            if verdict.pull.as_ref().is_some_and(|pull| !pull.is_open) =>
+        {
+            t!(
+                "Reopen the PR, or post a Stop. A second PR from the branch would not count.",
+                "PR を再オープンするか、Stop を投稿してください。同じブランチの 2 つ目の PR は使えません。"
+            )
+        }
+        NextAction::PostDone => t!(
+            "When review is over and the checks pass, post a Done with the Evidence. Do not merge before that.",
+            "レビューが終わりチェックが通ったら、Evidence を添えて Done を投稿してください。その前にマージしないでください。"
+        ),
+        NextAction::RetryAcquisition => t!(
+            "Wait for the check to finish, then run this again.",
+            "チェックの終了を待ってから、もう一度実行してください。"
+        ),
+        NextAction::AwaitMerge => t!(
+            "A person reads the PR and the Evidence, and merges on GitHub if satisfied. Push nothing more: that would make the Done stale.",
+            "人が PR と Evidence を読み、納得できれば GitHub でマージします。これ以上 push すると Done が無効になります。"
+        ),
+        NextAction::NoneDone => t!(
+            "Nothing. Post no further Record here.",
+            "ありません。これ以上 Record を投稿しないでください。"
+        ),
+        NextAction::NoneStopped => t!(
+            "Nothing here. Post no further Record, and close any open PR of this task without merging it.",
+            "この Issue での作業はありません。Record は追加せず、開いたままの PR はマージせずに閉じてください。"
+        ),
+        NextAction::InspectHalt => way_out(verdict),
+    }
+}
+
+fn way_out(verdict: &Verdict) -> String {
+    match (verdict.outlook(), verdict.diagnostics.first().map(|first| first.cause())) {
+        (Some(Outlook::Recoverable), Some(Cause::HeadMoved { claimed, .. })) => t!(
+            "A person chooses. To drop the later commits, put the branch back at {claimed}. To keep them, open a new Issue and post a Stop here that names it.",
+            "人が選んでください。後のコミットを捨てるならブランチを {claimed} に戻します。残すなら新しい Issue を作り、それを後継とする Stop をここに投稿します。"
+        ),
+        (Some(Outlook::Recoverable), _) => t!(
+            "Undo the changes to those paths and push. If they are needed, open a new Issue with a wider scope and post a Stop here that names it.",
+            "該当パスの変更を取り消して push してください。必要な変更なら、範囲を広げた新しい Issue を作り、それを後継とする Stop をここに投稿します。"
+        ),
+        (Some(Outlook::StopOnly), _) => t!(
+            "Do not edit or delete a Record, and do not merge. Open a new Issue, post a Stop here that names it, and go on there from a new branch.",
+            "Record の編集・削除やマージはしないでください。新しい Issue を作り、それを後継とする Stop をここに投稿して、新しいブランチで続けます。"
+        ),
+        _ => t!(
+            "Post no further Record. Say what happened in an ordinary comment, and open a new Issue for any work that remains.",
+            "Record は追加しないでください。経緯を通常のコメントに残し、残りの作業は新しい Issue で行います。"
+        ),
+    }
+}

@@ -1,0 +1,122 @@
+//! The conversation with whoever fetches: which reads come next, and the verdict once they are in.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::forge::Comment;
+use super::no_state::{NoState, Obstacle};
+use super::query::{Answer, FailureKind, Query, ReadFailure};
+use super::reading::{Lookup, Reads};
+use super::rules;
+use super::verdict::Verdict;
+use super::wire::url::{IssueUrl, RepoName};
+
+/// What has been read about one task.
+///
+/// Ask for [`next_round`](Self::next_round), [`record`](Self::record) the outcome of each query in it,
+/// and repeat until there is none. A round's reads may be made together, but only after those of the
+/// round before have ended: that order is what proves that the task held still. The last round asks
+/// again for some things, and they must really be fetched again.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Facts {
+    pub(super) issue: IssueUrl,
+    pub(super) authors: Option<Authors>,
+    pub(super) reads: Reads,
+}
+
+impl Facts {
+    /// Nothing read yet.
+    pub fn new(issue: IssueUrl) -> Self {
+        Self { issue, authors: None, reads: Reads::default() }
+    }
+
+    /// Reads the Carriers of anyone but `authors` as ordinary comments. Other readers still see them.
+    pub fn with_authors(self, authors: Option<Authors>) -> Self {
+        Self { authors, ..self }
+    }
+
+    /// The Issue, as it was asked for.
+    pub fn issue(&self) -> &IssueUrl {
+        &self.issue
+    }
+
+    /// The repository that queries are about: by its current name, once that is known.
+    pub fn repository(&self) -> &RepoName {
+        match self.answer(&Query::Repository(self.issue.repo.clone())) {
+            Some(Answer::Repository(repository)) => &repository.name,
+            _ => &self.issue.repo,
+        }
+    }
+
+    /// The first answer to a query, if it had one.
+    pub fn answer(&self, query: &Query) -> Option<&Answer> {
+        self.reads.first(query)?.as_ref().ok()
+    }
+
+    /// Takes the outcome of a read. A failure is a fact too: the rules decide whether it matters.
+    pub fn record(&mut self, query: Query, outcome: Result<Answer, ReadFailure>) {
+        self.reads.record(query, outcome);
+    }
+
+    /// The reads to make next, or `None` when it is time for the [`verdict`](Self::verdict).
+    pub fn next_round(&self) -> Option<Vec<Query>> {
+        let number = self.issue.number;
+        let opening = [Query::Repository(self.issue.repo.clone()), Query::Issue(number)];
+        let mut round = Vec::from_iter(opening.into_iter().filter(|query| self.reads.first(query).is_none()));
+        if !round.is_empty() {
+            // Reads made together are in no order, so these comments may be older than the Issue.
+            round.push(Query::CommentsPreview(number));
+            return Some(round);
+        }
+
+        let lookup = Lookup::new(self);
+        let outcome = rules::judge(&lookup, |lookup| self.comments_so_far(lookup));
+        let has_comments = self.reads.first(&Query::Comments(number)).is_some();
+        let round = match outcome.as_ref().map_err(|no_state| &*no_state.obstacle) {
+            _ if !has_comments => lookup.wanted(),
+            Err(Obstacle::NotRead(_)) => lookup.wanted(),
+            // Closing reads could not bring a state. After a 404 they can show that the task changed.
+            Err(Obstacle::Failed(_, failure)) if failure.kind != FailureKind::NotFound => Vec::new(),
+            _ => lookup.unclosed(),
+        };
+        (!round.is_empty()).then_some(round)
+    }
+
+    /// Where the task stands, or why that cannot be told.
+    pub fn verdict(&self) -> Result<Verdict, NoState> {
+        let lookup = Lookup::new(self);
+        let outcome = rules::judge(&lookup, |lookup| lookup.comments(Query::Comments(self.issue.number)));
+        match (outcome, lookup.confirm_steady()) {
+            (Ok(verdict), steady) => steady.map(|()| verdict),
+            (Err(_), Err(unsteady)) if unsteady.is_change() => Err(unsteady),
+            (Err(no_state), _) => Err(no_state),
+        }
+    }
+
+    /// The comments, or until they are in, the preview, which shows what else will be needed.
+    fn comments_so_far<'a>(&self, lookup: &Lookup<'a>) -> Result<&'a [Comment], NoState> {
+        let all = Query::Comments(self.issue.number);
+        let preview = Query::CommentsPreview(self.issue.number);
+        match (lookup.comments(all.clone()), self.answer(&preview)) {
+            (Err(_), Some(_)) if self.reads.first(&all).is_none() => lookup.comments(preview),
+            (comments, _) => comments,
+        }
+    }
+}
+
+/// The logins whose Carriers count, in any letter case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Authors(BTreeSet<String>);
+
+impl Authors {
+    pub(super) fn contains(&self, login: &str) -> bool {
+        self.0.iter().any(|known| known.eq_ignore_ascii_case(login))
+    }
+}
+
+impl<S: Into<String>> FromIterator<S> for Authors {
+    fn from_iter<I: IntoIterator<Item = S>>(logins: I) -> Self {
+        Self(logins.into_iter().map(Into::into).collect())
+    }
+}

@@ -1,0 +1,53 @@
+//! GTP 1.0: Records in Issue comments, and the state that they and GitHub's facts add up to.
+//!
+//! - [`read_carrier`] and [`write_carrier`] turn a comment into a [`Record`] and back.
+//! - [`Facts`] says what to fetch from GitHub, takes the answers, and gives a [`Verdict`].
+//!
+//! ```
+//! use gtp_core::task::{Answer, Facts, Issue, Query, Repository, State};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let url: gtp_core::task::IssueUrl = "https://github.com/acme/app/issues/1".parse()?;
+//! let mut facts = Facts::new(url.clone());
+//! while let Some(round) = facts.next_round() {
+//!     for query in round {
+//!         // Fetch each query of a round with your own client, in parallel if you like.
+//!         let answer = match &query {
+//!             Query::Repository(name) => Answer::Repository(Repository::new(7, name.clone(), "main")),
+//!             Query::Issue(_) => Answer::Issue(Issue::new(url.clone(), "2026-08-01T09:00:00Z".parse()?)),
+//!             _ => Answer::Comments(Vec::new()),
+//!         };
+//!         facts.record(query, Ok(answer));
+//!     }
+//! }
+//! assert_eq!(facts.verdict()?.state, State::Unmanaged);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! `examples/embed.rs` takes a task all the way to `done`.
+
+mod diagnostic;
+mod facts;
+mod forge;
+mod no_state;
+mod query;
+mod reading;
+mod rules;
+mod snapshot;
+mod verdict;
+mod wire;
+
+pub use diagnostic::{Cause, Diagnostic, HaltReason, MAX_DIAGNOSTICS, Notice, NoticeKind, Outlook};
+pub use facts::{Authors, Facts};
+pub use forge::{ChangedFile, CheckRun, Comment, Conclusion, Issue, PullRequest, PullSide, Repository};
+pub use no_state::{NoState, Obstacle};
+pub use query::{Answer, FailureKind, Query, ReadFailure};
+pub use snapshot::{Snapshot, SnapshotError};
+pub use verdict::{EvidenceState, NextAction, Posted, State, Verdict};
+pub use wire::carrier::{Carrier, MARKER, NearMiss, NearMissKind, read_carrier, write_carrier};
+pub use wire::flaw::{Flaw, Rule};
+pub use wire::paste::PastedUrl;
+pub use wire::record::{ByCondition, Condition, Content, Contract, Done, EvidenceKind, Record, Start, Stop};
+pub use wire::url::{CommentUrl, EvidenceTarget, EvidenceUrl, IssueUrl, PullUrl, RepoName};
+pub use wire::values::{BranchName, ConditionId, RecordId, ScopeEntry, Sha, Text};

@@ -1,0 +1,84 @@
+//! Why a task can have no state. That is never a halt: nothing is known to be wrong with the task.
+
+use super::query::{Query, ReadFailure};
+use super::wire::url::IssueUrl;
+use super::wire::values::Sha;
+
+/// The protocol's Acquisition Error: a fact that the rules consult was not read whole and steady.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{resource}: {obstacle}")]
+#[non_exhaustive]
+pub struct NoState {
+    /// The page of the fact in question.
+    pub resource: String,
+    /// What is wrong with it.
+    pub obstacle: Box<Obstacle>,
+}
+
+impl NoState {
+    pub(super) fn new(resource: impl ToString, obstacle: Obstacle) -> Self {
+        Self { resource: resource.to_string(), obstacle: Box::new(obstacle) }
+    }
+
+    /// The protocol's error code.
+    pub fn code(&self) -> &'static str {
+        if *self.obstacle == Obstacle::NotAnIssue {
+            "invalid_issue_resource"
+        } else {
+            "acquisition_incomplete"
+        }
+    }
+
+    /// Whether the task changed while it was being read, so that reading it again may succeed.
+    pub fn is_change(&self) -> bool {
+        matches!(*self.obstacle, Obstacle::Changed(_) | Obstacle::BranchMoved { .. })
+    }
+
+    /// The failed read behind this, if there is one.
+    pub fn failure(&self) -> Option<&ReadFailure> {
+        if let Obstacle::Failed(_, failure) = &*self.obstacle { Some(failure) } else { None }
+    }
+}
+
+/// What stands in the way of a verdict.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// A read failed.
+    #[error("{1}")]
+    Failed(Query, ReadFailure),
+    /// A read was never recorded.
+    #[error("it was not read")]
+    NotRead(Query),
+    /// The reads before and after differ.
+    #[error("it changed while the task was being read")]
+    Changed(Query),
+    /// The Issue's number belongs to a PR.
+    #[error("it is a pull request, not an Issue")]
+    NotAnIssue,
+    /// The Issue was moved here.
+    #[error("it was transferred to {0}")]
+    Transferred(IssueUrl),
+    /// GitHub did not list as many files as the PR changes. It never lists more than 3,000.
+    #[error("{listed} files were listed, but the pull request changes {changed}")]
+    FilesIncomplete {
+        /// How many distinct files were listed.
+        listed: u64,
+        /// How many the PR changes.
+        changed: u64,
+    },
+    /// The branch is not at the commit that its unmerged PR shows.
+    #[error("the branch is at {branch}, but its pull request is at {pull}")]
+    BranchMoved {
+        /// Where the branch is.
+        branch: Sha,
+        /// Where the PR is.
+        pull: Sha,
+    },
+    /// A Check Run succeeded, but not at any stated time.
+    #[error("the Check Run has no completion time")]
+    NoCompletionTime,
+    /// It happened in the second of the Stop, and GitHub's times are whole seconds.
+    #[error("it happened in the same second as the Stop, so their order is unknown")]
+    SameSecondAsStop,
+}

@@ -1,0 +1,129 @@
+//! What the rules can ask of GitHub, and what can come back.
+
+use serde::{Deserialize, Serialize};
+
+use super::forge::{ChangedFile, CheckRun, Comment, Issue, PullRequest, Repository};
+use super::wire::url::{IssueUrl, RepoName, encode_path};
+use super::wire::values::{BranchName, Sha};
+use crate::Time;
+use crate::macros::coded_enum;
+
+/// One read. All but `Repository` are about [`Facts::repository`](super::Facts::repository), written `R`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Query {
+    /// `GET /repos/NAME`, following a rename. Gives [`Answer::Repository`].
+    Repository(RepoName),
+    /// `GET R/issues/N`. Gives [`Answer::Issue`].
+    Issue(u64),
+    /// The first page of `GET R/issues/N/comments`, as [`Answer::Comments`]. It only lets later reads
+    /// start a round sooner, so an empty list is a correct answer too.
+    CommentsPreview(u64),
+    /// Every page of `GET R/issues/N/comments`. Gives [`Answer::Comments`].
+    Comments(u64),
+    /// `GET R/branches/NAME`. Gives [`Answer::Branch`]. A redirect to another name is "not found".
+    Branch(BranchName),
+    /// Every page of `GET R/pulls?state=all&head=OWNER:NAME`. Gives [`Answer::Pulls`].
+    PullsFrom(BranchName),
+    /// `GET R/pulls/N`. Gives [`Answer::Pull`].
+    Pull(u64),
+    /// Every page of `GET R/pulls/N/files`. Gives [`Answer::Files`].
+    Files(u64),
+    /// `GET R/check-runs/ID`. Gives [`Answer::CheckRun`].
+    CheckRun(u64),
+    /// `GET R/contents/PATH?ref=SHA`. Gives [`Answer::Entry`].
+    Entry {
+        /// The commit.
+        sha: Sha,
+        /// The path, not encoded.
+        path: String,
+    },
+}
+
+impl Query {
+    /// The page where a person sees what this reads, for the task of `issue`.
+    pub(super) fn web_url(&self, issue: &IssueUrl) -> String {
+        let repo = &issue.repo;
+        match self {
+            Self::Repository(name) => name.web_url(),
+            Self::Issue(n) | Self::CommentsPreview(n) | Self::Comments(n) => repo.issue(*n).to_string(),
+            Self::Branch(name) => format!("{}/tree/{}", repo.web_url(), encode_path(name.as_str())),
+            Self::PullsFrom(name) => {
+                format!("{}/pulls?q=head%3A{}", repo.web_url(), encode_path(name.as_str()))
+            }
+            Self::Pull(n) => repo.pull(*n).to_string(),
+            Self::Files(n) => format!("{}/files", repo.pull(*n)),
+            Self::CheckRun(id) => repo.check_run(*id).to_string(),
+            Self::Entry { sha, path } => format!("{}/blob/{sha}/{}", repo.web_url(), encode_path(path)),
+        }
+    }
+}
+
+/// What a [`Query`] returned.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Answer {
+    /// A repository.
+    Repository(Repository),
+    /// An Issue.
+    Issue(Issue),
+    /// Comments, in any order.
+    Comments(Vec<Comment>),
+    /// The commit that a branch is at.
+    Branch(Sha),
+    /// Every PR that GitHub listed, newest first, unfiltered.
+    Pulls(Vec<PullRequest>),
+    /// A PR, with `changed_files`.
+    Pull(PullRequest),
+    /// The files of a PR.
+    Files(Vec<ChangedFile>),
+    /// A Check Run.
+    CheckRun(CheckRun),
+    /// The `type` of what is at a path: `file`, `dir`, `symlink` or `submodule`.
+    Entry(String),
+}
+
+/// Why a [`Query`] has no answer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct ReadFailure {
+    /// What sort of failure it was.
+    pub kind: FailureKind,
+    /// The cause, in the words of whoever met it.
+    pub message: String,
+    /// The HTTP status, if there was one.
+    pub status: Option<u16>,
+    /// When a rate limit ends, if the server said.
+    pub retry_at: Option<Time>,
+}
+
+impl ReadFailure {
+    /// A failure with no status.
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), status: None, retry_at: None }
+    }
+}
+
+coded_enum! {
+    /// The sorts of [`ReadFailure`], each with its own next step.
+    #[non_exhaustive]
+    FailureKind {
+        /// It is not there, or the caller may not see it.
+        NotFound = "not_found",
+        /// The token was rejected.
+        Unauthorized = "unauthorized",
+        /// The token lacks a permission.
+        Forbidden = "forbidden",
+        /// Too many requests.
+        RateLimited = "rate_limited",
+        /// The server failed.
+        Server = "server",
+        /// No whole reply arrived.
+        Network = "network",
+        /// The reply was not what was asked for, or was past a limit.
+        Malformed = "malformed",
+    }
+}

@@ -1,0 +1,233 @@
+//! How the rules see the reads. Whatever they consult is noted, so the rules themselves decide what is
+//! fetched, which failures matter and what must have held still.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::facts::{Authors, Facts};
+use super::forge::{ChangedFile, CheckRun, Comment, Issue, PullRequest, Repository};
+use super::no_state::{NoState, Obstacle};
+use super::query::{Answer, FailureKind, Query, ReadFailure};
+use super::wire::url::{IssueUrl, RepoName};
+use super::wire::values::{BranchName, Sha};
+
+pub(super) type Outcome = Result<Answer, ReadFailure>;
+
+/// Each query's first outcome, and the outcome of its closing read.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Reads(BTreeMap<Query, (Outcome, Option<Outcome>)>);
+
+impl Reads {
+    pub(super) fn record(&mut self, query: Query, outcome: Outcome) {
+        match self.0.get_mut(&query) {
+            Some((_, closing)) => *closing = Some(outcome),
+            None => drop(self.0.insert(query, (outcome, None))),
+        }
+    }
+
+    pub(super) fn first(&self, query: &Query) -> Option<&Outcome> {
+        self.0.get(query).map(|(first, _)| first)
+    }
+
+    fn closing(&self, query: &Query) -> Option<&Outcome> {
+        self.0.get(query)?.1.as_ref()
+    }
+
+    /// Every outcome, in an order that [`record`](Self::record) rebuilds the same reads from.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Query, &Outcome)> {
+        self.0
+            .iter()
+            .flat_map(|(query, (first, closing))| [first].into_iter().chain(closing).map(move |o| (query, o)))
+    }
+}
+
+pub(super) struct Lookup<'a> {
+    facts: &'a Facts,
+    wanted: RefCell<BTreeSet<Query>>,
+    must_hold_still: RefCell<BTreeSet<Query>>,
+}
+
+/// The payload of one variant of [`Answer`]. Any other variant is the fetcher's mistake.
+macro_rules! consult {
+    ($lookup:ident, $query:expr, $variant:ident) => {{
+        let query = $query;
+        match $lookup.consult(&query)? {
+            Answer::$variant(fact) => Ok(fact),
+            _ => Err($lookup.malformed(query, "the answer is of the wrong kind")),
+        }
+    }};
+}
+
+impl<'a> Lookup<'a> {
+    pub(super) fn new(facts: &'a Facts) -> Self {
+        Self { facts, wanted: RefCell::default(), must_hold_still: RefCell::default() }
+    }
+
+    pub(super) fn asked_for(&self) -> &'a IssueUrl {
+        &self.facts.issue
+    }
+
+    pub(super) fn authors(&self) -> Option<&'a Authors> {
+        self.facts.authors.as_ref()
+    }
+
+    /// Says that a read is likely to be consulted, so that it joins the round. Its failure does not matter.
+    pub(super) fn anticipate(&self, query: Query) {
+        if self.facts.reads.first(&query).is_none() {
+            self.wanted.borrow_mut().insert(query);
+        }
+    }
+
+    pub(super) fn repository(&self) -> Result<&'a Repository, NoState> {
+        consult!(self, Query::Repository(self.asked_for().repo.clone()), Repository)
+    }
+
+    /// The read that tells whether `name` is the task's repository, unless the name alone does.
+    pub(super) fn name_query(&self, name: &RepoName) -> Option<Query> {
+        let is_known =
+            name.is_same_name(&self.asked_for().repo) || name.is_same_name(self.facts.repository());
+        (!is_known).then(|| Query::Repository(name.clone()))
+    }
+
+    /// Whether `name` leads to the task's repository.
+    pub(super) fn is_home(&self, name: &RepoName) -> Result<bool, NoState> {
+        let Some(query) = self.name_query(name) else { return Ok(true) };
+        Ok(consult!(self, query, Repository)?.id == self.repository()?.id)
+    }
+
+    /// As [`is_home`](Self::is_home), but a name that leads nowhere is not the task's repository.
+    ///
+    /// A former name of a readable repository redirects, so a 404 does say this much. It has to come
+    /// twice, like any fact that must hold still.
+    pub(super) fn is_home_or_unknown_name(&self, name: &RepoName) -> Result<bool, NoState> {
+        match self.is_home(name) {
+            Err(no_state)
+                if no_state.failure().is_some_and(|failure| failure.kind == FailureKind::NotFound) =>
+            {
+                self.must_hold_still.borrow_mut().insert(Query::Repository(name.clone()));
+                Ok(false)
+            }
+            known => known,
+        }
+    }
+
+    pub(super) fn issue(&self, number: u64) -> Result<&'a Issue, NoState> {
+        consult!(self, Query::Issue(number), Issue)
+    }
+
+    pub(super) fn comments(&self, query: Query) -> Result<&'a [Comment], NoState> {
+        consult!(self, query, Comments).map(Vec::as_slice)
+    }
+
+    pub(super) fn branch(&self, name: &BranchName) -> Result<&'a Sha, NoState> {
+        consult!(self, Query::Branch(name.clone()), Branch)
+    }
+
+    pub(super) fn pulls_from(&self, name: &BranchName) -> Result<&'a [PullRequest], NoState> {
+        consult!(self, Query::PullsFrom(name.clone()), Pulls).map(Vec::as_slice)
+    }
+
+    pub(super) fn pull(&self, number: u64) -> Result<&'a PullRequest, NoState> {
+        consult!(self, Query::Pull(number), Pull)
+    }
+
+    /// All the files of a PR. Consult the PR, or a list with it, in an earlier round: the list of files
+    /// names no commit, so only reads on both sides of it say whose it is.
+    pub(super) fn files(&self, number: u64) -> Result<&'a [ChangedFile], NoState> {
+        let query = Query::Files(number);
+        self.anticipate(query.clone());
+        let changed = self.pull(number)?.changed_files;
+        let changed =
+            changed.ok_or_else(|| self.malformed(Query::Pull(number), "it has no `changed_files`"))?;
+        let files = consult!(self, query.clone(), Files)?;
+        let listed = BTreeSet::from_iter(files.iter().map(|file| &file.path)).len() as u64;
+        if listed != changed {
+            return Err(self.no_state(&query, Obstacle::FilesIncomplete { listed, changed }));
+        }
+        Ok(files)
+    }
+
+    pub(super) fn check_run(&self, id: u64) -> Result<&'a CheckRun, NoState> {
+        consult!(self, Query::CheckRun(id), CheckRun)
+    }
+
+    pub(super) fn entry_type(&self, query: Query) -> Result<&'a String, NoState> {
+        consult!(self, query, Entry)
+    }
+
+    pub(super) fn no_state(&self, query: &Query, obstacle: Obstacle) -> NoState {
+        NoState::new(query.web_url(&self.facts.repository().issue(self.asked_for().number)), obstacle)
+    }
+
+    pub(super) fn malformed(&self, query: Query, message: &str) -> NoState {
+        self.no_state(
+            &query,
+            Obstacle::Failed(query.clone(), ReadFailure::new(FailureKind::Malformed, message)),
+        )
+    }
+
+    /// The reads that were consulted or anticipated and are not in.
+    pub(super) fn wanted(self) -> Vec<Query> {
+        Vec::from_iter(self.wanted.into_inner())
+    }
+
+    /// The closing reads that are not in.
+    pub(super) fn unclosed(self) -> Vec<Query> {
+        let reads = &self.facts.reads;
+        self.must_hold_still.into_inner().into_iter().filter(|query| reads.closing(query).is_none()).collect()
+    }
+
+    /// Whether everything consulted that can change read the same at the close.
+    pub(super) fn confirm_steady(&self) -> Result<(), NoState> {
+        let reads = &self.facts.reads;
+        for query in self.must_hold_still.borrow().iter() {
+            let obstacle = match (reads.first(query), reads.closing(query)) {
+                (Some(Ok(before)), Some(Ok(after))) if is_steady(before, after) => continue,
+                (Some(Err(before)), Some(Err(after))) if before.kind == after.kind => continue,
+                (_, None) => Obstacle::NotRead(query.clone()),
+                (_, Some(Err(failure))) if failure.kind != FailureKind::NotFound => {
+                    Obstacle::Failed(query.clone(), failure.clone())
+                }
+                (_, Some(_)) => Obstacle::Changed(query.clone()),
+            };
+            return Err(self.no_state(query, obstacle));
+        }
+        Ok(())
+    }
+
+    fn consult(&self, query: &Query) -> Result<&'a Answer, NoState> {
+        self.anticipate(query.clone());
+        match self.facts.reads.first(query) {
+            None => Err(self.no_state(query, Obstacle::NotRead(query.clone()))),
+            Some(Err(failure)) => Err(self.no_state(query, Obstacle::Failed(query.clone(), failure.clone()))),
+            Some(Ok(answer)) => {
+                if self.is_read_twice(query) {
+                    self.must_hold_still.borrow_mut().insert(query.clone());
+                }
+                Ok(answer)
+            }
+        }
+    }
+
+    fn is_read_twice(&self, query: &Query) -> bool {
+        match query {
+            Query::Repository(name) => *name == self.asked_for().repo,
+            Query::Issue(number) => *number == self.asked_for().number,
+            Query::Branch(_) | Query::PullsFrom(_) | Query::Pull(_) => true,
+            Query::CommentsPreview(_)
+            | Query::Comments(_)
+            | Query::Files(_)
+            | Query::CheckRun(_)
+            | Query::Entry { .. } => false,
+        }
+    }
+}
+
+fn is_steady(before: &Answer, after: &Answer) -> bool {
+    match (before, after) {
+        (Answer::Issue(a), Answer::Issue(b)) => {
+            (&a.url, a.updated_at, a.comment_count) == (&b.url, b.updated_at, b.comment_count)
+        }
+        _ => before == after,
+    }
+}

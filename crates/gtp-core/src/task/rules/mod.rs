@@ -1,0 +1,130 @@
+//! The verdict rules. This file picks the path through them; `GTP.md` states them for people.
+
+mod claim;
+mod history;
+mod notices;
+mod open;
+mod stopped;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use self::history::History;
+use super::diagnostic::{Cause, Diagnostic, MAX_DIAGNOSTICS};
+use super::forge::{Comment, PullRequest, Repository};
+use super::no_state::{NoState, Obstacle};
+use super::query::Query;
+use super::reading::Lookup;
+use super::verdict::{Posted, State, Verdict};
+use super::wire::record::{Contract, Start};
+
+pub(super) fn judge<'a>(
+    lookup: &Lookup<'a>,
+    comments: impl FnOnce(&Lookup<'a>) -> Result<&'a [Comment], NoState>,
+) -> Result<Verdict, NoState> {
+    let repository = lookup.repository()?;
+    let url = repository.name.issue(lookup.asked_for().number);
+    let issue = lookup.issue(url.number)?;
+    if issue.is_pull_request {
+        return Err(NoState::new(url, Obstacle::NotAnIssue));
+    }
+    if issue.url.number != url.number || !lookup.is_home(&issue.url.repo)? {
+        return Err(NoState::new(url, Obstacle::Transferred(issue.url.clone())));
+    }
+
+    let mut comments = Vec::from_iter(comments(lookup)?);
+    comments.sort_by_key(|comment| comment.id);
+    if comments.windows(2).any(|pair| pair[0].id == pair[1].id) {
+        return Err(lookup.malformed(Query::Comments(url.number), "a comment was listed twice"));
+    }
+    let is_heard = |comment: &Comment| match (lookup.authors(), &comment.author) {
+        (Some(authors), author) => author.as_ref().is_some_and(|login| authors.contains(login)),
+        (None, _) => true,
+    };
+    let (heard, unheard): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| is_heard(comment));
+    let history = History::read(lookup, &url, heard.iter().copied().filter(|comment| comment.is_carrier()))?;
+
+    let mut verdict = Verdict {
+        state: State::Unmanaged,
+        repository: repository.clone(),
+        issue: issue.clone(),
+        contract: history.contract(),
+        start: history.start(),
+        done: history.only_done(),
+        stop: history.stop(),
+        branch: history.task().map(|task| task.start.content.branch),
+        branch_head: None,
+        pr_candidate: None,
+        bound_pr: None,
+        pull: None,
+        evidence: BTreeMap::new(),
+        completed_at: None,
+        diagnostics: Vec::new(),
+        notices: Vec::new(),
+        ignored: unheard
+            .iter()
+            .filter(|comment| comment.is_carrier())
+            .map(|comment| url.comment(comment.id))
+            .collect(),
+    };
+    let (state, diagnostics) = match history.stop() {
+        _ if history.is_empty() => (State::Unmanaged, Vec::new()),
+        Some(stop) => stopped::judge(lookup, &history, &stop, &mut verdict)?,
+        None => open::judge(lookup, &history, &mut verdict)?,
+    };
+    verdict.state = state;
+    verdict.diagnostics = first_distinct(diagnostics);
+    verdict.notices = notices::of(&heard, &verdict);
+    Ok(verdict)
+}
+
+/// A state and its diagnostics.
+type Ruling = (State, Vec<Diagnostic>);
+
+fn halt_or(state: State, diagnostics: Vec<Diagnostic>) -> Ruling {
+    (if diagnostics.is_empty() { state } else { State::Halt }, diagnostics)
+}
+
+fn first_distinct(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut kept: Vec<Diagnostic> = Vec::new();
+    for next in diagnostics {
+        let is_repeat = |known: &Diagnostic| known.reason() == next.reason() && known.urls().eq(next.urls());
+        if kept.len() < MAX_DIAGNOSTICS && !kept.iter().any(is_repeat) {
+            kept.push(next);
+        }
+    }
+    kept
+}
+
+fn link(url: &impl ToString) -> Arc<str> {
+    url.to_string().into()
+}
+
+/// A Contract and a Start that are both bound.
+struct Task {
+    contract: Posted<Contract>,
+    start: Posted<Start>,
+}
+
+impl Task {
+    /// Why a PR cannot be this task's.
+    fn misfit(&self, repository: &Repository, pull: &PullRequest) -> Option<Cause> {
+        if pull.head.repo_id != Some(repository.id) {
+            Some(Cause::PrFromOtherRepository)
+        } else if pull.head.branch != self.start.content.branch.as_str() {
+            Some(Cause::PrFromOtherBranch { branch: pull.head.branch.clone() })
+        } else if pull.created_at <= self.start.posted_at {
+            Some(Cause::PrNotAfterStart { created_at: pull.created_at })
+        } else {
+            None
+        }
+    }
+
+    /// What a PR changes outside the scope.
+    fn scope_breach(&self, lookup: &Lookup, pull: &PullRequest) -> Result<Option<Cause>, NoState> {
+        let files = lookup.files(pull.number)?;
+        let touched = files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.previous_path));
+        let paths = self.contract.content.outside_scope(touched.map(String::as_str));
+        Ok((!paths.is_empty()).then_some(Cause::OutOfScope { paths }))
+    }
+}

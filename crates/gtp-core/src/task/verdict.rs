@@ -1,0 +1,198 @@
+//! Where a task stands, and what follows from that.
+
+use std::collections::BTreeMap;
+
+use super::diagnostic::{Cause, Diagnostic, HaltReason, Notice, Outlook};
+use super::forge::{Issue, PullRequest, Repository};
+use super::wire::record::{Contract, Done, Start, Stop};
+use super::wire::url::{CommentUrl, EvidenceUrl, PullUrl};
+use super::wire::values::{BranchName, ConditionId, RecordId, Sha};
+use crate::Time;
+use crate::macros::coded_enum;
+
+coded_enum! {
+    /// The protocol's six states.
+    State {
+        /// The Issue has no Carrier.
+        Unmanaged = "unmanaged",
+        /// It has a Contract, and work has not started.
+        Ready = "ready",
+        /// Work has started.
+        InProgress = "in_progress",
+        /// The Records and the facts contradict each other. Work must stop.
+        Halt = "halt",
+        /// The claim holds and a person has merged the PR.
+        Done = "done",
+        /// The task was given up.
+        Stopped = "stopped",
+    }
+}
+
+coded_enum! {
+    /// The protocol's next step for a task.
+    NextAction {
+        /// Post a Contract.
+        PostContract = "post_contract",
+        /// Post a Start.
+        PostStart = "post_start",
+        /// Work, and open a PR.
+        ContinueWork = "continue_work",
+        /// Post a Done once the PR is final.
+        PostDone = "post_done",
+        /// Read again later: a check is pending, or there is no state.
+        RetryAcquisition = "retry_acquisition",
+        /// A person decides whether to merge.
+        AwaitMerge = "await_merge",
+        /// A person looks into the halt.
+        InspectHalt = "inspect_halt",
+        /// Nothing: the task is done.
+        NoneDone = "none_done",
+        /// Nothing: the task is stopped.
+        NoneStopped = "none_stopped",
+    }
+}
+
+coded_enum! {
+    /// What GitHub shows of one condition's Evidence.
+    #[non_exhaustive]
+    EvidenceState {
+        /// The check succeeded, or the file exists, at the claimed commit.
+        Holds = "holds",
+        /// The check has not finished.
+        Pending = "pending",
+        /// A diagnostic says what is wrong with it.
+        Rejected = "rejected",
+    }
+}
+
+/// A Record and the comment that carries it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Posted<T> {
+    /// The Record's id.
+    pub id: RecordId,
+    /// What it says.
+    pub content: T,
+    /// The first comment that carries it.
+    pub url: CommentUrl,
+    /// Every comment that carries it, the first included. The others are safe retries.
+    pub aliases: Vec<CommentUrl>,
+    /// Who posted the first, unless the account is gone.
+    pub author: Option<String>,
+    /// When the first was posted.
+    pub posted_at: Time,
+}
+
+/// Where a task stands. It grants no authority to change, finish or merge anything.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The state.
+    pub state: State,
+    /// The repository.
+    pub repository: Repository,
+    /// The Issue.
+    pub issue: Issue,
+    /// The bound Contract, else the only one.
+    pub contract: Option<Posted<Contract>>,
+    /// The bound Start.
+    pub start: Option<Posted<Start>>,
+    /// The only Done.
+    pub done: Option<Posted<Done>>,
+    /// The Stop in force.
+    pub stop: Option<Posted<Stop>>,
+    /// The work's branch, while both the Start and its Contract are bound.
+    pub branch: Option<BranchName>,
+    /// The commit that the branch is at, if the rules looked.
+    pub branch_head: Option<Sha>,
+    /// The branch's single PR, before there is a claim.
+    pub pr_candidate: Option<PullUrl>,
+    /// The PR of the claim.
+    pub bound_pr: Option<PullUrl>,
+    /// What GitHub shows of `bound_pr` or `pr_candidate`.
+    pub pull: Option<PullRequest>,
+    /// The conditions whose Evidence was examined.
+    pub evidence: BTreeMap<ConditionId, EvidenceState>,
+    /// When the task completed. A Carrier posted after that halts it all the same.
+    pub completed_at: Option<Time>,
+    /// The first [`MAX_DIAGNOSTICS`](super::MAX_DIAGNOSTICS) faults. A stopped task may have some too.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What is worth knowing but changes nothing.
+    pub notices: Vec<Notice>,
+    /// The Carriers that were read as ordinary comments because of [`Authors`](super::Authors).
+    pub ignored: Vec<CommentUrl>,
+}
+
+impl Verdict {
+    /// Why the task is halted, if it is.
+    pub fn halt_reason(&self) -> Option<HaltReason> {
+        self.diagnostics.first().filter(|_| self.state == State::Halt).map(Diagnostic::reason)
+    }
+
+    /// The next step.
+    pub fn next_action(&self) -> NextAction {
+        match self.state {
+            State::Unmanaged => NextAction::PostContract,
+            State::Ready => NextAction::PostStart,
+            State::Halt => NextAction::InspectHalt,
+            State::Done => NextAction::NoneDone,
+            State::Stopped => NextAction::NoneStopped,
+            State::InProgress if self.pending_checks().next().is_some() => NextAction::RetryAcquisition,
+            State::InProgress if self.done.is_some() => NextAction::AwaitMerge,
+            State::InProgress if self.pr_candidate.is_some() => NextAction::PostDone,
+            State::InProgress => NextAction::ContinueWork,
+        }
+    }
+
+    /// The Check Runs of the claim that have not finished, by condition id.
+    pub fn pending_checks(&self) -> impl Iterator<Item = &EvidenceUrl> {
+        let pending = self.evidence.iter().filter(|(_, state)| **state == EvidenceState::Pending);
+        pending.filter_map(|(id, _)| self.evidence_for(id))
+    }
+
+    /// What the Done offers for a condition.
+    pub fn evidence_for(&self, id: &ConditionId) -> Option<&EvidenceUrl> {
+        self.done.as_ref()?.content.evidence.get(id)
+    }
+
+    /// The task's PR: the claim's, else the branch's, else whatever the Done names.
+    pub fn pr(&self) -> Option<&PullUrl> {
+        self.bound_pr
+            .as_ref()
+            .or(self.pr_candidate.as_ref())
+            .or(self.done.as_ref().map(|done| &done.content.pr_ref))
+    }
+
+    /// The page to open first.
+    pub fn primary_url(&self) -> String {
+        let record = (self.stop.as_ref().map(|stop| &stop.url))
+            .or(self.done.as_ref().map(|done| &done.url))
+            .or(self.start.as_ref().map(|start| &start.url))
+            .or(self.contract.as_ref().map(|contract| &contract.url));
+        (self.diagnostics.first().and_then(|first| first.urls().next()).map(str::to_owned))
+            .or_else(|| self.pending_checks().next().map(ToString::to_string))
+            .or_else(|| self.bound_pr.as_ref().or(self.pr_candidate.as_ref()).map(ToString::to_string))
+            .or_else(|| record.map(ToString::to_string))
+            .unwrap_or_else(|| self.issue.url.to_string())
+    }
+
+    /// Whether the Issue can still be saved, if it is halted.
+    pub fn outlook(&self) -> Option<Outlook> {
+        let is_unmerged = self.pull.as_ref().is_some_and(|pull| pull.merged_at.is_none());
+        let is_mendable = |diagnostic: &Diagnostic| match diagnostic.cause() {
+            // After a Done, the push that removes the files would make the Done stale.
+            Cause::OutOfScope { .. } => self.done.is_none(),
+            Cause::HeadMoved { .. } => true,
+            _ => false,
+        };
+        self.halt_reason().map(|_| {
+            if self.stop.is_some() || self.completed_at.is_some() {
+                Outlook::Final
+            } else if is_unmerged && self.diagnostics.iter().all(is_mendable) {
+                Outlook::Recoverable
+            } else {
+                Outlook::StopOnly
+            }
+        })
+    }
+}

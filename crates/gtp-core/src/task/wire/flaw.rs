@@ -1,0 +1,137 @@
+//! What can be wrong with a Carrier, and where.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+/// One error in a Carrier.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Flaw {
+    /// The rule that is broken. It is serialised as the protocol's error `code`.
+    #[serde(rename = "code")]
+    pub rule: Rule,
+    /// Where in the Record, such as `$.scope[1]`.
+    pub path: String,
+    /// Where in the comment, in bytes.
+    #[serde(skip)]
+    pub span: Range<usize>,
+    /// Text to put in place of `span`, where the intent is plain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+}
+
+impl Flaw {
+    pub(super) fn new(rule: Rule, path: impl Into<String>, span: Range<usize>) -> Self {
+        Self { rule, path: path.into(), span, suggestion: None }
+    }
+
+    pub(super) fn suggesting(self, suggestion: Option<String>) -> Self {
+        Self { suggestion, ..self }
+    }
+}
+
+/// A rule of the wire format. Several rules share one error code.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rule {
+    /// A Carrier has at least seven lines that are not blank.
+    Length,
+    /// The summary is text.
+    Summary,
+    /// The marker comes first.
+    MarkerFirst,
+    /// There is one `<details>` line and one `</details>` line.
+    DetailsWrapper,
+    /// There is one opening and one closing fence.
+    JsonFence,
+    /// Marker, summary, wrapper and fence come in order with nothing else among them.
+    Order,
+    /// Blank lines stand where the layout has them.
+    Spacing,
+    /// The fence holds one strict JSON value. This is the parser's complaint.
+    Json(String),
+    /// No object has a key twice.
+    UniqueKeys,
+    /// No field but those of the type.
+    KnownField,
+    /// Every field of the type.
+    RequiredField,
+    /// An object is expected.
+    Object,
+    /// An array with entries is expected.
+    FilledArray,
+    /// An object with entries is expected.
+    FilledObject,
+    /// A condition id is expected.
+    ConditionId,
+    /// A comment URL is expected.
+    CommentUrl,
+    /// A PR URL is expected.
+    PullUrl,
+    /// A Check Run or artifact URL is expected.
+    EvidenceUrl,
+    /// An Issue URL is expected.
+    IssueUrl,
+    /// No scope entry stands twice.
+    UniqueScope,
+    /// `gtp` is `"1.0"`.
+    Version,
+    /// `type` is one of the four.
+    RecordType,
+    /// A lower-case UUID v4 is expected.
+    RecordId,
+    /// Text is expected.
+    Text,
+    /// A scope entry is expected.
+    ScopeEntry,
+    /// `check` or `artifact` is expected.
+    EvidenceKind,
+    /// A short branch name is expected.
+    Branch,
+    /// A full commit SHA is expected.
+    Sha,
+    /// `abandoned` or `superseded` is expected.
+    StopReason,
+    /// An abandoned task has no successor.
+    NoSuccessor,
+}
+
+impl Rule {
+    /// The protocol's error code.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Length => "invalid_carrier",
+            Self::Summary => "invalid_summary",
+            Self::MarkerFirst => "invalid_marker_position",
+            Self::DetailsWrapper => "invalid_details_wrapper",
+            Self::JsonFence => "invalid_json_fence",
+            Self::Order => "invalid_carrier_layout",
+            Self::Spacing => "invalid_carrier_spacing",
+            Self::Json(_) => "invalid_json",
+            Self::UniqueKeys => "duplicate_key",
+            Self::KnownField => "unknown_field",
+            Self::RequiredField => "missing_field",
+            Self::Object | Self::FilledArray | Self::FilledObject => "invalid_type",
+            Self::ConditionId => "invalid_condition_id",
+            Self::CommentUrl | Self::PullUrl | Self::EvidenceUrl | Self::IssueUrl => "invalid_url",
+            Self::UniqueScope => "duplicate_value",
+            Self::Version
+            | Self::RecordType
+            | Self::RecordId
+            | Self::Text
+            | Self::ScopeEntry
+            | Self::EvidenceKind
+            | Self::Branch
+            | Self::Sha
+            | Self::StopReason
+            | Self::NoSuccessor => "invalid_value",
+        }
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.code())
+    }
+}

@@ -1,0 +1,11 @@
+//! The wire format: what may be written in a comment, whatever the Issue around it holds.
+
+pub(super) mod carrier;
+pub(super) mod flaw;
+mod json;
+pub(super) mod paste;
+pub(super) mod record;
+mod schema;
+mod suggest;
+pub(super) mod url;
+pub(super) mod values;

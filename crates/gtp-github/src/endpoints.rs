@@ -1,0 +1,118 @@
+//! The request behind each of the core's queries, and what its failure means.
+
+use gtp_core::Time;
+use gtp_core::task::{Answer, FailureKind, Query, ReadFailure, RepoName};
+use gtp_http::{Error, Reply, encode};
+use serde::de::DeserializeOwned;
+
+use crate::paging::PER_PAGE;
+use crate::{GitHub, shapes};
+
+/// GitHub lists no more of a PR's files than this.
+pub(crate) const MAX_LISTED_FILES: u64 = 3000;
+
+const VERSION: (&str, &str) = ("X-GitHub-Api-Version", "2022-11-28");
+const JSON: (&str, &str) = ("Accept", "application/vnd.github+json");
+/// Files of 1 to 100 MB are only described under this media type, and their content is left out.
+const OBJECT: (&str, &str) = ("Accept", "application/vnd.github.object+json");
+/// Replies may be cached for a minute, which would make a closing read agree with anything.
+const FRESH: (&str, &str) = ("Cache-Control", "no-cache");
+
+impl GitHub {
+    /// Answers one query about `repo`.
+    pub fn read(&self, repo: &RepoName, query: &Query) -> Result<Answer, ReadFailure> {
+        self.read_counted(repo, query, None)
+    }
+
+    pub(crate) fn read_counted(
+        &self,
+        repo: &RepoName,
+        query: &Query,
+        items: Option<u64>,
+    ) -> Result<Answer, ReadFailure> {
+        self.answer(repo, query, items).map_err(failure)
+    }
+
+    fn answer(&self, repo: &RepoName, query: &Query, items: Option<u64>) -> Result<Answer, Error> {
+        let base = repo_path(repo);
+        Ok(match query {
+            Query::Repository(name) => {
+                Answer::Repository(self.one::<shapes::Repository, _>(&repo_path(name))?)
+            }
+            Query::Issue(n) => Answer::Issue(self.one::<shapes::Issue, _>(&format!("{base}/issues/{n}"))?),
+            Query::CommentsPreview(n) => {
+                let page: Vec<shapes::Comment> =
+                    self.get(&format!("{base}/issues/{n}/comments?per_page={PER_PAGE}"))?.body;
+                Answer::Comments(page.into_iter().map(Into::into).collect())
+            }
+            Query::Comments(n) => Answer::Comments(
+                self.all::<shapes::Comment, _>(&format!("{base}/issues/{n}/comments"), items)?,
+            ),
+            Query::Branch(name) => {
+                let branch: shapes::Branch =
+                    self.get(&format!("{base}/branches/{}", encode(name.as_str())))?.body;
+                // A renamed branch redirects, and so can `master` where there never was one.
+                if branch.name != name.as_str() {
+                    return Err(Error::Status {
+                        status: 404,
+                        message: format!("the name now leads to {}", branch.name),
+                    });
+                }
+                Answer::Branch(branch.commit.sha)
+            }
+            Query::PullsFrom(name) => {
+                // Without the owner, GitHub drops the filter and lists every PR.
+                let head = format!("{}:{}", encode(repo.owner()), encode(name.as_str()));
+                Answer::Pulls(
+                    self.all::<shapes::Pull, _>(&format!("{base}/pulls?state=all&head={head}"), None)?,
+                )
+            }
+            Query::Pull(n) => Answer::Pull(self.one::<shapes::Pull, _>(&format!("{base}/pulls/{n}"))?),
+            Query::Files(n) => {
+                Answer::Files(self.all::<shapes::File, _>(&format!("{base}/pulls/{n}/files"), items)?)
+            }
+            Query::CheckRun(id) => {
+                Answer::CheckRun(self.one::<shapes::CheckRun, _>(&format!("{base}/check-runs/{id}"))?)
+            }
+            Query::Entry { sha, path } => {
+                let target = format!("{base}/contents/{}?ref={sha}", encode_segments(path));
+                Answer::Entry(self.http.get::<shapes::Entry>(&target, &[VERSION, OBJECT, FRESH])?.body.0)
+            }
+            _ => return Err(Error::Malformed(format!("this version of gtp-github cannot read {query:?}"))),
+        })
+    }
+
+    pub(crate) fn get<T: DeserializeOwned>(&self, target: &str) -> Result<Reply<T>, Error> {
+        self.http.get(target, &[VERSION, JSON, FRESH])
+    }
+
+    fn one<Shape: DeserializeOwned + Into<T>, T>(&self, target: &str) -> Result<T, Error> {
+        Ok(self.get::<Shape>(target)?.body.into())
+    }
+}
+
+pub(crate) fn repo_path(repo: &RepoName) -> String {
+    format!("/repos/{}", encode_segments(repo.as_str()))
+}
+
+fn encode_segments(path: &str) -> String {
+    Vec::from_iter(path.split('/').map(|segment| encode(segment).to_string())).join("/")
+}
+
+pub(crate) fn failure(error: Error) -> ReadFailure {
+    let kind = match error {
+        Error::RateLimited { .. } => FailureKind::RateLimited,
+        Error::Status { status: 401, .. } => FailureKind::Unauthorized,
+        Error::Status { status: 403, .. } => FailureKind::Forbidden,
+        Error::Status { status: 404 | 410, .. } => FailureKind::NotFound,
+        Error::Status { .. } => FailureKind::Server,
+        Error::Network(_) => FailureKind::Network,
+        _ => FailureKind::Malformed,
+    };
+    let mut failure = ReadFailure::new(kind, error.to_string());
+    failure.status = error.status();
+    if let Error::RateLimited { until, .. } = error {
+        failure.retry_at = until.and_then(Time::from_unix);
+    }
+    failure
+}

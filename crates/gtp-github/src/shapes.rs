@@ -1,0 +1,210 @@
+//! GitHub's JSON, and how it becomes the core's facts. Fields that no rule reads are skipped unread.
+
+use std::fmt;
+
+use gtp_core::Time;
+use gtp_core::task::{self, Conclusion, RepoName, Sha};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+#[derive(Deserialize)]
+pub(crate) struct Repository {
+    id: u64,
+    full_name: RepoName,
+    default_branch: String,
+}
+
+impl From<Repository> for task::Repository {
+    fn from(shape: Repository) -> Self {
+        Self::new(shape.id, shape.full_name, shape.default_branch)
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Issue {
+    number: u64,
+    #[serde(rename = "repository_url", deserialize_with = "repo_of_api_url")]
+    repo: RepoName,
+    title: String,
+    state: String,
+    comments: u64,
+    created_at: Time,
+    updated_at: Time,
+    pull_request: Option<IgnoredAny>,
+}
+
+fn repo_of_api_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RepoName, D::Error> {
+    let url = String::deserialize(deserializer)?;
+    let name = url.rmatch_indices('/').nth(1).map_or("", |(slash, _)| &url[slash + 1..]);
+    name.parse().map_err(D::Error::custom)
+}
+
+impl From<Issue> for task::Issue {
+    fn from(shape: Issue) -> Self {
+        let mut issue = Self::new(shape.repo.issue(shape.number), shape.created_at);
+        issue.title = shape.title;
+        issue.is_open = shape.state == "open";
+        issue.is_pull_request = shape.pull_request.is_some();
+        issue.updated_at = shape.updated_at;
+        issue.comment_count = shape.comments;
+        issue
+    }
+}
+
+/// Converted as it is decoded, so that a page never holds the bodies of ordinary comments.
+#[derive(Deserialize)]
+#[serde(from = "WholeComment")]
+pub(crate) struct Comment(task::Comment);
+
+#[derive(Deserialize)]
+struct WholeComment {
+    id: u64,
+    body: Option<String>,
+    created_at: Time,
+    updated_at: Time,
+    user: Option<User>,
+    author_association: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+}
+
+impl From<WholeComment> for Comment {
+    fn from(shape: WholeComment) -> Self {
+        let mut comment = task::Comment::new(shape.id, shape.created_at, shape.body.unwrap_or_default());
+        comment.updated_at = shape.updated_at;
+        comment.author = shape.user.map(|user| user.login);
+        comment.association = shape.author_association;
+        Self(comment)
+    }
+}
+
+impl From<Comment> for task::Comment {
+    fn from(Comment(comment): Comment) -> Self {
+        comment
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Branch {
+    pub(crate) name: String,
+    pub(crate) commit: Commit,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Commit {
+    pub(crate) sha: Sha,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Pull {
+    number: u64,
+    state: String,
+    created_at: Time,
+    /// Null until the merge. A reply without the key must not pass for an unmerged PR.
+    #[serde(deserialize_with = "Option::deserialize")]
+    merged_at: Option<Time>,
+    changed_files: Option<u64>,
+    head: Side,
+    base: Side,
+}
+
+#[derive(Deserialize)]
+struct Side {
+    r#ref: String,
+    sha: Sha,
+    /// Null for a fork that is gone, whatever GitHub's schema says.
+    #[serde(deserialize_with = "Option::deserialize")]
+    repo: Option<Id>,
+}
+
+#[derive(Deserialize)]
+struct Id {
+    id: u64,
+}
+
+impl From<Pull> for task::PullRequest {
+    fn from(shape: Pull) -> Self {
+        let side = |side: Side| task::PullSide::new(side.repo.map(|repo| repo.id), side.r#ref, side.sha);
+        let mut pull = Self::new(shape.number, shape.created_at, side(shape.head), side(shape.base));
+        pull.is_open = shape.state == "open";
+        pull.merged_at = shape.merged_at;
+        pull.changed_files = shape.changed_files;
+        pull
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct File {
+    filename: String,
+    previous_filename: Option<String>,
+}
+
+impl From<File> for task::ChangedFile {
+    fn from(shape: File) -> Self {
+        Self::new(shape.filename, shape.previous_filename)
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct CheckRun {
+    id: u64,
+    #[serde(default)]
+    name: String,
+    head_sha: String,
+    status: Option<String>,
+    #[serde(default, deserialize_with = "present")]
+    conclusion: Option<Option<String>>,
+    completed_at: Option<Time>,
+}
+
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<String>>, D::Error> {
+    Option::deserialize(deserializer).map(Some)
+}
+
+impl From<CheckRun> for task::CheckRun {
+    fn from(shape: CheckRun) -> Self {
+        let mut run = Self::new(shape.id, shape.head_sha);
+        run.name = shape.name;
+        run.status = shape.status;
+        run.conclusion = shape
+            .conclusion
+            .map_or(Conclusion::Absent, |it| it.map_or(Conclusion::NotYet, Conclusion::Reached));
+        run.completed_at = shape.completed_at;
+        run
+    }
+}
+
+/// The `type` of what is at a path. A directory may come as the array of its entries.
+pub(crate) struct Entry(pub(crate) String);
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(EntryVisitor)
+    }
+}
+
+struct EntryVisitor;
+
+impl<'de> Visitor<'de> for EntryVisitor {
+    type Value = Entry;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a file or a directory")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, entries: A) -> Result<Entry, A::Error> {
+        IgnoredAny.visit_seq(entries).map(|_| Entry("dir".to_owned()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Entry, A::Error> {
+        #[derive(Deserialize)]
+        struct Typed {
+            r#type: String,
+        }
+        Typed::deserialize(MapAccessDeserializer::new(fields)).map(|typed| Entry(typed.r#type))
+    }
+}

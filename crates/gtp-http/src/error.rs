@@ -1,0 +1,53 @@
+//! How a request can fail. No variant holds a token.
+
+/// Why a request brought no usable reply.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The server refused or failed.
+    #[error("HTTP {status}: {message}")]
+    Status {
+        /// The status.
+        status: u16,
+        /// What the server said.
+        message: String,
+    },
+    /// The server asked for a longer wait than is worth sitting out.
+    #[error("HTTP {status}: {message}")]
+    RateLimited {
+        /// 403 or 429.
+        status: u16,
+        /// What the server said.
+        message: String,
+        /// When the limit ends, in seconds after 1970, if the server said.
+        until: Option<i64>,
+    },
+    /// No whole reply arrived.
+    #[error("{0}")]
+    Network(String),
+    /// The reply is not what was asked for.
+    #[error("the reply is malformed: {0}")]
+    Malformed(String),
+    /// The reply is past this limit.
+    #[error("the reply is past the limit of {0}")]
+    TooLarge(String),
+    /// A redirect or a link leads to this other origin, where the token must not go.
+    #[error("the server pointed to another origin, {0}, which was not followed")]
+    OtherOrigin(String),
+    /// The API's root is not a plain http or https URL.
+    #[error("not an http or https URL without credentials, query or fragment")]
+    InvalidRoot,
+    /// The token could not stand in a header.
+    #[error("a token is one word of printable ASCII")]
+    InvalidToken,
+}
+
+impl Error {
+    /// The HTTP status, if the server gave one.
+    pub fn status(&self) -> Option<u16> {
+        match self {
+            Self::Status { status, .. } | Self::RateLimited { status, .. } => Some(*status),
+            _ => None,
+        }
+    }
+}

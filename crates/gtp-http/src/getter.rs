@@ -1,0 +1,197 @@
+//! GET, with redirects, retries and limits.
+
+use std::io::{BufReader, Read};
+use std::time::{Duration, SystemTime};
+
+use serde::de::DeserializeOwned;
+use ureq::http::{HeaderMap, Response};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body, Proxy};
+use url::Url;
+
+use crate::parallel::Slots;
+use crate::{Error, MAX_IN_FLIGHT, Root, Token};
+
+/// A page of 100 comments of the largest size is 26 MB, and more once escaped.
+const MAX_BODY_MIB: u64 = 128;
+const MAX_ERROR_BODY: u64 = 64 * 1024;
+const MAX_MESSAGE_CHARS: usize = 300;
+const MAX_REDIRECTS: usize = 5;
+const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(10);
+
+/// A client that can only GET, and only from one origin.
+#[derive(Debug)]
+pub struct Getter {
+    agent: Agent,
+    root: Root,
+    token: Option<Token>,
+    slots: Slots,
+}
+
+/// A successful reply.
+#[derive(Debug)]
+pub struct Reply<T> {
+    /// The decoded JSON.
+    pub body: T,
+    headers: HeaderMap,
+}
+
+impl<T> Reply<T> {
+    /// A header's value.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        header(&self.headers, name)
+    }
+}
+
+/// A failed attempt, and whether another is worth making.
+struct Setback {
+    error: Error,
+    /// The least wait before another attempt.
+    retry_after: Option<Duration>,
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        let may_pass =
+            matches!(error, Error::Network(_) | Error::Malformed(_) | Error::Status { status: 500.., .. });
+        Self { error, retry_after: may_pass.then_some(Duration::ZERO) }
+    }
+}
+
+impl Getter {
+    /// Uses the system's certificate store, and the proxy variables unless `root` is on loopback.
+    pub fn new(root: Root, token: Option<Token>) -> Self {
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .proxy(Proxy::try_from_env().filter(|_| !root.is_loopback()))
+            .user_agent(concat!("gtp/", env!("CARGO_PKG_VERSION")))
+            .http_status_as_error(false)
+            // ureq would drop the token on every redirect, and its same-host rule ignores the port.
+            .max_redirects(0)
+            .max_idle_connections_per_host(MAX_IN_FLIGHT)
+            .timeout_connect(Some(Duration::from_secs(10)))
+            .timeout_recv_response(Some(Duration::from_secs(20)))
+            .timeout_global(Some(Duration::from_secs(120)));
+        Self { agent: config.build().into(), root, token, slots: Slots::default() }
+    }
+
+    /// Whether requests carry a token.
+    pub fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
+    /// Decodes the JSON at `target`: a path below the root, or a full URL on the root's origin.
+    /// The body is decoded as it arrives, so what `T` leaves out is never held.
+    pub fn get<T: DeserializeOwned>(
+        &self,
+        target: &str,
+        headers: &[(&str, &str)],
+    ) -> Result<Reply<T>, Error> {
+        let url = self.root.locate(target)?;
+        let mut pauses = PAUSES.into_iter();
+        loop {
+            match self.attempt(url.clone(), headers) {
+                Ok(reply) => return Ok(reply),
+                Err(Setback { error, retry_after }) => match retry_after.zip(pauses.next()) {
+                    Some((asked, own)) => std::thread::sleep(asked.max(own)),
+                    None => return Err(error),
+                },
+            }
+        }
+    }
+
+    fn attempt<T: DeserializeOwned>(
+        &self,
+        mut url: Url,
+        headers: &[(&str, &str)],
+    ) -> Result<Reply<T>, Setback> {
+        let _slot = self.slots.take();
+        for _ in 0..=MAX_REDIRECTS {
+            let mut request = self.agent.get(url.as_str());
+            for (name, value) in headers {
+                request = request.header(*name, *value);
+            }
+            if let Some(token) = &self.token {
+                request = request.header("Authorization", token.bearer());
+            }
+            let response = request.call().map_err(|error| Error::Network(self.quote(&error.to_string())))?;
+            match header(response.headers(), "location").filter(|_| response.status().is_redirection()) {
+                Some(location) => url = self.root.follow(&url, location)?,
+                None if response.status().is_success() => return Ok(self.decode(response)?),
+                None => return Err(self.refusal(response)),
+            }
+            // A connection is reused only once its body has been read.
+            short_body(response.into_body());
+        }
+        Err(Error::TooLarge(format!("{MAX_REDIRECTS} redirects")).into())
+    }
+
+    fn decode<T: DeserializeOwned>(&self, response: Response<Body>) -> Result<Reply<T>, Error> {
+        let (head, body) = response.into_parts();
+        let mut limited = body.into_reader().take(MAX_BODY_MIB << 20);
+        match serde_json::from_reader(BufReader::new(&mut limited)) {
+            _ if limited.limit() == 0 => Err(Error::TooLarge(format!("{MAX_BODY_MIB} MiB"))),
+            Ok(body) => Ok(Reply { body, headers: head.headers }),
+            Err(error) if error.is_io() => Err(Error::Network(self.quote(&error.to_string()))),
+            Err(error) => Err(Error::Malformed(self.quote(&error.to_string()))),
+        }
+    }
+
+    fn refusal(&self, response: Response<Body>) -> Setback {
+        let (head, body) = response.into_parts();
+        let status = head.status.as_u16();
+        let message = server_message(&short_body(body));
+        let message = self.quote(message.as_deref().or(head.status.canonical_reason()).unwrap_or_default());
+        let number = |name| header(&head.headers, name).and_then(|value| value.parse::<u32>().ok());
+        let asked = number("retry-after").map(|seconds| Duration::from_secs(seconds.into()));
+        let is_exhausted = number("x-ratelimit-remaining") == Some(0);
+        // GitHub's secondary limit can be a 403 that only its message sets apart.
+        let is_limit = status == 429
+            || status == 403
+                && (asked.is_some() || is_exhausted || message.to_lowercase().contains("rate limit"));
+
+        let error = if is_limit {
+            let after_wait =
+                asked.and_then(|wait| (SystemTime::now() + wait).duration_since(SystemTime::UNIX_EPOCH).ok());
+            let reset = number("x-ratelimit-reset").filter(|_| is_exhausted).map(i64::from);
+            Error::RateLimited {
+                status,
+                message,
+                until: after_wait.map(|at| at.as_secs().cast_signed()).or(reset),
+            }
+        } else {
+            Error::Status { status, message }
+        };
+        match asked {
+            Some(wait) if is_limit || status >= 500 => {
+                Setback { error, retry_after: (wait <= MAX_RETRY_AFTER).then_some(wait) }
+            }
+            _ => error.into(),
+        }
+    }
+
+    /// Someone else's words, made fit for an error: short, and without the token.
+    fn quote(&self, text: &str) -> String {
+        let text = self.token.as_ref().map_or_else(|| text.to_owned(), |token| token.redact(text));
+        text.trim().chars().take(MAX_MESSAGE_CHARS).collect()
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// As much of an error's or a redirect's body as arrives. The status has said what matters.
+fn short_body(body: Body) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let _ = body.into_reader().take(MAX_ERROR_BODY).read_to_end(&mut bytes);
+    bytes
+}
+
+fn server_message(body: &[u8]) -> Option<String> {
+    let json: serde_json::Value = serde_json::from_slice(body).ok()?;
+    let message = ["message", "error_description", "error"].iter().find_map(|key| json.get(key))?;
+    Some(message.as_str().map_or_else(|| message.to_string(), str::to_owned))
+}

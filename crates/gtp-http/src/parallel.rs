@@ -1,0 +1,57 @@
+//! Doing several things at once, within a bound.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::{panic, thread};
+
+/// How many requests one client has going at most, however many threads use it.
+pub const MAX_IN_FLIGHT: usize = 8;
+
+/// Maps `items` on up to [`MAX_IN_FLIGHT`] threads, keeping their order.
+pub fn fan_out<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take = || {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        items.get(index).map(|item| (index, work(item)))
+    };
+    let drain = || Vec::from_iter(std::iter::from_fn(take));
+    let mut results = thread::scope(|scope| {
+        // A thread that cannot be started only leaves more for the others.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();
+        let others = Vec::from_iter((1..items.len().min(MAX_IN_FLIGHT)).filter_map(spawn));
+        let mut results = drain();
+        for other in others {
+            results.extend(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
+        }
+        results
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Counts the requests in flight.
+#[derive(Debug, Default)]
+pub(crate) struct Slots {
+    taken: Mutex<usize>,
+    freed: Condvar,
+}
+
+pub(crate) struct Slot<'a>(&'a Slots);
+
+impl Slots {
+    pub(crate) fn take(&self) -> Slot<'_> {
+        let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
+        *self
+            .freed
+            .wait_while(taken, |taken| *taken == MAX_IN_FLIGHT)
+            .unwrap_or_else(PoisonError::into_inner) += 1;
+        Slot(self)
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        *self.0.taken.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
+        self.0.freed.notify_one();
+    }
+}

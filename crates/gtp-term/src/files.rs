@@ -1,0 +1,82 @@
+//! Reading the files that users name, within a limit, and writing files whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use crate::{Problem, t};
+
+/// The bytes of a file, or of stdin for `-`.
+pub fn read_bytes(path: &Path, max_mib: u64) -> Result<Vec<u8>, Problem> {
+    let (limit, name) = (max_mib << 20, path.display());
+    let source: io::Result<Box<dyn Read>> = if path == Path::new("-") {
+        Ok(Box::new(io::stdin()))
+    } else {
+        File::open(path).map(|file| Box::new(file) as _)
+    };
+    let mut bytes = Vec::new();
+    match source.and_then(|source| source.take(limit + 1).read_to_end(&mut bytes)) {
+        Ok(length) if length as u64 <= limit => Ok(bytes),
+        Ok(_) => Err(Problem::new(t!(
+            "{name} is larger than the limit of {max_mib} MiB.",
+            "{name} は上限の {max_mib} MiB を超えています。"
+        ))
+        .hint(t!("Check that it is the file you meant.", "指定したファイルが正しいか確認してください。"))),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(Problem::new(t!("There is no file {name}.", "ファイル {name} がありません。")).hint(t!(
+                "Check the path and the current directory.",
+                "パスとカレントディレクトリを確認してください。"
+            )))
+        }
+        Err(error) => {
+            Err(Problem::new(t!("{name} could not be read: {error}", "{name} を読めません: {error}"))
+                .hint(t!("Name a file that you may read.", "読み取り可能なファイルを指定してください。")))
+        }
+    }
+}
+
+/// The text of a file, or of stdin for `-`: UTF-8, or what a byte order mark says.
+pub fn read_text(path: &Path, max_mib: u64) -> Result<String, Problem> {
+    match encoding_rs::UTF_8.decode(&read_bytes(path, max_mib)?) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, _, true) => Err(not_utf8(path)),
+    }
+}
+
+/// The problem with a file that is in some other encoding.
+pub fn not_utf8(path: &Path) -> Problem {
+    let name = path.display();
+    Problem::new(t!("{name} is not UTF-8 text.", "{name} は UTF-8 のテキストではありません。")).hint(t!(
+        "Save it again as UTF-8 without a byte order mark.",
+        "BOM なしの UTF-8 で保存し直してください。"
+    ))
+}
+
+/// Replaces a file in one step, through any symbolic link to it and keeping its permissions.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Problem> {
+    replace(path, content.as_ref()).map_err(|error| {
+        // The error of a temporary file names that file, which the user has never heard of.
+        let (name, cause) = (path.display(), error.kind());
+        Problem::new(t!("{name} could not be written: {cause}", "{name} に書き込めません: {cause}")).hint(t!(
+            "Check that its folder exists and that you may write there.",
+            "フォルダーが存在し、書き込めることを確認してください。"
+        ))
+    })
+}
+
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe must not be renamed over.
+        return fs::write(path, content);
+    }
+    let path = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let mut new =
+        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.write_all(content)?;
+    new.as_file().sync_all()?;
+    new.persist(&path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,195 @@
+//! Text for people: escaped, coloured and wrapped for the terminal that shows it.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+use std::io::IsTerminal;
+
+use anstyle::{AnsiColor, Style};
+use textwrap::core::{Word, display_width};
+use textwrap::{Options, WordSeparator, WordSplitter};
+
+use crate::{Problem, output};
+
+/// Longer lines are hard to read, however wide the terminal.
+const MAX_WIDTH: usize = 110;
+
+/// Whether a character could end a line, drive a terminal or reorder the text around it.
+pub(crate) fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out the characters that are not safe to show, as in `\n` or `\u{1b}`.
+pub fn escape(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let mut safe = String::new();
+    for c in text.chars() {
+        if is_unsafe(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe.into()
+}
+
+/// What a line's colour says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    /// Nothing.
+    Plain,
+    /// It is a heading.
+    Strong,
+    /// All is well.
+    Good,
+    /// Take care.
+    Caution,
+    /// Something is wrong.
+    Bad,
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Good => AnsiColor::Green.on_default(),
+            Self::Caution => AnsiColor::Yellow.on_default(),
+            Self::Bad => AnsiColor::Red.on_default().bold(),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Line {
+    tone: Tone,
+    /// Stands before the first row. Later rows are indented as far.
+    lead: String,
+    text: String,
+    wraps: bool,
+}
+
+/// Lines to show. Each call adds exactly one, whatever its text holds.
+#[derive(Debug, Default)]
+pub struct Page(Vec<Line>);
+
+impl Page {
+    /// An empty page.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Prose that may wrap.
+    pub fn text(&mut self, text: impl AsRef<str>) -> &mut Self {
+        self.item("", text)
+    }
+
+    /// Prose after a lead such as an indent, a bullet or a label. It wraps under itself.
+    pub fn item(&mut self, lead: impl AsRef<str>, text: impl AsRef<str>) -> &mut Self {
+        self.push(lead.as_ref(), text.as_ref(), true)
+    }
+
+    /// A line that never wraps: a command to paste, or one that scripts read.
+    pub fn line(&mut self, text: impl AsRef<str>) -> &mut Self {
+        self.push("", text.as_ref(), false)
+    }
+
+    /// An indented label in a column `width` wide, then prose.
+    pub fn field(&mut self, label: &str, width: usize, text: impl AsRef<str>) -> &mut Self {
+        self.item(format!("  {label}{:1$} ", "", width.saturating_sub(display_width(label))), text)
+    }
+
+    /// An empty line, unless the page is empty.
+    pub fn gap(&mut self) -> &mut Self {
+        if self.0.is_empty() { self } else { self.line("") }
+    }
+
+    /// A gap and a heading.
+    pub fn heading(&mut self, text: impl AsRef<str>) -> &mut Self {
+        self.gap().text(text).tone(Tone::Strong)
+    }
+
+    /// Colours the last line.
+    pub fn tone(&mut self, tone: Tone) -> &mut Self {
+        if let Some(line) = self.0.last_mut() {
+            line.tone = tone;
+        }
+        self
+    }
+
+    /// Shows the page on stdout, as a result.
+    pub fn print(&self) -> Result<(), Problem> {
+        output::write(anstream::stdout().lock(), &self.render(width_of(&std::io::stdout())))
+    }
+
+    /// Shows the page on stderr, as a remark. If that fails there is nowhere left to say so.
+    pub fn remark(&self) {
+        let _ = output::write(anstream::stderr().lock(), &self.render(width_of(&std::io::stderr())));
+    }
+
+    fn push(&mut self, lead: &str, text: &str, wraps: bool) -> &mut Self {
+        self.0.push(Line { tone: Tone::Plain, lead: escape(lead).into(), text: escape(text).into(), wraps });
+        self
+    }
+
+    fn render(&self, width: Option<usize>) -> String {
+        let mut out = String::new();
+        for Line { tone, lead, text, wraps } in &self.0 {
+            let hanging = " ".repeat(display_width(lead));
+            let rows = match width.filter(|_| *wraps) {
+                Some(width) => {
+                    textwrap::wrap(text, wrapping(width).initial_indent(lead).subsequent_indent(&hanging))
+                }
+                None => vec![format!("{lead}{text}").into()],
+            };
+            let style = tone.style();
+            for row in rows {
+                let _ = writeln!(out, "{style}{row}{style:#}");
+            }
+        }
+        out
+    }
+}
+
+/// Only a terminal gets wrapped text. In a pipe, a sentence stays on its line for `grep`.
+fn width_of(stream: &impl IsTerminal) -> Option<usize> {
+    let (terminal_size::Width(columns), _) = stream.is_terminal().then(terminal_size::terminal_size)??;
+    Some(usize::from(columns).min(MAX_WIDTH))
+}
+
+fn wrapping<'a>(width: usize) -> Options<'a> {
+    Options::new(width)
+        .break_words(false)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .word_separator(WordSeparator::Custom(words))
+}
+
+/// Breaks at spaces and between Japanese characters. Unicode's own rules would also break inside URLs.
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let is_wide = |c: char| c >= '\u{3000}';
+    let may_break = move |(before, (_, after)): &(char, (usize, char))| {
+        *after != ' '
+            && !"、。）」ー".contains(*after)
+            && (*before == ' ' || is_wide(*before) && !"（「".contains(*before))
+    };
+    let ends = line.chars().zip(line.char_indices().skip(1)).filter(may_break).map(|(_, (at, _))| at);
+    Box::new(
+        ends.chain([line.len()])
+            .scan(0, |start, end| Some(Word::from(&line[std::mem::replace(start, end)..end]))),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_cannot_add_a_line_or_an_escape_sequence() {
+        let page = Page::new().item("- ", "a\n{\u{1b}[2J\u{202e}\u{85}").render(None);
+        assert_eq!(page, "- a\\n{\\u{1b}[2J\\u{202e}\\u{85}\n");
+    }
+
+    #[test]
+    fn japanese_wraps_and_a_url_stays_whole() {
+        let page =
+            Page::new().item("- ", "あいうえ、おかきくけ https://github.com/acme/my-app").render(Some(10));
+        assert_eq!(page, "- あいう\n  え、おか\n  きくけ\n  https://github.com/acme/my-app\n");
+    }
+}
