@@ -40,7 +40,9 @@ function samples() {
     if (!route.startsWith("/repos/")) continue;
     for (const content of Object.values(resolve(get?.responses[200])?.content ?? {})) {
       for (const [name, example] of Object.entries(content.examples ?? {})) {
-        found.push({ source: `example ${name}`, route, status: 200, body: resolve(example).value });
+        // Some examples hold, as their value, a reference to another example.
+        const { value } = resolve(example);
+        found.push({ source: `example ${name}`, route, status: 200, body: value?.$ref ? resolve(value).value : value });
       }
     }
   }

@@ -1,5 +1,6 @@
 //! `cargo xtask schemas`: holds the simulator and the decoders to what GitHub publishes.
 
+mod decoders;
 mod simulator;
 
 use std::ffi::OsStr;
@@ -15,7 +16,7 @@ const PACKAGES: [&str; 4] = ["@octokit/openapi@24.0.0", "@octokit/fixtures@23.1.
 
 pub(crate) fn run() -> Result<()> {
     let octokit = Octokit::install()?;
-    let failures = simulator::check(&octokit)?;
+    let failures = simulator::check(&octokit)? + decoders::check(&octokit)?;
     ensure!(failures == 0, "{failures} checks failed");
     Ok(())
 }
