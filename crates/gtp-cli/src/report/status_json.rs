@@ -40,7 +40,7 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Source) -> Value {
             "goal": contract.map(|contract| &contract.goal),
             "scope": contract.map_or(&[][..], |contract| contract.scope()),
             "handoff_url": verdict.issue.url,
-            "branch": verdict.branch,
+            "branch": verdict.start.as_ref().map(|start| &start.content.branch),
             "pr": verdict.pr(),
             "conditions": conditions(verdict),
             "not_proven": limits::not_proven(Some(verdict)),
