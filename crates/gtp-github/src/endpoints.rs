@@ -78,6 +78,7 @@ impl GitHub {
                 let target = format!("{base}/contents/{}?ref={sha}", encode_segments(path));
                 Answer::Entry(self.http.get::<shapes::Entry>(&target, &[VERSION, OBJECT, FRESH])?.body.0)
             }
+            Query::Elsewhere(other, query) => self.answer(other, query, None)?,
             _ => return Err(Error::Malformed(format!("this version of gtp-github cannot read {query:?}"))),
         })
     }

@@ -1,6 +1,6 @@
 //! `cargo xtask compare`: seeded inputs through both CLIs, with each disagreement shrunk and printed.
 //!
-//! The generators stay away from the documented differences between the two. The two that they cannot
+//! The generators stay away from the documented differences between the two. The three that they cannot
 //! rule out in advance are recognised afterwards, and counted.
 
 mod comments;
@@ -89,6 +89,11 @@ impl Pair {
         let (ours, theirs) = (self.gtp.ask(&self.stage, &args)?, self.reference.ask(&args)?);
         if theirs.code.is_none() && ours.json.is_object() {
             return Ok(Outcome::Excused("the reference crashes"));
+        }
+        if [&ours, &theirs].map(|answer| &answer.json["errors"][0]["code"])
+            == ["invalid_json", "duplicate_key"]
+        {
+            return Ok(Outcome::Excused("broken JSON is reported before a repeated key"));
         }
         if let Input::History { world, .. } = &input
             && stop_escapes(world, &ours.json, &theirs.json)

@@ -124,7 +124,9 @@ pub(crate) fn describe(cause: &Cause) -> String {
         Cause::HeadMoved { claimed, actual } => {
             t!(
                 "The Done claims the commit {claimed}, but the PR is at {actual}.",
-                "Done が申告したコミットは {claimed} ですが、PR の先頭は {actual} です。"
+                "Done が申告したコミットは {claimed} ですが、PR の先頭は {actual} です。",
+                claimed = short(claimed),
+                actual = short(actual)
             )
         }
         Cause::EvidenceOfOtherCommit { condition, claimed, actual } => t!(

@@ -106,6 +106,16 @@ fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -
                 "番号を確認してください。Issue が削除された可能性もあります。"
             ),
         ),
+        Query::Elsewhere(_, inner) if matches!(**inner, Query::Issue(_)) => (
+            t!(
+                "The successor {resource} was not found (404).",
+                "後継の {resource} が見つかりません（404）。"
+            ),
+            t!(
+                "This will not go away: a successor must be an Issue of the task's own repository.",
+                "再実行しても解消しません。後継にできるのは同じリポジトリの Issue だけです。"
+            ),
+        ),
         Query::Issue(_) => (
             t!(
                 "The successor {resource} was not found (404).",

@@ -23,8 +23,12 @@ pub(crate) static STORIES: LazyLock<Vec<Case>> = LazyLock::new(|| load("stories.
 static NOWHERE: LazyLock<Server<fn(&Request) -> Response>> =
     LazyLock::new(|| Server::start(|_| Response::new(404, "this test started no server")));
 
+pub(crate) fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
 pub(crate) fn acceptance(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../acceptance").join(name)
+    root().join("acceptance").join(name)
 }
 
 pub(crate) fn load(name: &str) -> Vec<Case> {
@@ -93,6 +97,11 @@ impl Gtp {
         let text = |bytes| String::from_utf8(bytes).expect("output in UTF-8");
         Run { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
+}
+
+/// Two runs, joined for a snapshot.
+pub(crate) fn in_both_languages(command: impl Fn() -> Gtp) -> String {
+    ["en", "ja"].map(|lang| command().env("GTP_LANG", lang).run().to_string()).join("\n\n")
 }
 
 /// What a run gave. `to_string` joins all of it for a snapshot.

@@ -39,6 +39,8 @@ pub enum Query {
         /// The path, not encoded.
         path: String,
     },
+    /// The inner query, about the named repository in place of `R`.
+    Elsewhere(RepoName, Box<Query>),
 }
 
 impl Query {
@@ -56,6 +58,7 @@ impl Query {
             Self::Files(n) => format!("{}/files", repo.pull(*n)),
             Self::CheckRun(id) => repo.check_run(*id).to_string(),
             Self::Entry { sha, path } => format!("{}/blob/{sha}/{}", repo.web_url(), encode_path(path)),
+            Self::Elsewhere(name, query) => query.web_url(&name.issue(issue.number)),
         }
     }
 }

@@ -111,6 +111,11 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// Reads something that a Record names in another repository. Only what exists is a wrong binding.
+    pub(super) fn confirm_elsewhere(&self, name: &RepoName, query: Query) -> Result<(), NoState> {
+        self.consult(&Query::Elsewhere(name.clone(), Box::new(query))).map(drop)
+    }
+
     pub(super) fn issue(&self, number: u64) -> Result<&'a Issue, NoState> {
         consult!(self, Query::Issue(number), Issue)
     }
@@ -218,7 +223,8 @@ impl<'a> Lookup<'a> {
             | Query::Comments(_)
             | Query::Files(_)
             | Query::CheckRun(_)
-            | Query::Entry { .. } => false,
+            | Query::Entry { .. }
+            | Query::Elsewhere(..) => false,
         }
     }
 }

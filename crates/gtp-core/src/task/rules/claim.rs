@@ -47,6 +47,7 @@ pub(super) fn judge<'a>(
         lookup.anticipate(query);
     }
     if !lookup.is_home(&pr_ref.repo)? {
+        lookup.confirm_elsewhere(&pr_ref.repo, Query::Pull(pr_ref.number))?;
         return Ok(fault(None, Cause::PrFromOtherRepository, link(pr_ref)));
     }
     let repository = lookup.repository()?;

@@ -89,6 +89,7 @@ fn own_pulls<'a>(lookup: &Lookup<'a>, start: &Posted<Start>) -> Result<Vec<&'a P
 
 fn successor_misfit(lookup: &Lookup, stop: &Posted<Stop>, url: &IssueUrl) -> Result<Option<Cause>, NoState> {
     if !lookup.is_home(&url.repo)? {
+        lookup.confirm_elsewhere(&url.repo, Query::Issue(url.number))?;
         return Ok(Some(Cause::SuccessorInOtherRepository));
     }
     let (this, successor) = (lookup.issue(lookup.asked_for().number)?, lookup.issue(url.number)?);

@@ -94,10 +94,14 @@ fn near_miss(line: &str) -> Option<NearMissKind> {
     })
 }
 
+/// The Python CLI takes the four separator controls for white space too.
+fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c.is_whitespace() || matches!(c, '\u{1c}'..='\u{1f}'))
+}
+
 /// The text between the fences of a sound layout.
 fn fenced_json(body: &str) -> Result<&str, Vec<Flaw>> {
-    let lines: Vec<(usize, &str)> =
-        body.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).collect();
+    let lines: Vec<(usize, &str)> = body.lines().enumerate().filter(|(_, line)| !is_blank(line)).collect();
     let flaw = |rule, path, at: usize| Flaw::new(rule, path, span_in(body, lines[at].1));
     let last = lines.len() - 1;
     if lines.len() < 7 {

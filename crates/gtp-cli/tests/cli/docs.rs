@@ -1,0 +1,28 @@
+//! The documents' examples are real.
+
+use std::fs;
+
+use crate::support::{gtp, root};
+
+fn read(name: &str) -> String {
+    fs::read_to_string(root().join(name)).unwrap()
+}
+
+#[test]
+fn gtp_md_is_short_and_shows_a_valid_record_of_each_type() {
+    let text = read("GTP.md");
+    assert!(text.lines().count() <= 400);
+    let examples = text.split("````markdown\n").skip(1).map(|rest| rest.split("````").next().unwrap());
+    let types =
+        examples.map(|example| gtp(["check", "-"]).stdin(example).run().json()["record"]["type"].take());
+    assert_eq!(Vec::from_iter(types), ["contract", "start", "done", "stop"]);
+}
+
+#[test]
+fn the_readme_shows_what_its_first_command_prints() {
+    let readme = read("README.md");
+    let (_, rest) = readme.split_once("cargo run -q -p gtp-cli -- ").unwrap();
+    let run = gtp(rest.lines().next().unwrap().split(' ')).cwd(root()).run();
+    let shown = rest.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    assert_eq!((run.status, run.stdout.as_str()), (Some(0), shown));
+}

@@ -1,0 +1,13 @@
+//! The core through its public API, as an embedder uses it.
+
+mod carriers;
+mod histories;
+mod locations;
+mod snapshots;
+mod story;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
