@@ -45,20 +45,28 @@ impl Gtp {
 
 #[derive(Args)]
 pub(crate) struct AuthorsArg {
-    /// Read Records by anyone but these logins as ordinary comments
-    #[arg(long, env = "GTP_AUTHORS", hide_env_values = true, value_name = "LOGIN,…")]
+    /// Read Records by anyone but these logins as ordinary comments [env: GTP_AUTHORS]
+    #[arg(long, value_name = "LOGIN,…")]
     authors: Vec<String>,
 }
 
 impl AuthorsArg {
-    /// An empty list, as a variable that is set but blank gives, is no list.
     pub(crate) fn get(&self) -> Option<Authors> {
-        let words =
-            self.authors.iter().flat_map(|list| list.split(|c: char| ",、".contains(c) || c.is_whitespace()));
-        let logins =
-            Vec::from_iter(words.map(|word| word.trim_start_matches('@')).filter(|login| !login.is_empty()));
-        (!logins.is_empty()).then(|| logins.into_iter().collect())
+        self.typed().or_else(|| logins(&std::env::var_os("GTP_AUTHORS")?.to_string_lossy()))
     }
+
+    /// The option alone, whatever the environment says.
+    pub(crate) fn typed(&self) -> Option<Authors> {
+        logins(&self.authors.join(","))
+    }
+}
+
+/// An empty list, as a variable that is set but blank gives, is no list.
+fn logins(list: &str) -> Option<Authors> {
+    let words = list.split(|c: char| ",、".contains(c) || c.is_whitespace());
+    let logins =
+        Vec::from_iter(words.map(|word| word.trim_start_matches('@')).filter(|login| !login.is_empty()));
+    (!logins.is_empty()).then(|| logins.into_iter().collect())
 }
 
 /// The protocol's output: text, then JSON from the first line that is exactly `{`.

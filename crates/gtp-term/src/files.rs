@@ -56,7 +56,11 @@ pub fn not_utf8(path: &Path) -> Problem {
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Problem> {
     replace(path, content.as_ref()).map_err(|error| {
         // The error of a temporary file names that file, which the user has never heard of.
-        let (name, cause) = (path.display(), error.kind());
+        let name = path.display();
+        let cause = match error.kind() {
+            ErrorKind::NotFound => t!("no such folder", "フォルダーがありません"),
+            kind => kind.to_string(),
+        };
         Problem::new(t!("{name} could not be written: {cause}", "{name} に書き込めません: {cause}")).hint(t!(
             "Check that its folder exists and that you may write there.",
             "フォルダーが存在し、書き込めることを確認してください。"

@@ -1,6 +1,6 @@
 //! `cargo xtask compare`: seeded inputs through both CLIs, with each disagreement shrunk and printed.
 //!
-//! The generators stay away from the documented differences between the two. The three that they cannot
+//! The generators stay away from the documented differences between the two. Those that they cannot
 //! rule out in advance are recognised afterwards, and counted.
 
 mod comments;
@@ -94,6 +94,14 @@ impl Pair {
             == ["invalid_json", "duplicate_key"]
         {
             return Ok(Outcome::Excused("broken JSON is reported before a repeated key"));
+        }
+        if ours.json["diagnostics"][0]["cause"]["code"] == "stop_after_completion"
+            && theirs.json["acquisition_errors"][0]["resource"]
+                .as_str()
+                .is_some_and(|url| !url.contains("/pulls"))
+            && ours.json["stop"]["content"]["successor_ref"].is_string()
+        {
+            return Ok(Outcome::Excused("a Stop after completion halts before its successor is read"));
         }
         if let Input::History { world, .. } = &input
             && stop_escapes(world, &ours.json, &theirs.json)

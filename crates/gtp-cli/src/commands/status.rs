@@ -44,6 +44,9 @@ impl Status {
             Ok(read) => read,
             Err(unknown) => return self.print_unknown(&unknown, None),
         };
+        if let Some(file) = &self.save {
+            files::write(file, Snapshot::new(facts.clone(), now()?).to_json())?;
+        }
         let exit = match facts.verdict() {
             Ok(verdict) => {
                 self.output.print(
@@ -56,9 +59,6 @@ impl Status {
                 self.print_unknown(&Unknown::of(facts.issue(), &no_state, source), Some(source))?
             }
         };
-        if let Some(file) = &self.save {
-            files::write(file, Snapshot::new(facts, now()?).to_json())?;
-        }
         Ok(exit)
     }
 
@@ -72,7 +72,7 @@ impl Status {
     fn replay(&self, file: &Path) -> Result<(Facts, Source), Box<Unknown>> {
         let snapshot = load(file)
             .map_err(|problem| Unknown::before_reading(None, &file.display().to_string(), problem))?;
-        let facts = match self.authors.get() {
+        let facts = match self.authors.typed() {
             Some(authors) => snapshot.facts.with_authors(Some(authors)),
             None => snapshot.facts,
         };

@@ -105,9 +105,8 @@ impl Checked {
     fn invalid(source: &Source, flaws: &[Flaw]) -> Self {
         let mut checked = Self::new(Some(true), Some(false));
         let verdict = t!(
-            "do not post this. It would halt the Issue, and a posted Record cannot be edited. Errors: {count}",
-            "投稿しないでください。Issue が halt になり、投稿後は編集できません。エラー: {count} 件",
-            count = flaws.len()
+            "do not post this. It would halt the Issue, and a posted Record cannot be edited.",
+            "投稿しないでください。Issue が halt になり、投稿後は編集できません。"
         );
         checked.text.item(t!("Invalid: ", "形式エラー: "), verdict).tone(Tone::Bad);
         // A missing field is also judged as null. A person needs to hear of it once.

@@ -9,18 +9,20 @@ pub(super) struct Source<'a> {
     name: &'a str,
     text: &'a str,
     line_starts: Vec<usize>,
+    char_starts: Vec<usize>,
 }
 
 impl<'a> Source<'a> {
     pub(super) fn new(name: &'a str, text: &'a str) -> Self {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { name, text, line_starts }
+        Self { name, text, line_starts, char_starts: text.char_indices().map(|(at, _)| at).collect() }
     }
 
     /// The line and the column in characters, from 1.
     pub(super) fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line_starts.partition_point(|start| *start <= offset);
-        (line, self.text[self.line_starts[line - 1]..offset].chars().count() + 1)
+        let chars_before = |offset| self.char_starts.partition_point(|start| *start < offset);
+        (line, chars_before(offset) - chars_before(self.line_starts[line - 1]) + 1)
     }
 
     /// Shows the first line of `span`, underlined.

@@ -113,7 +113,11 @@ pub(crate) fn diagnostics(verdict: &Verdict) -> Vec<Value> {
 }
 
 fn detail(diagnostic: &Diagnostic) -> Option<Value> {
-    if let Cause::OutOfScope { paths } = diagnostic.cause() { Some(json!({ "paths": paths })) } else { None }
+    if let Cause::OutOfScope { paths, .. } = diagnostic.cause() {
+        Some(json!({ "paths": paths }))
+    } else {
+        None
+    }
 }
 
 fn replay(source: Option<Source>) -> Value {

@@ -7,25 +7,25 @@ use super::{flaw, short, some_of};
 
 pub(crate) fn describe(cause: &Cause) -> String {
     match cause {
-        Cause::InvalidCarrier { errors } => {
+        Cause::InvalidCarrier { errors, .. } => {
             let first = errors.first().map(flaw::describe).unwrap_or_default();
             t!("A Record is malformed: {first}", "Record の形式が不正です: {first}")
         }
-        Cause::Edited { updated_at } => t!(
+        Cause::Edited { updated_at, .. } => t!(
             "A Record was edited or hidden at {updated_at}. GitHub shows both as an edit.",
             "Record が {updated_at} に編集または非表示にされました。GitHub ではどちらも編集として扱われます。"
         ),
-        Cause::IdReused { id } => t!(
+        Cause::IdReused { id, .. } => t!(
             "Different Records have the same id, {id}.",
             "内容の異なる Record が同じ id {id} を使っています。"
         ),
-        Cause::SecondRecord { record_type } => {
+        Cause::SecondRecord { record_type, .. } => {
             t!("There is more than one {record_type} Record.", "{record_type} Record が複数あります。")
         }
         Cause::ContractAfterStart => {
             t!("A Contract comes after the Start.", "Start の後に Contract があります。")
         }
-        Cause::StartNeedsOneContract { contracts } => {
+        Cause::StartNeedsOneContract { contracts, .. } => {
             t!(
                 "A Start needs exactly one Contract before it, and there are {contracts}.",
                 "Start の前には Contract がちょうど 1 つ必要ですが、{contracts} 件です。"
@@ -39,7 +39,7 @@ pub(crate) fn describe(cause: &Cause) -> String {
             "The Start's contract_ref is not the Contract's comment.",
             "Start の contract_ref が Contract のコメントを指していません。"
         ),
-        Cause::DefaultBranch { branch } => t!(
+        Cause::DefaultBranch { branch, .. } => t!(
             "The Start names the default branch, {branch}.",
             "Start がデフォルトブランチ {branch} を指定しています。"
         ),
@@ -47,21 +47,21 @@ pub(crate) fn describe(cause: &Cause) -> String {
             "The PR is from a fork or another repository.",
             "PR がフォークまたは別のリポジトリのものです。"
         ),
-        Cause::PrFromOtherBranch { branch } => t!(
+        Cause::PrFromOtherBranch { branch, .. } => t!(
             "The PR is from {branch}, not from the Start's branch.",
             "PR のブランチが Start のものではなく {branch} です。"
         ),
-        Cause::PrNotAfterStart { created_at } => {
+        Cause::PrNotAfterStart { created_at, .. } => {
             t!(
                 "The branch has a PR from {created_at}, which is not after the Start.",
                 "このブランチの PR は {created_at} に作成されており、Start より後ではありません。"
             )
         }
-        Cause::SeveralPrs { count } => t!(
+        Cause::SeveralPrs { count, .. } => t!(
             "The branch has {count} PRs, closed ones included. A task has one.",
             "このブランチには PR が {count} 件あります（閉じたものを含む）。1 タスクに PR は 1 つです。"
         ),
-        Cause::OutOfScope { paths } => t!(
+        Cause::OutOfScope { paths, .. } => t!(
             "The PR changes paths outside the scope: {paths}",
             "PR が変更範囲外のパスを変更しています: {paths}",
             paths = some_of(paths)
@@ -83,7 +83,7 @@ pub(crate) fn describe(cause: &Cause) -> String {
             "The successor was opened after the Stop that names it.",
             "後継の Issue が Stop より後に作られています。"
         ),
-        Cause::EvidenceKeys { missing, unknown } => {
+        Cause::EvidenceKeys { missing, unknown, .. } => {
             let list = |ids: &[_]| if ids.is_empty() { t!("none", "なし") } else { some_of(ids) };
             t!(
                 "The Done's Evidence does not match the conditions. Missing: {missing}. Not in the Contract: {unknown}.",
@@ -92,36 +92,36 @@ pub(crate) fn describe(cause: &Cause) -> String {
                 unknown = list(unknown)
             )
         }
-        Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Check } => {
+        Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Check, .. } => {
             t!(
                 "{condition} needs a Check Run, but the Done gives a file.",
                 "{condition} には Check Run が必要ですが、Done はファイルを示しています。"
             )
         }
-        Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Artifact } => {
+        Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Artifact, .. } => {
             t!(
                 "{condition} needs a file, but the Done gives a Check Run.",
                 "{condition} にはファイルが必要ですが、Done は Check Run を示しています。"
             )
         }
-        Cause::EvidenceFromOtherRepository { condition } => t!(
+        Cause::EvidenceFromOtherRepository { condition, .. } => t!(
             "The Evidence for {condition} is in another repository.",
             "{condition} の Evidence が別のリポジトリのものです。"
         ),
-        Cause::ArtifactNotAFile { condition, found } => {
+        Cause::ArtifactNotAFile { condition, found, .. } => {
             let found = if found == "dir" { t!("directory", "ディレクトリ") } else { found.clone() };
             t!(
                 "The Evidence for {condition} is a {found}, not a file.",
                 "{condition} の Evidence がファイルではありません（{found}）。"
             )
         }
-        Cause::CheckNotSuccessful { condition, status, conclusion } => t!(
+        Cause::CheckNotSuccessful { condition, status, conclusion, .. } => t!(
             "The check for {condition} did not succeed (status {status}, conclusion {conclusion}).",
             "{condition} のチェックが成功していません（status {status}、conclusion {conclusion}）。",
             status = status.as_deref().unwrap_or("-"),
             conclusion = conclusion.as_deref().unwrap_or("-")
         ),
-        Cause::HeadMoved { claimed, actual } => {
+        Cause::HeadMoved { claimed, actual, .. } => {
             t!(
                 "The Done claims the commit {claimed}, but the PR is at {actual}.",
                 "Done が申告したコミットは {claimed} ですが、PR の先頭は {actual} です。",
@@ -129,21 +129,21 @@ pub(crate) fn describe(cause: &Cause) -> String {
                 actual = short(actual)
             )
         }
-        Cause::EvidenceOfOtherCommit { condition, claimed, actual } => t!(
+        Cause::EvidenceOfOtherCommit { condition, claimed, actual, .. } => t!(
             "The Evidence for {condition} is of the commit {actual}, but the Done claims {claimed}.",
             "{condition} の Evidence はコミット {actual} のものですが、Done の申告は {claimed} です。",
             actual = short(actual),
             claimed = short(claimed)
         ),
-        Cause::MergedWithoutDone { merged_at } => t!(
+        Cause::MergedWithoutDone { merged_at, .. } => t!(
             "The PR was merged at {merged_at} with no Done.",
             "Done がないまま {merged_at} に PR がマージされました。"
         ),
-        Cause::MergedBeforeDone { merged_at } => t!(
+        Cause::MergedBeforeDone { merged_at, .. } => t!(
             "The PR was merged at {merged_at}, before the Done.",
             "PR は Done より前の {merged_at} にマージされています。"
         ),
-        Cause::MergedAfterStop { merged_at } => t!(
+        Cause::MergedAfterStop { merged_at, .. } => t!(
             "The task was stopped, and its PR was merged later, at {merged_at}.",
             "タスクの Stop 後、{merged_at} に PR がマージされました。"
         ),
@@ -151,11 +151,11 @@ pub(crate) fn describe(cause: &Cause) -> String {
             "A Record comes after the Stop that ended the task.",
             "タスクを終了した Stop の後に Record があります。"
         ),
-        Cause::RecordAfterCompletion { completed_at } => t!(
+        Cause::RecordAfterCompletion { completed_at, .. } => t!(
             "The task was done at {completed_at}, and a Record comes after that.",
             "タスクは {completed_at} に完了しており、その後に Record があります。"
         ),
-        Cause::StopAfterCompletion { completed_at } => t!(
+        Cause::StopAfterCompletion { completed_at, .. } => t!(
             "The task was done at {completed_at}, and the Stop comes after that.",
             "タスクは {completed_at} に完了しており、その後に Stop があります。"
         ),
@@ -183,6 +183,10 @@ pub(crate) fn notice(kind: NoticeKind) -> String {
         NoticeKind::BaseNotDefault => t!(
             "The PR does not target the default branch.",
             "PR のマージ先がデフォルトブランチではありません。"
+        ),
+        NoticeKind::CommentsMissing => t!(
+            "GitHub counts more comments than it lists. A Record by an account that GitHub hides would not be seen.",
+            "GitHub が数えるコメント数より一覧が少なくなっています。GitHub が非表示にしたアカウントの Record は見えません。"
         ),
         _ => kind.to_string(),
     }

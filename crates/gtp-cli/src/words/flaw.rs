@@ -63,7 +63,10 @@ fn wording(flaw: &Flaw) -> (String, String) {
         ),
         Rule::MarkerFirst => (
             t!("the marker is not the first line", "マーカーが最初の行ではありません"),
-            t!("begin with {MARKER}", "{MARKER} から始めてください"),
+            t!(
+                "begin with {MARKER}, with no text or fence around the Carrier",
+                "前後に文章やコードフェンスを付けず、{MARKER} から始めてください"
+            ),
         ),
         Rule::DetailsWrapper => (
             t!(
@@ -82,7 +85,13 @@ fn wording(flaw: &Flaw) -> (String, String) {
                 "```json と ``` をそれぞれ単独の行に 1 回ずつ書いてください"
             ),
         ),
-        Rule::Order => (t!("this line is out of place", "この行は位置が違うか、余分です"), layout()),
+        Rule::Order => (
+            t!("this line is out of place", "この行は位置が違うか、余分です"),
+            t!(
+                "keep exactly one summary line between the marker and <details>, and nothing after </details>",
+                "マーカーと <details> の間は要約 1 行だけにし、</details> の後には何も書かないでください"
+            ),
+        ),
         Rule::Spacing => (
             t!("the number of blank lines before this line is wrong", "この行の前の空行の数が違います"),
             layout(),

@@ -49,7 +49,7 @@ pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Source) -> P
                 "その URL を指定してください。タスクは別のリポジトリには引き継がれません。"
             ),
         ),
-        Obstacle::FilesIncomplete { listed, changed } => (
+        Obstacle::FilesIncomplete { listed, changed, .. } => (
             t!(
                 "The PR changes {changed} files, but GitHub listed {listed}.",
                 "PR の変更は {changed} ファイルですが、GitHub が返したのは {listed} 件です。"
@@ -59,7 +59,7 @@ pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Source) -> P
                 "GitHub は最大 3,000 件までしか返しません。再実行するか、それより大きい PR は複数のタスクに分けてください。"
             ),
         ),
-        Obstacle::BranchMoved { branch, pull } => (
+        Obstacle::BranchMoved { branch, pull, .. } => (
             t!(
                 "The branch is at {branch}, but its PR still shows {pull}.",
                 "ブランチは {branch} ですが、PR は {pull} のままです。",
@@ -139,8 +139,8 @@ fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -
         _ => (
             t!("{resource} was not found (404).", "{resource} が見つかりません（404）。"),
             t!(
-                "If a posted Record has a mistyped URL, this will never go away: post a Stop, and go on in a new Issue.",
-                "投稿済みの Record の URL が誤っている場合は解消しません。Stop を投稿し、新しい Issue で続けてください。"
+                "If a posted Record has a mistyped URL, this will never go away. While the PR is unmerged, post a Stop and go on in a new Issue. After a merge, post nothing: no Record helps.",
+                "投稿済みの Record の URL が誤っている場合は解消しません。PR が未マージなら Stop を投稿し、新しい Issue で続けてください。マージ後は Record では直せないので、何も投稿しないでください。"
             ),
         ),
     };

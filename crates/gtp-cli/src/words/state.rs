@@ -21,7 +21,9 @@ pub(crate) fn next_action(action: NextAction) -> String {
         NextAction::PostDone => {
             t!("claim completion once the PR is final", "PR が仕上がったら完了を申告する")
         }
-        NextAction::RetryAcquisition => t!("read the task again", "もう一度読み取る"),
+        NextAction::RetryAcquisition => {
+            t!("read the task again once the reason is gone", "理由が解消したら読み直す")
+        }
         NextAction::AwaitMerge => t!("a person decides whether to merge", "人がマージを判断する"),
         NextAction::InspectHalt => t!("look into the halt", "halt の原因を確認する"),
         NextAction::NoneDone | NextAction::NoneStopped => t!("nothing is left to do", "残りの作業はない"),
@@ -31,6 +33,13 @@ pub(crate) fn next_action(action: NextAction) -> String {
 
 pub(crate) fn reason(verdict: &Verdict) -> String {
     match verdict.next_action() {
+        NextAction::PostContract if !verdict.ignored.is_empty() => t!(
+            "The Issue's Records are all by people whom --authors leaves out.",
+            "この Issue の Record はすべて --authors の対象外の人によるものです。"
+        ),
+        NextAction::PostDone | NextAction::AwaitMerge if is_closed(verdict) => {
+            t!("The PR is closed and was not merged.", "PR はマージされずに閉じられています。")
+        }
         NextAction::PostContract => {
             t!("The Issue has no GTP Record.", "この Issue には GTP の Record がありません。")
         }
@@ -70,7 +79,10 @@ pub(crate) fn reason(verdict: &Verdict) -> String {
 pub(crate) fn outlook(outlook: Outlook) -> String {
     match outlook {
         Outlook::Recoverable => {
-            t!("Yes. Changing the branch lifts the halt.", "はい。ブランチを直せば halt は解消します。")
+            t!(
+                "Perhaps. Changing the branch lifts this halt. Any Evidence is examined only after that.",
+                "可能性があります。ブランチを直せばこの halt は解消します。Evidence の検証はその後です。"
+            )
         }
         Outlook::StopOnly => t!(
             "No, the task cannot be finished on this Issue. A Stop ends it cleanly, and the commits can be used again.",
@@ -83,8 +95,16 @@ pub(crate) fn outlook(outlook: Outlook) -> String {
     }
 }
 
+fn is_closed(verdict: &Verdict) -> bool {
+    verdict.pull.as_ref().is_some_and(|pull| !pull.is_open)
+}
+
 pub(crate) fn next_step(verdict: &Verdict) -> String {
     match verdict.next_action() {
+        NextAction::PostContract if !verdict.ignored.is_empty() => t!(
+            "Run this without --authors before you post: other readers count those Records.",
+            "投稿の前に --authors なしで実行してください。他の読み手はそれらの Record を数えます。"
+        ),
         NextAction::PostContract => t!(
             "Post a Contract: a comment that fixes the goal, the paths that may change and the done conditions.",
             "Contract（目的・変更範囲・完了条件を定めるコメント）を投稿してください。"
@@ -97,9 +117,7 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
             "Work on the branch, within the scope, and open one PR from it.",
             "ブランチ上で変更範囲内の作業を進め、PR を 1 つ開いてください。"
         ),
-        NextAction::PostDone | NextAction::AwaitMerge
-            if verdict.pull.as_ref().is_some_and(|pull| !pull.is_open) =>
-        {
+        NextAction::PostDone | NextAction::AwaitMerge if is_closed(verdict) => {
             t!(
                 "Reopen the PR, or post a Stop. A second PR from the branch would not count.",
                 "PR を再オープンするか、Stop を投稿してください。同じブランチの 2 つ目の PR は使えません。"
@@ -125,6 +143,13 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
             "Nothing here. Post no further Record, and close any open PR of this task without merging it.",
             "この Issue での作業はありません。Record は追加せず、開いたままの PR はマージせずに閉じてください。"
         ),
+        NextAction::InspectHalt if verdict.outlook() == Some(Outlook::Recoverable) && is_closed(verdict) => {
+            t!(
+                "Reopen the PR first. {rest}",
+                "まず PR を再オープンしてください。{rest}",
+                rest = way_out(verdict)
+            )
+        }
         NextAction::InspectHalt => way_out(verdict),
     }
 }
@@ -140,8 +165,8 @@ fn way_out(verdict: &Verdict) -> String {
             "該当パスの変更を取り消して push してください。必要な変更なら、範囲を広げた新しい Issue を作り、それを後継とする Stop をここに投稿します。"
         ),
         (Some(Outlook::StopOnly), _) => t!(
-            "Do not edit or delete a Record, and do not merge. Open a new Issue, post a Stop here that names it, and go on there from a new branch.",
-            "Record の編集・削除やマージはしないでください。新しい Issue を作り、それを後継とする Stop をここに投稿して、新しいブランチで続けます。"
+            "Do not edit or delete a Record, and merge nothing more. Open a new Issue, post a Stop here that names it, and go on there from a new branch.",
+            "Record の編集・削除や、これ以上のマージはしないでください。新しい Issue を作り、それを後継とする Stop をここに投稿して、新しいブランチで続けます。"
         ),
         _ => t!(
             "Post no further Record. Say what happened in an ordinary comment, and open a new Issue for any work that remains.",

@@ -53,3 +53,10 @@ fn a_blank_line_may_hold_any_white_space() {
     let run = gtp(["check", "-"]).stdin(contract().replace("\n\n", "\n \t\u{3000}\u{1f}\n")).run();
     assert_eq!(run.status, Some(0), "{run}");
 }
+
+#[test]
+fn a_long_key_is_not_repeated_whole_in_every_path() {
+    let long = format!("\"done_conditions\": {{\"{}\": {{\"x\": 1}},", "a".repeat(5000));
+    let json = gtp(["check", "-"]).stdin(contract().replace("\"done_conditions\": {", &long)).run().json();
+    assert_eq!(json["errors"][0]["path"], format!("$.done_conditions.{}.x", "a".repeat(200)));
+}

@@ -217,3 +217,15 @@ fn a_merged_task_with_four_conditions_takes_at_most_fourteen_requests() {
     assert_eq!(run.json()["task_context"]["conditions"].as_object().unwrap().len(), 4);
     assert!(log.request_count() <= 14, "{log}");
 }
+
+#[test]
+fn comments_that_are_counted_but_not_listed_are_asked_for_again() {
+    let emptied = |when: fn(When) -> When| {
+        let nothing = Fault::Reply(Response::json(200, &json!([])));
+        status(world("abandoned"), |server| server.fault(when(When::target_contains("/comments")), nothing))
+            .0
+            .json()
+    };
+    assert_eq!(emptied(|when| when.times(2))["state"], "stopped");
+    assert_eq!(emptied(|when| when)["notices"][0]["code"], "comments_missing");
+}

@@ -117,7 +117,8 @@ fn the_stored_examples_still_open() {
     for (file, action) in
         [("await-merge.json", "await_merge"), ("done.json", "none_done"), ("halt-stale.json", "inspect_halt")]
     {
-        let run = gtp(["status", "--from", file]).cwd(acceptance("examples")).run();
+        let run =
+            gtp(["status", "--from", file]).env("GTP_AUTHORS", "nobody").cwd(acceptance("examples")).run();
         assert_eq!(run.json()["next_action"], action, "{run}");
     }
 }

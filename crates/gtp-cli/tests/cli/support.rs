@@ -19,8 +19,10 @@ pub(crate) const ISSUE: &str = "https://github.com/acme/app/issues/1";
 
 pub(crate) static STORIES: LazyLock<Vec<Case>> = LazyLock::new(|| load("stories.jsonl"));
 
+type Refuser = fn(&Request) -> Response;
+
 /// Where a run that was given no server is pointed, so that none can reach the real GitHub.
-static NOWHERE: LazyLock<Server<fn(&Request) -> Response>> =
+static NOWHERE: LazyLock<Server<Refuser>> =
     LazyLock::new(|| Server::start(|_| Response::new(404, "this test started no server")));
 
 pub(crate) fn root() -> PathBuf {

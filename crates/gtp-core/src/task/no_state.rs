@@ -61,14 +61,16 @@ pub enum Obstacle {
     Transferred(IssueUrl),
     /// GitHub did not list as many files as the PR changes. It never lists more than 3,000.
     #[error("{listed} files were listed, but the pull request changes {changed}")]
+    #[non_exhaustive]
     FilesIncomplete {
-        /// How many distinct files were listed.
+        /// How many files were listed.
         listed: u64,
         /// How many the PR changes.
         changed: u64,
     },
     /// The branch is not at the commit that its unmerged PR shows.
     #[error("the branch is at {branch}, but its pull request is at {pull}")]
+    #[non_exhaustive]
     BranchMoved {
         /// Where the branch is.
         branch: Sha,

@@ -20,6 +20,8 @@ pub(super) struct Reads(BTreeMap<Query, (Outcome, Option<Outcome>)>);
 impl Reads {
     pub(super) fn record(&mut self, query: Query, outcome: Outcome) {
         match self.0.get_mut(&query) {
+            // A change that was seen stays seen, even if it is undone.
+            Some((Ok(first), Some(Ok(closing)))) if !is_steady(first, closing) => {}
             Some((_, closing)) => *closing = Some(outcome),
             None => drop(self.0.insert(query, (outcome, None))),
         }
@@ -78,6 +80,11 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// Says that there is no state unless a closing read gives the same again.
+    pub(super) fn read_twice(&self, query: Query) {
+        self.must_hold_still.borrow_mut().insert(query);
+    }
+
     pub(super) fn repository(&self) -> Result<&'a Repository, NoState> {
         consult!(self, Query::Repository(self.asked_for().repo.clone()), Repository)
     }
@@ -104,7 +111,7 @@ impl<'a> Lookup<'a> {
             Err(no_state)
                 if no_state.failure().is_some_and(|failure| failure.kind == FailureKind::NotFound) =>
             {
-                self.must_hold_still.borrow_mut().insert(Query::Repository(name.clone()));
+                self.read_twice(Query::Repository(name.clone()));
                 Ok(false)
             }
             known => known,
@@ -145,7 +152,7 @@ impl<'a> Lookup<'a> {
         let changed =
             changed.ok_or_else(|| self.malformed(Query::Pull(number), "it has no `changed_files`"))?;
         let files = consult!(self, query.clone(), Files)?;
-        let listed = BTreeSet::from_iter(files.iter().map(|file| &file.path)).len() as u64;
+        let listed = files.len() as u64;
         if listed != changed {
             return Err(self.no_state(&query, Obstacle::FilesIncomplete { listed, changed }));
         }
@@ -207,7 +214,7 @@ impl<'a> Lookup<'a> {
             Some(Err(failure)) => Err(self.no_state(query, Obstacle::Failed(query.clone(), failure.clone()))),
             Some(Ok(answer)) => {
                 if self.is_read_twice(query) {
-                    self.must_hold_still.borrow_mut().insert(query.clone());
+                    self.read_twice(query.clone());
                 }
                 Ok(answer)
             }

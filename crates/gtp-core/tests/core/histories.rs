@@ -90,3 +90,9 @@ proptest! {
         prop_assert!([task.standing(), "no state"].contains(&standing(&facts.verdict())));
     }
 }
+
+#[test]
+fn a_flood_of_contracts_is_cut_to_the_limit() {
+    let diagnostics = Task::after(&[Contract; 150]).facts().verdict().unwrap().diagnostics;
+    assert_eq!((diagnostics.len(), diagnostics[99].urls().count()), (100, 100));
+}

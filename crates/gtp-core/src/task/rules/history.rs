@@ -35,7 +35,8 @@ pub(super) struct History<'a> {
     bound_contract: Option<usize>,
     bound_start: Option<usize>,
     stop: Option<usize>,
-    diagnostics: Vec<Diagnostic>,
+    /// Each with the Carrier that drew it, which a long list of URLs leaves out.
+    diagnostics: Vec<(Diagnostic, Arc<str>)>,
 }
 
 /// The Record at a position, as the `Posted` of one variant of `Content`.
@@ -71,8 +72,8 @@ impl<'a> History<'a> {
         for comment in carriers {
             let url = link(&issue.comment(comment.id));
             history.carriers.push((comment, url.clone()));
-            let fault = history.take(lookup, comment, url)?;
-            history.diagnostics.extend(fault);
+            let fault = history.take(lookup, comment, url.clone())?;
+            history.diagnostics.extend(fault.map(|fault| (fault, url)));
         }
         Ok(history)
     }
@@ -82,7 +83,7 @@ impl<'a> History<'a> {
     }
 
     pub(super) fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.diagnostics.clone()
+        self.diagnostics.iter().map(|(fault, _)| fault.clone()).collect()
     }
 
     pub(super) fn contract(&self) -> Option<Posted<Contract>> {
@@ -119,8 +120,9 @@ impl<'a> History<'a> {
         let is_late = |comment: &Comment| comment.created_at > completed_at && !retried.contains(&comment.id);
         let late = || self.carriers.iter().filter(|(comment, _)| is_late(comment)).map(|(_, url)| url);
         let late_urls: HashSet<&str> = late().map(|url| &**url).collect();
-        let earlier =
-            self.diagnostics.iter().filter(|known| !known.urls().any(|url| late_urls.contains(url)));
+        let earlier = (self.diagnostics.iter())
+            .filter(|(known, it)| !known.urls().chain([&**it]).any(|url| late_urls.contains(url)))
+            .map(|(known, _)| known);
         let violation =
             |url: &Arc<str>| Diagnostic::new(Cause::RecordAfterCompletion { completed_at }, [url.clone()]);
         earlier.cloned().chain(late().map(violation)).collect()

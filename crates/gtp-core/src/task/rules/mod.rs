@@ -37,6 +37,11 @@ pub(super) fn judge<'a>(
     if comments.windows(2).any(|pair| pair[0].id == pair[1].id) {
         return Err(lookup.malformed(Query::Comments(url.number), "a comment was listed twice"));
     }
+    let is_short = (comments.len() as u64) < issue.comment_count;
+    if is_short {
+        // GitHub's count may include comments that it hides. Only a second listing tells that from a lost page.
+        lookup.read_twice(Query::Comments(url.number));
+    }
     let is_heard = |comment: &Comment| match (lookup.authors(), &comment.author) {
         (Some(authors), author) => author.as_ref().is_some_and(|login| authors.contains(login)),
         (None, _) => true,
@@ -73,8 +78,8 @@ pub(super) fn judge<'a>(
         None => open::judge(lookup, &history, &mut verdict)?,
     };
     verdict.state = state;
-    verdict.diagnostics = first_distinct(diagnostics);
-    verdict.notices = notices::of(&heard, &verdict);
+    verdict.diagnostics = diagnostics.into_iter().take(MAX_DIAGNOSTICS).collect();
+    verdict.notices = notices::of(&heard, is_short, &verdict);
     Ok(verdict)
 }
 
@@ -83,17 +88,6 @@ type Ruling = (State, Vec<Diagnostic>);
 
 fn halt_or(state: State, diagnostics: Vec<Diagnostic>) -> Ruling {
     (if diagnostics.is_empty() { state } else { State::Halt }, diagnostics)
-}
-
-fn first_distinct(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let mut kept: Vec<Diagnostic> = Vec::new();
-    for next in diagnostics {
-        let is_repeat = |known: &Diagnostic| known.reason() == next.reason() && known.urls().eq(next.urls());
-        if kept.len() < MAX_DIAGNOSTICS && !kept.iter().any(is_repeat) {
-            kept.push(next);
-        }
-    }
-    kept
 }
 
 fn link(url: &impl ToString) -> Arc<str> {

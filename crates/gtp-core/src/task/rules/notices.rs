@@ -14,13 +14,16 @@ const OF_COMMENTS: [(NoticeKind, Test); 3] = [
 ];
 
 /// Each kind has its own cap, so that a flood of one kind cannot hide another.
-pub(super) fn of(comments: &[&Comment], verdict: &Verdict) -> Vec<Notice> {
+pub(super) fn of(comments: &[&Comment], is_short: bool, verdict: &Verdict) -> Vec<Notice> {
     let mut notices = Vec::new();
     for (kind, applies) in OF_COMMENTS {
         let found = comments.iter().filter(|comment| applies(comment)).take(MAX_DIAGNOSTICS);
         notices.extend(
             found.map(|comment| Notice { kind, url: verdict.issue.url.comment(comment.id).to_string() }),
         );
+    }
+    if is_short {
+        notices.push(Notice { kind: NoticeKind::CommentsMissing, url: verdict.issue.url.to_string() });
     }
     if let Some(pull) = &verdict.pull {
         let of_pull = [

@@ -38,10 +38,12 @@ pub(super) fn judge(
         && own_pulls(lookup, &task.start)?
             .iter()
             .any(|pull| pull.merged_at.is_some_and(|at| at <= stop.posted_at))
-        && let Some(completed_at) = claim::judge(lookup, task, &claim)?.completed_at
+        && let claim::Judgement { completed_at: Some(completed_at), pull, evidence, .. } =
+            claim::judge(lookup, task, &claim)?
         && is_before(completed_at, stop, &claim.content.pr_ref)?
     {
-        verdict.completed_at = Some(completed_at);
+        (verdict.completed_at, verdict.pull, verdict.evidence) =
+            (Some(completed_at), pull.cloned(), evidence);
         let urls = [link(&stop.url), link(&claim.content.pr_ref)];
         return Ok((State::Halt, vec![Diagnostic::new(Cause::StopAfterCompletion { completed_at }, urls)]));
     }

@@ -137,7 +137,8 @@ fn fenced_json(body: &str) -> Result<&str, Vec<Flaw>> {
     }
     if let Some((_, place)) = wrapper.into_iter().chain(fence).find(|&(fixed, place)| lines[place].1 != fixed)
     {
-        flaws.push(flaw(Rule::Order, "$", place));
+        // With no summary, it is the `<details>` line that comes too soon.
+        flaws.push(flaw(Rule::Order, "$", if lines[1].1 == DETAILS_OPEN { 1 } else { place }));
         return Err(flaws);
     }
 

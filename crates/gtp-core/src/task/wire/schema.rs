@@ -49,6 +49,11 @@ impl<'a> Slot<'a> {
     }
 }
 
+/// A key as part of a path. It is cut short, since every flaw below it repeats it.
+fn step(key: &str) -> String {
+    format!(".{key:.200}")
+}
+
 #[derive(Default)]
 struct Check {
     flaws: Vec<Flaw>,
@@ -134,7 +139,7 @@ impl Check {
     ) -> Option<ByCondition<T>> {
         self.require(!slot.members().is_empty(), slot, Rule::FilledObject)?;
         let entry = |member: &Member| {
-            let value = slot.child(&format!(".{}", member.key), Some(&member.node));
+            let value = slot.child(&step(&member.key), Some(&member.node));
             let id = member.key.parse().ok();
             if id.is_none() {
                 let flaw = Flaw::new(Rule::ConditionId, &value.path, member.key_span.clone());
@@ -151,7 +156,7 @@ impl Check {
         for member in object.members().iter().filter(|member| !names.contains(&member.key.as_str())) {
             let flaw = Flaw::new(
                 Rule::KnownField,
-                format!("{}.{}", object.path, member.key),
+                object.path.clone() + &step(&member.key),
                 member.key_span.clone(),
             );
             self.flaws.push(flaw.suggesting(suggest::field(&member.key, &missing)));
