@@ -5,7 +5,7 @@ use gtp_core::task::Authors;
 use gtp_term::{Exit, Lang, Page, Problem, print_json};
 use serde::Serialize;
 
-use crate::commands::{check, completions, status};
+use crate::commands::{check, completions, draft, gate, init, list, scope, status};
 
 /// Where a task handed to an agent stands, from facts on GitHub. It only ever sends GET.
 #[derive(Parser)]
@@ -27,6 +27,11 @@ GTP_API_URL replaces https://api.github.com.";
 enum Command {
     Status(status::Status),
     Check(check::Check),
+    Draft(draft::Draft),
+    Scope(scope::Scope),
+    Gate(gate::Gate),
+    List(list::List),
+    Init(init::Init),
     Completions(completions::Completions),
 }
 
@@ -38,6 +43,11 @@ impl Gtp {
         match self.command {
             Command::Status(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Draft(command) => command.run(),
+            Command::Scope(command) => command.run(),
+            Command::Gate(command) => command.run(),
+            Command::List(command) => command.run(),
+            Command::Init(command) => command.run(),
             Command::Completions(command) => command.run(),
         }
     }

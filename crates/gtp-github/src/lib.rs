@@ -4,6 +4,7 @@
 mod endpoints;
 mod paging;
 mod shapes;
+mod survey;
 mod task;
 
 use gtp_http::Getter;

@@ -13,7 +13,7 @@ impl GitHub {
     pub fn read_task(&self, blank: &Facts) -> Facts {
         let mut facts = self.complete(blank.clone());
         for _ in 0..REREADS {
-            if !facts.verdict().is_err_and(|no_state| no_state.is_change()) {
+            if !facts.has_changed() {
                 break;
             }
             facts = self.complete(blank.clone());

@@ -2,4 +2,9 @@
 
 pub(crate) mod check;
 pub(crate) mod completions;
+pub(crate) mod draft;
+pub(crate) mod gate;
+pub(crate) mod init;
+pub(crate) mod list;
+pub(crate) mod scope;
 pub(crate) mod status;

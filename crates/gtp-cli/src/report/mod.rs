@@ -1,6 +1,8 @@
 //! Verdicts and checks laid out for people and for programs. Nothing here decides anything.
 
 pub(crate) mod check;
+pub(crate) mod gate;
+pub(crate) mod list;
 mod snippet;
 pub(crate) mod status_json;
 pub(crate) mod status_text;

@@ -3,6 +3,11 @@
 mod check;
 mod conformance;
 mod docs;
+mod draft;
 mod faults;
+mod gate;
+mod init;
+mod list;
+mod scope;
 mod status;
 mod support;

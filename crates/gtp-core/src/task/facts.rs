@@ -94,6 +94,11 @@ impl Facts {
         }
     }
 
+    /// Whether the task changed while it was being read, so that reading it afresh may succeed.
+    pub fn has_changed(&self) -> bool {
+        self.verdict().is_err_and(|no_state| no_state.is_change())
+    }
+
     /// The comments, or until they are in, the preview, which shows what else will be needed.
     fn comments_so_far<'a>(&self, lookup: &Lookup<'a>) -> Result<&'a [Comment], NoState> {
         let all = Query::Comments(self.issue.number);

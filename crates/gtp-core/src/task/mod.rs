@@ -30,11 +30,13 @@
 mod diagnostic;
 mod facts;
 mod forge;
+pub mod gate;
 mod no_state;
 mod query;
 mod reading;
 mod rules;
 mod snapshot;
+pub mod survey;
 mod verdict;
 mod wire;
 

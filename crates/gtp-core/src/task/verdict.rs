@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::diagnostic::{Cause, Diagnostic, HaltReason, Notice, Outlook};
+use super::diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
 use super::forge::{Issue, PullRequest, Repository};
 use super::wire::record::{Contract, Done, Start, Stop};
 use super::wire::url::{CommentUrl, EvidenceUrl, PullUrl};
@@ -121,6 +121,7 @@ pub struct Verdict {
     pub notices: Vec<Notice>,
     /// The Carriers that were read as ordinary comments because of [`Authors`](super::Authors).
     pub ignored: Vec<CommentUrl>,
+    pub(super) has_authors: bool,
 }
 
 impl Verdict {
@@ -161,6 +162,13 @@ impl Verdict {
             .as_ref()
             .or(self.pr_candidate.as_ref())
             .or(self.done.as_ref().map(|done| &done.content.pr_ref))
+    }
+
+    /// The Carriers by outside authors that nobody has vouched for by naming [`Authors`](super::Authors).
+    /// Nothing should be built on such a task, or merged for it.
+    pub fn unvouched(&self) -> impl Iterator<Item = &str> {
+        let outside = self.notices.iter().filter(|notice| notice.kind == NoticeKind::OutsideAuthor);
+        outside.filter(|_| !self.has_authors).map(|notice| notice.url.as_str())
     }
 
     /// The page to open first.

@@ -1,6 +1,8 @@
 //! The core through its public API, as an embedder uses it.
 
 mod carriers;
+mod drafts;
+mod gate;
 mod histories;
 mod locations;
 mod snapshots;

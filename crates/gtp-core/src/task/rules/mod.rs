@@ -71,6 +71,7 @@ pub(super) fn judge<'a>(
             .filter(|comment| comment.is_carrier())
             .map(|comment| url.comment(comment.id))
             .collect(),
+        has_authors: lookup.authors().is_some(),
     };
     let (state, diagnostics) = match history.stop() {
         _ if history.is_empty() => (State::Unmanaged, Vec::new()),

@@ -1,0 +1,1 @@
+//! Whether a PR may go to a person for the merge.

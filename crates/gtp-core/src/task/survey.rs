@@ -1,0 +1,1 @@
+//! Many tasks of one repository.

@@ -1,0 +1,1 @@
+//! Reading many tasks of one repository.
