@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
-use std::{fmt, thread};
+use std::{env, fmt, fs, thread};
 
 use forge_sim::cases::{self, Case};
 use forge_sim::github::World;
@@ -81,6 +81,11 @@ impl Gtp {
         Self { cwd: Some(folder.into()), ..self }
     }
 
+    /// Runs at the top of `checkout`, with git and nothing else on the `PATH`.
+    pub(crate) fn checkout(self, checkout: &Checkout) -> Self {
+        self.cwd(checkout.path()).env("PATH", checkout.bin()).env("GIT_CONFIG_NOSYSTEM", "1")
+    }
+
     pub(crate) fn run(self) -> Run {
         let empty = TempDir::new().unwrap();
         // A file, since a pipe could fill up or break while the child is not reading.
@@ -98,6 +103,66 @@ impl Gtp {
             .unwrap();
         let text = |bytes| String::from_utf8(bytes).expect("output in UTF-8");
         Run { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+/// A git repository on `main`, whose one commit holds `README.md` and is pushed to a bare `origin` beside it.
+pub(crate) struct Checkout {
+    folder: TempDir,
+    path: PathBuf,
+}
+
+impl Checkout {
+    pub(crate) fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let checkout = Self { path: folder.path().join("app"), folder };
+        let search = env::var_os("PATH").unwrap();
+        let git = env::split_paths(&search).map(|folder| folder.join("git")).find(|git| git.is_file());
+        fs::create_dir(checkout.bin()).unwrap();
+        std::os::unix::fs::symlink(git.expect("git on the PATH"), checkout.bin().join("git")).unwrap();
+
+        checkout.write("README.md", "# App\n");
+        checkout.git(&["init", "--initial-branch=main", "--bare", "../origin.git"]);
+        checkout.git(&["init", "--initial-branch=main"]);
+        checkout.git(&["remote", "add", "origin", "../origin.git"]);
+        checkout.commit();
+        checkout.git(&["push", "origin", "main"]);
+        checkout
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn bin(&self) -> PathBuf {
+        self.folder.path().join("bin")
+    }
+
+    /// What git printed, trimmed. It must succeed.
+    pub(crate) fn git(&self, args: &[&str]) -> String {
+        let output = Command::new("git")
+            .args(["-c", "user.name=agent", "-c", "user.email=agent@example.com"])
+            .args(args)
+            .env_clear()
+            .env("PATH", self.bin())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .current_dir(&self.path)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+    }
+
+    /// Writes a file, and the folders above it.
+    pub(crate) fn write(&self, path: impl AsRef<Path>, text: &str) {
+        let path = self.path.join(path);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
+    }
+
+    /// Commits every change.
+    pub(crate) fn commit(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--message", "Change the app"]);
     }
 }
 
