@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod git;
 mod github;
+mod reader;
 mod report;
 mod target;
 mod words;

@@ -8,6 +8,21 @@ use crate::git;
 
 /// An Issue URL as it is pasted, `owner/repo#N`, or `N` in the repository of `origin`.
 pub(crate) fn issue(text: &str) -> Result<IssueUrl, Problem> {
+    issue_or_number(text, origin)
+}
+
+/// As [`issue`], but a bare number is in the repository of `task`. A PR is left for the verdict to refuse.
+pub(crate) fn successor(text: &str, task: &IssueUrl) -> Result<IssueUrl, Problem> {
+    match text.parse() {
+        Ok(PastedUrl::Pull(pull)) => Ok(pull.repo.issue(pull.number)),
+        _ => issue_or_number(text, || Ok(task.repo.clone())),
+    }
+}
+
+fn issue_or_number(
+    text: &str,
+    home: impl FnOnce() -> Result<RepoName, Problem>,
+) -> Result<IssueUrl, Problem> {
     match text.parse() {
         Ok(PastedUrl::Issue(issue, _)) => return Ok(issue),
         Ok(PastedUrl::Pull(pull)) => {
@@ -22,7 +37,7 @@ pub(crate) fn issue(text: &str) -> Result<IssueUrl, Problem> {
     let (repo, number) = text.trim().rsplit_once('#').unwrap_or(("", text.trim()));
     match (number.parse().ok().filter(|number| *number > 0), repo.parse::<RepoName>()) {
         (Some(number), Ok(repo)) => Ok(repo.issue(number)),
-        (Some(number), _) if repo.is_empty() => Ok(origin()?.issue(number)),
+        (Some(number), _) if repo.is_empty() => Ok(home()?.issue(number)),
         _ => Err(Problem::new(t!(
             "\"{text}\" does not name an Issue on github.com.",
             "「{text}」は github.com の Issue を指していません。"

@@ -13,6 +13,9 @@ use crate::macros::serde_as_string;
 pub struct Time(Timestamp);
 
 impl Time {
+    /// Later than anything that a forge reports.
+    pub(crate) const END: Self = Self(Timestamp::MAX);
+
     /// The instant this many seconds after 1970, if that is within the years -9999 to 9999.
     pub fn from_unix(seconds: i64) -> Option<Self> {
         Timestamp::from_second(seconds).ok().map(Self)

@@ -74,6 +74,9 @@ impl GitHub {
             Query::CheckRun(id) => {
                 Answer::CheckRun(self.one::<shapes::CheckRun, _>(&format!("{base}/check-runs/{id}"))?)
             }
+            Query::CheckRunsOf(sha) => Answer::CheckRuns(
+                self.all_in::<shapes::CheckRuns, _>(&format!("{base}/commits/{sha}/check-runs"), None)?,
+            ),
             Query::Entry { sha, path } => {
                 let target = format!("{base}/contents/{}?ref={sha}", encode_segments(path));
                 Answer::Entry(self.http.get::<shapes::Entry>(&target, &[VERSION, OBJECT, FRESH])?.body.0)

@@ -14,6 +14,14 @@ impl GitHub {
     where
         Shape: DeserializeOwned + Into<T> + Send,
     {
+        self.all_in::<Vec<Shape>, T>(path, expected)
+    }
+
+    /// As [`all`](Self::all), for a list whose pages are not bare arrays.
+    pub(crate) fn all_in<Page, T>(&self, path: &str, expected: Option<u64>) -> Result<Vec<T>, Error>
+    where
+        Page: DeserializeOwned + IntoIterator<Item: Into<T>> + Send,
+    {
         let first = format!("{path}{}per_page={PER_PAGE}", if path.contains('?') { '&' } else { '?' });
         let numbered = |page| if page == 1 { first.clone() } else { format!("{first}&page={page}") };
         let too_many = || Error::TooLarge(format!("{MAX_PAGES} pages"));
@@ -25,7 +33,7 @@ impl GitHub {
         let (mut items, mut read) = (Vec::new(), 0);
         loop {
             let mut links = Links::default();
-            for reply in fan_out(&wave, |target| self.get::<Vec<Shape>>(target)) {
+            for reply in fan_out(&wave, |target| self.get::<Page>(target)) {
                 let reply = reply?;
                 links = Links::of(&reply);
                 items.extend(reply.body.into_iter().map(Into::into));

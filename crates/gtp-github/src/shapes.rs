@@ -178,6 +178,20 @@ impl From<CheckRun> for task::CheckRun {
     }
 }
 
+#[derive(Deserialize)]
+pub(crate) struct CheckRuns {
+    check_runs: Vec<CheckRun>,
+}
+
+impl IntoIterator for CheckRuns {
+    type Item = CheckRun;
+    type IntoIter = std::vec::IntoIter<CheckRun>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.check_runs.into_iter()
+    }
+}
+
 /// The `type` of what is at a path. A directory may come as the array of its entries.
 pub(crate) struct Entry(pub(crate) String);
 

@@ -6,8 +6,10 @@ use clap::Args;
 use gtp_core::task::{Carrier, read_carrier};
 use gtp_term::{Exit, Problem, files};
 
-use crate::args::TextAndJson;
+use crate::args::{AuthorsArg, TextAndJson};
+use crate::reader::Reader;
 use crate::report::check::Checked;
+use crate::report::preflight::exit_of;
 use crate::{CANNOT_TELL, NO, YES};
 
 /// Four times what GitHub accepts in a comment.
@@ -15,11 +17,17 @@ const MAX_COMMENT_MIB: u64 = 1;
 
 /// Check a comment before it is posted
 ///
-/// Exits 0 if it is a valid Carrier, 1 if not, and 2 if it cannot be read.
+/// Exits 0 if it is a valid Carrier, 1 if not, and 2 if it cannot be read. With --issue, it also exits 1
+/// if the task would be halted, and 2 if the task would have no state.
 #[derive(Args)]
 pub(crate) struct Check {
     /// The whole comment, or - for stdin
     file: PathBuf,
+    /// Also say which state posting it on this Issue now would lead to
+    #[arg(long)]
+    issue: Option<String>,
+    #[command(flatten)]
+    authors: AuthorsArg,
     #[command(flatten)]
     output: TextAndJson,
 }
@@ -29,14 +37,27 @@ impl Check {
         let (checked, exit) = match read_as_posted(&self.file) {
             Ok(body) => {
                 let carrier = read_carrier(&body);
-                let exit = if matches!(carrier, Carrier::Valid(_)) { YES } else { NO };
-                (Checked::of(&self.file, &body, &carrier), exit)
+                let checked = Checked::of(&self.file, &body, &carrier);
+                match (carrier, &self.issue) {
+                    (Carrier::Valid(_), Some(issue)) => self.against(issue, &body, checked),
+                    (Carrier::Valid(_), None) => (checked.offline(), YES),
+                    _ => (checked, NO),
+                }
             }
             Err(problem) => (Checked::unreadable(&problem), CANNOT_TELL),
         };
-        let checked = checked.offline();
         self.output.print(&checked.text, &checked.json)?;
         Ok(exit)
+    }
+
+    fn against(&self, issue: &str, body: &str, checked: Checked) -> (Checked, Exit) {
+        match Reader::open(issue, &self.authors) {
+            Ok(reader) => {
+                let preflight = reader.preflight(body);
+                (checked.against(&preflight, reader.issue(), reader.source()), exit_of(preflight.clearance))
+            }
+            Err(unknown) => (checked.not_against(&unknown), CANNOT_TELL),
+        }
     }
 }
 

@@ -9,8 +9,9 @@ use gtp_core::task::{Facts, Snapshot, SnapshotError};
 use gtp_term::{Exit, Problem, files, t};
 
 use crate::args::{AuthorsArg, TextAndJson};
+use crate::reader::Reader;
 use crate::report::{Source, Unknown, status_json, status_text};
-use crate::{CANNOT_TELL, YES, github, target};
+use crate::{CANNOT_TELL, YES};
 
 const MAX_SNAPSHOT_MIB: u64 = 256;
 
@@ -63,10 +64,8 @@ impl Status {
     }
 
     fn fetch(&self, issue: &str) -> Result<(Facts, Source), Box<Unknown>> {
-        let url = target::issue(issue).map_err(|problem| Unknown::invalid_url(issue, problem))?;
-        let github = github::connect()
-            .map_err(|problem| Unknown::before_reading(Some(&url), &url.to_string(), problem))?;
-        Ok((github.read_task(&Facts::new(url).with_authors(self.authors.get())), Source::live(&github)))
+        let reader = Reader::open(issue, &self.authors)?;
+        Ok((reader.facts(), reader.source()))
     }
 
     fn replay(&self, file: &Path) -> Result<(Facts, Source), Box<Unknown>> {

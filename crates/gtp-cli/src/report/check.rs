@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use gtp_core::task::{Carrier, Flaw, MARKER, NearMiss};
+use gtp_core::task::{Carrier, Clearance, Flaw, IssueUrl, MARKER, NearMiss, Preflight};
 use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
-use super::snippet::Source;
-use crate::words::flaw;
+use super::snippet::Snippets;
+use super::{Source, Unknown, preflight, status_json};
+use crate::words::{flaw, remedy};
 
 /// The JSON has them all.
 const ERRORS_SHOWN: usize = 20;
@@ -28,6 +29,9 @@ impl Checked {
             "schema_valid": schema_valid,
             "contextual_checks": "not_run",
             "projected_state": null,
+            "projected_halt_reason": null,
+            "diagnostics": [],
+            "acquisition_errors": [],
             "record": null,
             "errors": [],
             "notices": [],
@@ -46,7 +50,7 @@ impl Checked {
 
     pub(crate) fn of(file: &Path, body: &str, carrier: &Carrier) -> Self {
         let name = if file == Path::new("-") { "<stdin>".to_owned() } else { file.display().to_string() };
-        let source = Source::new(&name, body);
+        let source = Snippets::new(&name, body);
         match carrier {
             Carrier::Ordinary(miss) => Self::ordinary(&source, miss.as_ref()),
             Carrier::Invalid(flaws) => Self::invalid(&source, flaws),
@@ -65,18 +69,45 @@ impl Checked {
         }
     }
 
-    /// Closes a check that did not read the Issue.
+    /// Closes a check of a valid Carrier that did not read the Issue.
     pub(crate) fn offline(mut self) -> Self {
-        if self.json["schema_valid"] == true {
-            self.text.text(t!(
-                "Passing offline proves nothing about the Issue: its other Records, the branch, the PR and the Evidence were not read.",
-                "オフラインの検査に通っても Issue については何も証明しません。他の Record、ブランチ、PR、Evidence は読んでいません。"
+        self.text.text(t!(
+                "Passing offline proves nothing about the Issue: its other Records, the branch, the PR and the Evidence were not read. --issue ISSUE reads them.",
+                "オフラインの検査に通っても Issue については何も証明しません。他の Record、ブランチ、PR、Evidence は読んでいません。--issue ISSUE を付けると読みます。"
             ));
+        self
+    }
+
+    /// Closes a check with what posting the comment would do.
+    pub(crate) fn against(mut self, preflight: &Preflight, issue: &IssueUrl, source: Source) -> Self {
+        preflight::explain(&mut self.text, preflight, issue, source);
+        self.json["issue_url"] = json!(issue);
+        self.json["contextual_checks"] = json!(preflight.clearance);
+        if let Ok(verdict) = &preflight.projected {
+            self.json["projected_state"] = json!(verdict.state);
+            self.json["projected_halt_reason"] = json!(verdict.halt_reason());
+        }
+        if let Some(verdict) = preflight::halted(preflight).or(preflight.projected.as_ref().ok()) {
+            self.json["diagnostics"] = status_json::diagnostics(verdict).into();
+        }
+        if let Some(unknown) = preflight::unknown(preflight, issue, source) {
+            self.json["acquisition_errors"] = json!([status_json::acquisition_error(&unknown)]);
+        }
+        for (code, message) in preflight.cautions.iter().map(remedy::caution) {
+            self.caution(code, message);
         }
         self
     }
 
-    fn ordinary(source: &Source, miss: Option<&NearMiss>) -> Self {
+    /// Closes a check whose Issue could not even be asked for.
+    pub(crate) fn not_against(mut self, unknown: &Unknown) -> Self {
+        preflight::cannot_tell(&mut self.text, unknown);
+        self.json["contextual_checks"] = json!(Clearance::Incomplete);
+        self.json["acquisition_errors"] = json!([status_json::acquisition_error(unknown)]);
+        self
+    }
+
+    fn ordinary(source: &Snippets, miss: Option<&NearMiss>) -> Self {
         let mut checked = Self::new(Some(false), None);
         let verdict = t!(
             "posted, this would be an ordinary comment with no effect.",
@@ -102,7 +133,7 @@ impl Checked {
         checked
     }
 
-    fn invalid(source: &Source, flaws: &[Flaw]) -> Self {
+    fn invalid(source: &Snippets, flaws: &[Flaw]) -> Self {
         let mut checked = Self::new(Some(true), Some(false));
         let verdict = t!(
             "do not post this. It would halt the Issue, and a posted Record cannot be edited.",
@@ -156,7 +187,7 @@ impl Checked {
         }
     }
 
-    pub(crate) fn caution(&mut self, code: &str, message: String) {
+    fn caution(&mut self, code: &str, message: String) {
         self.text.item(t!("Note: ", "注意: "), &message).tone(Tone::Caution);
         self.notice(json!({ "code": code, "message": message }));
     }

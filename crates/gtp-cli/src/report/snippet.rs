@@ -5,14 +5,14 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use gtp_term::{Page, Tone, escape, t};
 
-pub(super) struct Source<'a> {
+pub(super) struct Snippets<'a> {
     name: &'a str,
     text: &'a str,
     line_starts: Vec<usize>,
     char_starts: Vec<usize>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Snippets<'a> {
     pub(super) fn new(name: &'a str, text: &'a str) -> Self {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Self { name, text, line_starts, char_starts: text.char_indices().map(|(at, _)| at).collect() }

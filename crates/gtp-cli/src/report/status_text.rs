@@ -30,6 +30,9 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Source) -> Page {
 
     page.heading(t!("What to do next", "次にすること"));
     page.item("  ", state::next_step(verdict));
+    if let Some(command) = state::next_command(verdict) {
+        page.line(format!("    {command}"));
+    }
     page.heading(t!("Not proven", "証明されていないこと"));
     for limit in limits::not_proven(Some(verdict)) {
         page.item("  - ", limit);

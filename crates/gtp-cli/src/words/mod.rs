@@ -4,6 +4,8 @@ pub(crate) mod cause;
 pub(crate) mod flaw;
 pub(crate) mod limits;
 pub(crate) mod no_state;
+pub(crate) mod refusal;
+pub(crate) mod remedy;
 pub(crate) mod state;
 
 use std::fmt::Display;
@@ -13,6 +15,12 @@ use gtp_term::t;
 /// A commit, by its first twelve digits.
 pub(crate) fn short(sha: &impl Display) -> String {
     format!("{sha:.12}")
+}
+
+/// One word of a command to paste into a shell.
+pub(crate) fn quoted(word: &impl ToString) -> String {
+    let word = word.to_string();
+    shlex::try_quote(&word).map(String::from).unwrap_or(word)
 }
 
 /// The first few items, and how many more there are.

@@ -3,7 +3,7 @@
 use gtp_core::task::{Cause, NextAction, Outlook, State, Verdict};
 use gtp_term::t;
 
-use super::cause;
+use super::{cause, quoted};
 
 pub(crate) fn must_stop(state: State) -> String {
     match state {
@@ -152,6 +152,20 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
         }
         NextAction::InspectHalt => way_out(verdict),
     }
+}
+
+/// The command that writes the Record which [`next_step`] asks for.
+pub(crate) fn next_command(verdict: &Verdict) -> Option<String> {
+    let issue = quoted(&verdict.issue.url);
+    Some(match (verdict.next_action(), verdict.outlook()) {
+        (NextAction::PostContract, _) => {
+            format!("gtp draft contract {issue} --goal TEXT --scope PATH --check ID=TEXT -o contract.md")
+        }
+        (NextAction::PostStart, _) => format!("gtp draft start {issue} -o start.md"),
+        (NextAction::PostDone, _) if !is_closed(verdict) => format!("gtp draft done {issue} -o done.md"),
+        (_, Some(Outlook::StopOnly)) => format!("gtp draft stop {issue} --successor NEW_ISSUE -o stop.md"),
+        _ => return None,
+    })
 }
 
 fn way_out(verdict: &Verdict) -> String {

@@ -52,6 +52,12 @@ impl Diagnostic {
         Self { cause, urls: kept.into_iter().collect() }
     }
 
+    pub(super) fn replace_url(&mut self, old: &str, new: &str) {
+        for url in self.urls.iter_mut().filter(|url| ***url == *old) {
+            *url = new.into();
+        }
+    }
+
     /// The halt reason.
     pub fn reason(&self) -> HaltReason {
         self.cause.reason()

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::forge::Comment;
 use super::no_state::{NoState, Obstacle};
+use super::preflight::{self, Preflight};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
 use super::reading::{Lookup, Reads};
 use super::rules;
@@ -23,17 +24,23 @@ pub struct Facts {
     pub(super) issue: IssueUrl,
     pub(super) authors: Option<Authors>,
     pub(super) reads: Reads,
+    draft: Option<Comment>,
 }
 
 impl Facts {
     /// Nothing read yet.
     pub fn new(issue: IssueUrl) -> Self {
-        Self { issue, authors: None, reads: Reads::default() }
+        Self { issue, authors: None, reads: Reads::default(), draft: None }
     }
 
     /// Reads the Carriers of anyone but `authors` as ordinary comments. Other readers still see them.
     pub fn with_authors(self, authors: Option<Authors>) -> Self {
         Self { authors, ..self }
+    }
+
+    /// Also reads what [`preflight`](Self::preflight) needs to judge a comment that is not posted yet.
+    pub fn with_draft(self, body: &str) -> Self {
+        Self { draft: Some(preflight::unposted(body)), ..self }
     }
 
     /// The Issue, as it was asked for.
@@ -70,33 +77,48 @@ impl Facts {
             return Some(round);
         }
 
-        let lookup = Lookup::new(self);
-        let outcome = rules::judge(&lookup, |lookup| self.comments_so_far(lookup));
-        let has_comments = self.reads.first(&Query::Comments(number)).is_some();
-        let round = match outcome.as_ref().map_err(|no_state| &*no_state.obstacle) {
-            _ if !has_comments => lookup.wanted(),
-            Err(Obstacle::NotRead(_)) => lookup.wanted(),
-            // Closing reads could not bring a state. After a 404 they can show that the task changed.
-            Err(Obstacle::Failed(_, failure)) if failure.kind != FailureKind::NotFound => Vec::new(),
-            _ => lookup.unclosed(),
-        };
-        (!round.is_empty()).then_some(round)
+        // Every first read, with the draft and without, comes before any closing read.
+        let (mut first, mut closing) = (BTreeSet::new(), BTreeSet::new());
+        for draft in [None].into_iter().chain(self.draft.as_ref().map(Some)) {
+            let lookup = Lookup::new(self);
+            let outcome = rules::judge(&lookup, |lookup| self.comments_so_far(lookup), draft);
+            let has_comments = self.reads.first(&Query::Comments(number)).is_some();
+            match outcome.as_ref().map_err(|no_state| &*no_state.obstacle) {
+                _ if !has_comments => first.extend(lookup.wanted()),
+                Err(Obstacle::NotRead(_)) => first.extend(lookup.wanted()),
+                // Closing reads could not bring a state. After a 404 they can show that the task changed.
+                Err(Obstacle::Failed(_, failure)) if failure.kind != FailureKind::NotFound => {}
+                _ => closing.extend(lookup.unclosed()),
+            }
+        }
+        [first, closing].into_iter().find(|round| !round.is_empty()).map(Vec::from_iter)
     }
 
-    /// Where the task stands, or why that cannot be told.
+    /// Where the task stands, or why that cannot be told. A draft plays no part in it.
     pub fn verdict(&self) -> Result<Verdict, NoState> {
+        self.judge(None)
+    }
+
+    /// What posting the [draft](Self::with_draft) would do.
+    pub fn preflight(&self) -> Preflight {
+        Preflight::new(self, self.draft.as_ref(), self.judge(self.draft.as_ref()))
+    }
+
+    /// Whether the task changed while it was being read, so that reading it afresh may succeed.
+    pub fn has_changed(&self) -> bool {
+        let has_changed = |draft| self.judge(draft).is_err_and(|no_state| no_state.is_change());
+        has_changed(None) || self.draft.is_some() && has_changed(self.draft.as_ref())
+    }
+
+    fn judge(&self, draft: Option<&Comment>) -> Result<Verdict, NoState> {
         let lookup = Lookup::new(self);
-        let outcome = rules::judge(&lookup, |lookup| lookup.comments(Query::Comments(self.issue.number)));
+        let outcome =
+            rules::judge(&lookup, |lookup| lookup.comments(Query::Comments(self.issue.number)), draft);
         match (outcome, lookup.confirm_steady()) {
             (Ok(verdict), steady) => steady.map(|()| verdict),
             (Err(_), Err(unsteady)) if unsteady.is_change() => Err(unsteady),
             (Err(no_state), _) => Err(no_state),
         }
-    }
-
-    /// Whether the task changed while it was being read, so that reading it afresh may succeed.
-    pub fn has_changed(&self) -> bool {
-        self.verdict().is_err_and(|no_state| no_state.is_change())
     }
 
     /// The comments, or until they are in, the preview, which shows what else will be needed.

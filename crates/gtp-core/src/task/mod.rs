@@ -28,10 +28,12 @@
 //! `examples/embed.rs` takes a task all the way to `done`.
 
 mod diagnostic;
+pub mod draft;
 mod facts;
 mod forge;
 pub mod gate;
 mod no_state;
+mod preflight;
 mod query;
 mod reading;
 mod rules;
@@ -44,6 +46,7 @@ pub use diagnostic::{Cause, Diagnostic, HaltReason, MAX_DIAGNOSTICS, Notice, Not
 pub use facts::{Authors, Facts};
 pub use forge::{ChangedFile, CheckRun, Comment, Conclusion, Issue, PullRequest, PullSide, Repository};
 pub use no_state::{NoState, Obstacle};
+pub use preflight::{Caution, Clearance, Preflight};
 pub use query::{Answer, FailureKind, Query, ReadFailure};
 pub use snapshot::{Snapshot, SnapshotError};
 pub use verdict::{EvidenceState, NextAction, Posted, State, Verdict};

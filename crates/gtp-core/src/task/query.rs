@@ -32,6 +32,8 @@ pub enum Query {
     Files(u64),
     /// `GET R/check-runs/ID`. Gives [`Answer::CheckRun`].
     CheckRun(u64),
+    /// Every page of `GET R/commits/SHA/check-runs`. Gives [`Answer::CheckRuns`]. Only drafts need it.
+    CheckRunsOf(Sha),
     /// `GET R/contents/PATH?ref=SHA`. Gives [`Answer::Entry`].
     Entry {
         /// The commit.
@@ -57,6 +59,7 @@ impl Query {
             Self::Pull(n) => repo.pull(*n).to_string(),
             Self::Files(n) => format!("{}/files", repo.pull(*n)),
             Self::CheckRun(id) => repo.check_run(*id).to_string(),
+            Self::CheckRunsOf(sha) => format!("{}/commit/{sha}/checks", repo.web_url()),
             Self::Entry { sha, path } => format!("{}/blob/{sha}/{}", repo.web_url(), encode_path(path)),
             Self::Elsewhere(name, query) => query.web_url(&name.issue(issue.number)),
         }
@@ -84,6 +87,8 @@ pub enum Answer {
     Files(Vec<ChangedFile>),
     /// A Check Run.
     CheckRun(CheckRun),
+    /// The Check Runs of a commit.
+    CheckRuns(Vec<CheckRun>),
     /// The `type` of what is at a path: `file`, `dir`, `symlink` or `submodule`.
     Entry(String),
 }

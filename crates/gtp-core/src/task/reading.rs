@@ -230,6 +230,7 @@ impl<'a> Lookup<'a> {
             | Query::Comments(_)
             | Query::Files(_)
             | Query::CheckRun(_)
+            | Query::CheckRunsOf(_)
             | Query::Entry { .. }
             | Query::Elsewhere(..) => false,
         }

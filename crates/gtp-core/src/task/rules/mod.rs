@@ -21,6 +21,7 @@ use super::wire::record::{Contract, Start};
 pub(super) fn judge<'a>(
     lookup: &Lookup<'a>,
     comments: impl FnOnce(&Lookup<'a>) -> Result<&'a [Comment], NoState>,
+    draft: Option<&'a Comment>,
 ) -> Result<Verdict, NoState> {
     let repository = lookup.repository()?;
     let url = repository.name.issue(lookup.asked_for().number);
@@ -47,7 +48,8 @@ pub(super) fn judge<'a>(
         (None, _) => true,
     };
     let (heard, unheard): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| is_heard(comment));
-    let history = History::read(lookup, &url, heard.iter().copied().filter(|comment| comment.is_carrier()))?;
+    let carriers = heard.iter().copied().chain(draft).filter(|comment| comment.is_carrier());
+    let history = History::read(lookup, &url, carriers)?;
 
     let mut verdict = Verdict {
         state: State::Unmanaged,

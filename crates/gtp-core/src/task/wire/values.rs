@@ -57,7 +57,7 @@ validated_string!(
 
 impl ConditionId {
     /// The id that a name such as `Unit tests` or `unit-tests` stands for.
-    pub(crate) fn from_name(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Option<Self> {
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         Vec::from_iter(words).join("_").to_ascii_lowercase().parse().ok()
     }

@@ -1,0 +1,65 @@
+//! `gtp draft start`
+
+use clap::Args;
+use gtp_core::task::{BranchName, Content, draft};
+use gtp_term::{Exit, Problem, t};
+
+use super::{Filled, Shared};
+use crate::words::refusal;
+use crate::{NO, git};
+
+/// Begin the work on a branch that is pushed and has no PR yet
+#[derive(Args)]
+pub(super) struct Start {
+    /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
+    issue: String,
+    /// The branch [default: the one that is checked out]
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Start {
+    pub(super) fn run(self) -> Result<Exit, Problem> {
+        let branch = self.branch()?;
+        let reader = self.shared.open(&self.issue)?;
+        let verdict = reader.verdict()?;
+        match draft::start(&verdict, branch) {
+            Ok(start) => {
+                let summary = t!("Start: work on this task begins.", "Start: このタスクに着手します。");
+                let notes = vec![t!(
+                    "Open the PR only after this is posted, and not within the same second.",
+                    "PR はこの Start を投稿した後、1 秒以上あけて開いてください。"
+                )];
+                self.shared
+                    .finish(Filled { notes, ..Filled::new(Content::Start(start), summary) }, Some(&reader))
+            }
+            Err(refused) => {
+                refusal::report(&[refused], &verdict, &[]);
+                Ok(NO)
+            }
+        }
+    }
+
+    fn branch(&self) -> Result<BranchName, Problem> {
+        let hint = || {
+            t!(
+                "Give a short name, as in --branch agent/login.",
+                "--branch agent/login のように短い名前を指定してください。"
+            )
+        };
+        let name = self.branch.clone().or_else(git::current_branch).ok_or_else(|| {
+            Problem::new(t!(
+                "No branch is checked out here.",
+                "ここではブランチがチェックアウトされていません。"
+            ))
+            .hint(hint())
+        })?;
+        let name = name.trim();
+        name.strip_prefix("refs/heads/").unwrap_or(name).parse().map_err(|_| {
+            Problem::new(t!("\"{name}\" is not a branch name.", "「{name}」はブランチ名ではありません。"))
+                .hint(hint())
+        })
+    }
+}

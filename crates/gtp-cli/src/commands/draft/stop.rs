@@ -1,0 +1,41 @@
+//! `gtp draft stop`
+
+use clap::Args;
+use gtp_core::task::{self, Content};
+use gtp_term::{Exit, Problem, t};
+
+use super::{Filled, Shared};
+use crate::target;
+
+/// End a task without finishing it
+#[derive(Args)]
+pub(super) struct Stop {
+    /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
+    issue: String,
+    /// The newer Issue of the same repository that takes the task over
+    #[arg(long, value_name = "ISSUE")]
+    successor: Option<String>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Stop {
+    pub(super) fn run(self) -> Result<Exit, Problem> {
+        let reader = self.shared.open(&self.issue)?;
+        let (stop, summary) = match &self.successor {
+            Some(typed) => {
+                let successor = target::successor(typed, reader.issue())?;
+                let number = successor.number;
+                let summary = t!(
+                    "Stop: #{number} takes this task over.",
+                    "Stop: このタスクは #{number} に引き継ぎます。"
+                );
+                (task::Stop::Superseded(successor), summary)
+            }
+            None => {
+                (task::Stop::Abandoned, t!("Stop: this task is abandoned.", "Stop: このタスクを中止します。"))
+            }
+        };
+        self.shared.finish(Filled::new(Content::Stop(stop), summary), Some(&reader))
+    }
+}

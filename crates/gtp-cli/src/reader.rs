@@ -1,0 +1,53 @@
+//! One task on GitHub, from the words that name it to its facts.
+
+use gtp_core::task::{Answer, CheckRun, Facts, IssueUrl, Preflight, Query, RepoName, Sha, Verdict};
+use gtp_github::GitHub;
+use gtp_term::Problem;
+
+use crate::args::AuthorsArg;
+use crate::report::{Source, Unknown};
+use crate::words::no_state;
+use crate::{github, target};
+
+pub(crate) struct Reader {
+    github: GitHub,
+    blank: Facts,
+}
+
+impl Reader {
+    pub(crate) fn open(issue: &str, authors: &AuthorsArg) -> Result<Self, Box<Unknown>> {
+        let url = target::issue(issue).map_err(|problem| Unknown::invalid_url(issue, problem))?;
+        let github = github::connect()
+            .map_err(|problem| Unknown::before_reading(Some(&url), &url.to_string(), problem))?;
+        Ok(Self { github, blank: Facts::new(url).with_authors(authors.get()) })
+    }
+
+    pub(crate) fn issue(&self) -> &IssueUrl {
+        self.blank.issue()
+    }
+
+    pub(crate) fn source(&self) -> Source {
+        Source::live(&self.github)
+    }
+
+    pub(crate) fn facts(&self) -> Facts {
+        self.github.read_task(&self.blank)
+    }
+
+    pub(crate) fn verdict(&self) -> Result<Verdict, Problem> {
+        self.facts().verdict().map_err(|no_state| no_state::explain(self.issue(), &no_state, self.source()))
+    }
+
+    pub(crate) fn preflight(&self, body: &str) -> Preflight {
+        self.github.read_task(&self.blank.clone().with_draft(body)).preflight()
+    }
+
+    pub(crate) fn check_runs(&self, repo: &RepoName, sha: &Sha) -> Result<Vec<CheckRun>, Problem> {
+        let page = format!("{}/commit/{sha}/checks", repo.web_url());
+        match self.github.read(repo, &Query::CheckRunsOf(sha.clone())) {
+            Ok(Answer::CheckRuns(runs)) => Ok(runs),
+            Ok(_) => Ok(Vec::new()),
+            Err(failure) => Err(no_state::failed(&page, &failure, self.github.has_token())),
+        }
+    }
+}

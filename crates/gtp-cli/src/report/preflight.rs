@@ -1,0 +1,93 @@
+//! What posting a draft would do, for `gtp check --issue` and `gtp draft`.
+
+use gtp_core::task::{Clearance, IssueUrl, Preflight, State, Verdict};
+use gtp_term::{Exit, Page, Tone, t};
+
+use super::{Source, Unknown, status_text};
+use crate::words::{remedy, state};
+use crate::{CANNOT_TELL, NO, YES};
+
+pub(crate) fn exit_of(clearance: Clearance) -> Exit {
+    match clearance {
+        Clearance::Passed => YES,
+        Clearance::Failed => NO,
+        Clearance::Incomplete => CANNOT_TELL,
+    }
+}
+
+/// The halt that fails the draft: the one that it would lead to, else the one that stands.
+pub(crate) fn halted(preflight: &Preflight) -> Option<&Verdict> {
+    let both = [&preflight.projected, &preflight.current].into_iter().flatten();
+    both.filter(|_| preflight.clearance == Clearance::Failed).find(|verdict| verdict.state == State::Halt)
+}
+
+/// What could not be read, if that is why the draft does not pass.
+pub(crate) fn unknown(preflight: &Preflight, issue: &IssueUrl, source: Source) -> Option<Unknown> {
+    let no_state = preflight.projected.as_ref().err().or(preflight.current.as_ref().err());
+    let no_state = no_state.filter(|_| preflight.clearance == Clearance::Incomplete)?;
+    let mut unknown = Unknown::of(issue, no_state, source);
+    // Advice for a posted Record, such as to give up the Issue, is wrong while only the draft is at fault.
+    if preflight.current.as_ref().err() != Some(no_state) {
+        unknown.problem.hint = remedy::of_missing(no_state).or(unknown.problem.hint);
+    }
+    Some(unknown)
+}
+
+pub(crate) fn explain(page: &mut Page, preflight: &Preflight, issue: &IssueUrl, source: Source) {
+    if let Some(unknown) = unknown(preflight, issue, source) {
+        cannot_tell(page, &unknown);
+    } else if let Some(verdict) = halted(preflight) {
+        refuse(page, verdict, preflight.current.as_ref().ok().filter(|current| current.state == State::Halt));
+    } else if let Ok(verdict) = &preflight.projected {
+        let result = t!(
+            "posted now, it would leave {issue} at {state}. Next action: {action}",
+            "今投稿すると {issue} は {state} になります。次の行動: {action}",
+            state = verdict.state,
+            action = state::next_action(verdict.next_action())
+        );
+        page.item(t!("Safe to post: ", "投稿 OK: "), result).tone(Tone::Good);
+    }
+}
+
+pub(crate) fn cannot_tell(page: &mut Page, unknown: &Unknown) {
+    page.item(t!("Do not post yet: ", "まだ投稿しないでください: "), &unknown.problem.message)
+        .tone(Tone::Bad);
+    if let Some(hint) = &unknown.problem.hint {
+        page.heading(put_right()).item("  ", hint);
+    }
+}
+
+fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) {
+    let why = match halted_already {
+        Some(_) => t!(
+            "the task is halted already, and only a valid Stop may follow.",
+            "タスクはすでに halt です。投稿できるのは有効な Stop だけです。"
+        ),
+        None => t!(
+            "the task would halt, and a posted Record cannot be corrected.",
+            "タスクが halt になり、投稿後の Record は訂正できません。"
+        ),
+    };
+    page.item(t!("Do not post: ", "投稿しないでください: "), why).tone(Tone::Bad);
+    status_text::list_faults(page, verdict);
+
+    page.heading(put_right());
+    // A halt that stands comes first, unless this is the Stop that was meant to escape it.
+    let is_escape = |current: &&Verdict| verdict.stop.is_some() && current.stop.is_none();
+    match halted_already.filter(|current| !is_escape(current) || current.completed_at.is_some()) {
+        Some(current) => drop(page.item("  ", state::next_step(current))),
+        None => {
+            let known = halted_already.map_or(&[][..], |current| &current.diagnostics);
+            let new = verdict.diagnostics.iter().filter(|diagnostic| !known.contains(diagnostic));
+            let mut remedies = Vec::from_iter(new.map(|diagnostic| remedy::of(diagnostic.cause())));
+            remedies.dedup();
+            for remedy in remedies {
+                page.item("  ", remedy);
+            }
+        }
+    }
+}
+
+fn put_right() -> String {
+    t!("How to put it right", "直し方")
+}

@@ -1,0 +1,130 @@
+//! How to put a fault right while its Record is still a draft.
+
+use gtp_core::task::{Cause, Caution, FailureKind, NoState, Obstacle, Query};
+use gtp_term::t;
+
+use super::quoted;
+
+pub(crate) fn of(cause: &Cause) -> String {
+    use Cause::*;
+    match cause {
+        IdReused { .. } => t!(
+            "Give it an id of its own. `gtp draft` makes a fresh one.",
+            "別の id を付けてください。`gtp draft` が新しい id を作ります。"
+        ),
+        SecondRecord { .. } | ContractAfterStart => t!(
+            "The Issue has such a Record, and it cannot be replaced. Go on with that one, or open a new Issue and post a Stop here that names it.",
+            "同種の Record がすでにあり、差し替えはできません。そのまま進めるか、新しい Issue を作り、それを後継とする Stop をここに投稿してください。"
+        ),
+        StartNeedsOneContract { .. } => t!(
+            "Post a Contract first. `gtp draft contract` writes it.",
+            "先に Contract を投稿してください。`gtp draft contract` で作れます。"
+        ),
+        DoneBeforeStart => t!(
+            "Post the Contract and the Start first, and open the PR after them.",
+            "先に Contract と Start を投稿し、その後で PR を開いてください。"
+        ),
+        WrongContractRef => t!(
+            "`gtp draft start` fills in the Contract's URL.",
+            "`gtp draft start` が Contract の URL を埋めます。"
+        ),
+        DefaultBranch { .. } => t!(
+            "Make a branch for the task, push it and name that one.",
+            "タスク用のブランチを作って push し、そのブランチを指定してください。"
+        ),
+        PrNotAfterStart { .. } | SeveralPrs { .. } => t!(
+            "Push the commits under a new branch name and start on that. Open its PR after the Start is posted.",
+            "コミットを新しい名前のブランチに push し、そのブランチで Start してください。PR は Start の投稿後に開きます。"
+        ),
+        PrFromOtherRepository | PrFromOtherBranch { .. } | HeadMoved { .. } => t!(
+            "Claim the present head of the PR from the Start's branch. `gtp draft done` fills in both.",
+            "Start のブランチの PR と、その現在の先頭コミットを申告してください。`gtp draft done` が両方を埋めます。"
+        ),
+        OutOfScope { .. } => t!(
+            "Undo the changes to those paths and push. `gtp scope` checks them before a push.",
+            "該当パスの変更を取り消して push してください。push の前に `gtp scope` で確認できます。"
+        ),
+        SuccessorIsSelf | SuccessorIsPr | SuccessorInOtherRepository | SuccessorTooOld => t!(
+            "Open a new Issue in this repository and name it with --successor, or name no successor.",
+            "このリポジトリに新しい Issue を作って --successor で指定するか、後継を指定しないでください。"
+        ),
+        EvidenceKeys { .. } => t!(
+            "Give exactly one piece of Evidence for each condition of the Contract. `gtp draft done` asks for each.",
+            "Contract の各条件に Evidence をちょうど 1 つ付けてください。`gtp draft done` が不足を示します。"
+        ),
+        EvidenceOfWrongKind { condition, .. }
+        | EvidenceFromOtherRepository { condition, .. }
+        | EvidenceOfOtherCommit { condition, .. } => t!(
+            "Let `gtp draft done` find it at the PR's head: --evidence {condition}=VALUE, with a check's name or a file's path.",
+            "`gtp draft done` に --evidence {condition}=VALUE（チェック名かファイルのパス）を渡すと、PR の先頭コミットから探します。"
+        ),
+        ArtifactNotAFile { condition, .. } => t!(
+            "Name one ordinary file for {condition}.",
+            "{condition} には通常のファイルを 1 つ指定してください。"
+        ),
+        CheckNotSuccessful { condition, .. } => t!(
+            "Fix the work or run the check again. Draft the Done anew once the check for {condition} has succeeded.",
+            "作業を直すかチェックを再実行し、{condition} のチェックが成功してから Done を作り直してください。"
+        ),
+        RecordAfterStop { .. } | RecordAfterCompletion { .. } | StopAfterCompletion { .. } => t!(
+            "The task has ended, so post no Record. Open a new Issue for any further work.",
+            "タスクは終了しているので Record は投稿しないでください。続きの作業は新しい Issue で行います。"
+        ),
+        _ => t!(
+            "Run `gtp status` to see where the task stands.",
+            "`gtp status` でタスクの状態を確認してください。"
+        ),
+    }
+}
+
+/// For something that a draft names and GitHub does not have.
+pub(crate) fn of_missing(no_state: &NoState) -> Option<String> {
+    let Obstacle::Failed(query, failure) = &*no_state.obstacle else { return None };
+    (failure.kind == FailureKind::NotFound).then(|| match query {
+        Query::Branch(name) => t!(
+            "Push it first: git push -u origin -- {name}",
+            "先に push してください: git push -u origin -- {name}",
+            name = quoted(name)
+        ),
+        Query::Entry { .. } => t!(
+            "Check the path: it starts at the repository's root, letter case counts, and the file must be in the PR's head commit.",
+            "パスを確認してください。リポジトリのルートからのパスで、大文字小文字を区別し、PR の先頭コミットに含まれている必要があります。"
+        ),
+        Query::Issue(_) => t!(
+            "Open the successor first, then name its number.",
+            "先に後継の Issue を作り、その番号を指定してください。"
+        ),
+        _ => t!(
+            "Correct that URL in the draft. `gtp draft` fills in URLs from GitHub.",
+            "下書きの URL を直してください。`gtp draft` なら GitHub から URL を埋めます。"
+        ),
+    })
+}
+
+/// The code and the text of a notice.
+pub(crate) fn caution(caution: &Caution) -> (&'static str, String) {
+    match caution {
+        Caution::PendingCheck(url) => (
+            "pending_check",
+            t!(
+                "The check {url} has not finished. If it fails after the Done is posted, the task halts. Wait for it.",
+                "チェック {url} は終わっていません。Done の投稿後に失敗するとタスクは halt になります。終了を待ってください。"
+            ),
+        ),
+        Caution::OpenPr(url) => (
+            "pr_open",
+            t!(
+                "The PR {url} is still open. Close it: merging it after the Stop is a violation.",
+                "PR {url} が開いたままです。Stop の後にマージすると違反になるので、閉じてください。"
+            ),
+        ),
+        Caution::AlreadyPosted(url) => (
+            "already_posted",
+            t!(
+                "This Record is posted already, as {url}. Posting it again changes nothing.",
+                "この Record は {url} として投稿済みです。再投稿しても何も変わりません。"
+            ),
+        ),
+        _ => ("other", format!("{caution:?}")),
+    }
+}
