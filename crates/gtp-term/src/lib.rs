@@ -5,11 +5,13 @@
 #![warn(missing_docs)]
 
 pub mod files;
+mod install;
 mod lang;
 mod output;
 mod page;
 mod problem;
 
+pub use install::Install;
 pub use lang::Lang;
 pub use output::{print_json, print_verbatim};
 pub use page::{Page, Tone, escape};

@@ -1,1 +1,186 @@
-//! `gtp init`
+//! `gtp init`, and the skills that it installs.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+use crate::support::{Run, gtp, in_both_languages, root};
+
+/// Each skill's name and text.
+pub(crate) fn skills() -> Vec<(String, String)> {
+    let folders = fs::read_dir(root().join("crates/gtp-cli/assets/skills")).unwrap().map(Result::unwrap);
+    folders.map(|it| (it.file_name().into_string().unwrap(), text(it.path().join("SKILL.md")))).collect()
+}
+
+fn text(file: PathBuf) -> String {
+    fs::read_to_string(file).unwrap()
+}
+
+fn protocol() -> String {
+    text(root().join("GTP.md"))
+}
+
+fn paragraph() -> String {
+    let protocol = protocol();
+    let [_, fence] = Vec::from_iter(protocol.split("```text\n"))[..] else { panic!("not one text fence") };
+    fence.split_once("\n```").unwrap().0.into()
+}
+
+fn folder_with(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, bytes) in files {
+        let file = folder.path().join(name);
+        fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(file, bytes)).unwrap();
+    }
+    folder
+}
+
+fn init(folder: impl AsRef<Path>) -> Run {
+    gtp(["init", "--skills", "--json", "--lang", "en"]).cwd(folder.as_ref()).run()
+}
+
+fn field(run: &Run, path: &str, key: &str) -> String {
+    let json = run.json();
+    let file = json["files"].as_array().unwrap().iter().find(|file| file["path"] == path);
+    file.unwrap_or_else(|| panic!("no {path} in {run}"))[key].as_str().unwrap().into()
+}
+
+#[test]
+fn a_new_repository_gets_the_protocol_and_the_paragraph_alone() {
+    let folder = folder_with(&[]);
+    assert_eq!(gtp(["init"]).cwd(folder.path()).run().status, Some(0));
+    assert!(text(folder.path().join("GTP.md")) == protocol(), "copy GTP.md to crates/gtp-cli/assets/");
+    assert_eq!(text(folder.path().join("AGENTS.md")), paragraph() + "\n");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+#[test]
+fn every_skill_is_installed_and_a_second_run_changes_nothing() {
+    let folder = folder_with(&[("CLAUDE.md", b"Mine\n")]);
+    assert_eq!(field(&init(&folder), "CLAUDE.md", "outcome"), "appended");
+    let again = init(&folder).json();
+    let files = again["files"].as_array().unwrap();
+    assert_eq!(files.len(), 3 + 2 * skills().len());
+    assert!(files.iter().all(|file| file["outcome"] == "unchanged"), "{again}");
+    assert_eq!(text(folder.path().join("CLAUDE.md")), format!("Mine\n\n{}\n", paragraph()));
+    for (name, skill) in skills() {
+        for agent in [".agents", ".claude"] {
+            assert_eq!(text(folder.path().join(format!("{agent}/skills/{name}/SKILL.md"))), skill);
+        }
+    }
+}
+
+#[test]
+fn it_works_at_the_root_of_the_checkout() {
+    let folder = folder_with(&[("src/a.rs", b"")]);
+    let path = env::var_os("PATH").unwrap();
+    let git = Command::new("git").env_clear().env("PATH", &path).arg("init").arg(folder.path()).output();
+    assert!(git.unwrap().status.success());
+    gtp(["init"]).env("PATH", path).cwd(folder.path().join("src")).run();
+    assert!(folder.path().join("GTP.md").exists() && !folder.path().join("src/GTP.md").exists());
+}
+
+#[test]
+fn appending_keeps_the_bytes_and_the_line_ending() {
+    for (old, gap, end) in [
+        ("", "", "\n"),
+        ("\u{feff}", "", "\n"),
+        ("a", "\n\n", "\n"),
+        ("a\n\n", "", "\n"),
+        ("\u{feff}規則\r\n", "\r\n", "\r\n"),
+        ("a\r\nb", "\r\n\r\n", "\r\n"),
+        ("a\rb\r", "\r", "\r"),
+    ] {
+        let folder = folder_with(&[("AGENTS.md", old.as_bytes())]);
+        for outcome in ["appended", "unchanged"] {
+            assert_eq!(field(&init(&folder), "AGENTS.md", "outcome"), outcome, "{old:?}");
+            assert_eq!(text(folder.path().join("AGENTS.md")), format!("{old}{gap}{}{end}", paragraph()));
+        }
+    }
+}
+
+#[test]
+fn what_is_there_already_is_left_as_it_is() {
+    for (path, old, outcome) in [
+        ("GTP.md", format!("\u{feff}{}", protocol().replace('\n', "\r\n")), "unchanged"),
+        ("GTP.md", protocol() + "Our rule\n", "kept"),
+        (".claude/skills/gtp-task/SKILL.md", "Mine".into(), "kept"),
+        ("AGENTS.md", paragraph().replace(", ", ",\r\n> "), "unchanged"),
+        ("AGENTS.md", paragraph().replace("Never guess", "Do not guess"), "kept"),
+    ] {
+        let folder = folder_with(&[(path, old.as_bytes())]);
+        let run = init(&folder);
+        assert_eq!((run.status, &*field(&run, path, "outcome")), (Some(0), outcome), "{path}");
+        assert_eq!(text(folder.path().join(path)), old);
+    }
+}
+
+#[test]
+fn another_encoding_is_named_and_left_whole() {
+    // UTF-16 with and without its mark, Shift_JIS and Latin-1.
+    for old in [&b"\xff\xfea\0\n\0"[..], b"a\0\n\0", b"\x8bK\x91\xa5\n", b"caf\xe9\n"] {
+        let folder = folder_with(&[("AGENTS.md", old)]);
+        let run = init(&folder);
+        assert_eq!(run.status, Some(2));
+        assert!(field(&run, "AGENTS.md", "message").ends_with("AGENTS.md is not UTF-8 text."), "{run}");
+        assert_eq!(fs::read(folder.path().join("AGENTS.md")).unwrap(), old);
+    }
+}
+
+#[test]
+fn a_file_or_folder_in_the_way_fails_alone() {
+    let run = init(folder_with(&[(".claude", b""), ("GTP.md/a", b"")]));
+    let paths = ["GTP.md", ".claude/skills/gtp-task/SKILL.md", ".agents/skills/gtp-task/SKILL.md"];
+    assert_eq!(paths.map(|path| field(&run, path, "outcome")), ["failed", "failed", "created"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_between_the_two_files_stays_and_gets_one_paragraph() {
+    for (link, target) in [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")] {
+        let folder = folder_with(&[(target, b"Mine\n")]);
+        std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
+        assert_eq!(init(&folder).status, Some(0));
+        assert!(folder.path().join(link).is_symlink());
+        assert_eq!(text(folder.path().join(target)), format!("Mine\n\n{}\n", paragraph()));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_is_broken_or_leads_outside_is_not_written_through() {
+    let (folder, outside) = (folder_with(&[]), folder_with(&[("notes", b"Mine\n")]));
+    for (link, target) in [("AGENTS.md", "notes"), (".claude", "."), ("GTP.md", "missing")] {
+        std::os::unix::fs::symlink(outside.path().join(target), folder.path().join(link)).unwrap();
+    }
+    let run = init(&folder);
+    for path in ["AGENTS.md", ".claude/skills/gtp-task/SKILL.md", "GTP.md"] {
+        assert!(field(&run, path, "message").contains("symbolic link"), "{run}");
+    }
+    assert_eq!(fs::read_dir(&outside).unwrap().count(), 1);
+    assert_eq!(text(outside.path().join("notes")), "Mine\n");
+}
+
+#[test]
+fn the_text_says_what_became_of_each_file() {
+    let folder = folder_with(&[("GTP.md", b"Mine"), ("CLAUDE.md", b"\xff\xfe")]);
+    let shown = in_both_languages(|| gtp(["init"]).cwd(folder.path()));
+    insta::assert_snapshot!(shown.replace(folder.path().canonicalize().unwrap().to_str().unwrap(), "ROOT"));
+}
+
+#[test]
+fn each_skill_has_the_front_matter_that_agents_require() {
+    for (name, skill) in skills() {
+        let (front, body) = skill.strip_prefix("---\n").unwrap().split_once("\n---\n").unwrap();
+        let description = front.strip_prefix(&format!("name: {name}\ndescription: ")).unwrap();
+        let is_word =
+            |word: &str| !word.is_empty() && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9'));
+        assert!(name.len() <= 64 && name.split('-').all(is_word), "{name}");
+        assert!(description.chars().count() <= 1024 && body.lines().count() < 500, "{name}");
+        let is_plain_yaml = description.starts_with(char::is_alphabetic)
+            && !["\n", ": ", " #", "<", ">"].iter().any(|sign| description.contains(sign));
+        assert!(is_plain_yaml, "{name}");
+    }
+}

@@ -1,0 +1,202 @@
+//! Putting our files into a user's repository without overwriting theirs, and saying what became of each.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::{Page, Problem, Tone, files, t};
+
+const MAX_FILE_MIB: u64 = 16;
+
+/// Between them these serve Claude Code, Codex, Copilot and Cursor.
+const SKILL_FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
+
+/// Writes files under one folder. A file that fails does not stop the others.
+///
+/// It serializes as a list of `{path, outcome, message?, hint?}`.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct Install {
+    #[serde(skip)]
+    root: PathBuf,
+    entries: Vec<Entry>,
+}
+
+#[derive(Debug, Serialize)]
+struct Entry {
+    path: String,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+enum Outcome {
+    Created,
+    Appended,
+    Unchanged,
+    Kept,
+    Failed { message: String, hint: Option<String> },
+}
+
+impl Install {
+    /// Nothing is written outside `root`, wherever a symbolic link in it leads.
+    pub fn new(root: &Path) -> Result<Self, Problem> {
+        let name = root.display();
+        let root = fs::canonicalize(root).map_err(|error| {
+            Problem::new(t!(
+                "The folder {name} could not be opened: {error}",
+                "フォルダー {name} を開けません: {error}"
+            ))
+        })?;
+        Ok(Self { root, entries: Vec::new() })
+    }
+
+    /// The folder, as an absolute path.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Writes a file unless there is one. A copy that differs only in line endings or a byte order mark is the same.
+    pub fn file(&mut self, path: &str, text: &str) {
+        self.settle(path, text, |_, old| {
+            let same = old.trim_start_matches('\u{feff}').trim_end().lines().eq(text.trim_end().lines());
+            Ok(if same { Outcome::Unchanged } else { Outcome::Kept })
+        });
+    }
+
+    /// Writes each `(name, text)` as an Agent Skill, wherever agents look for one.
+    pub fn skills(&mut self, skills: &[(&str, &str)]) {
+        for folder in SKILL_FOLDERS {
+            for (name, text) in skills {
+                self.file(&format!("{folder}/{name}/SKILL.md"), text);
+            }
+        }
+    }
+
+    /// Adds a one-line paragraph to the end of a file, unless it is there, however it is wrapped or quoted.
+    /// A paragraph with the same first sentence is the user's own version of it.
+    pub fn paragraph(&mut self, path: &str, paragraph: &str) {
+        self.settle(path, &format!("{paragraph}\n"), |file, old| {
+            let opening = paragraph.split_once(". ").map_or(paragraph, |(first, _)| first);
+            let present = unwrapped(old);
+            if present.contains(&unwrapped(paragraph)) {
+                Ok(Outcome::Unchanged)
+            } else if present.contains(&unwrapped(opening)) {
+                Ok(Outcome::Kept)
+            } else {
+                files::write(file, appended(old, paragraph)).map(|()| Outcome::Appended)
+            }
+        });
+    }
+
+    /// Whether no file failed.
+    pub fn is_complete(&self) -> bool {
+        !self.entries.iter().any(|entry| matches!(entry.outcome, Outcome::Failed { .. }))
+    }
+
+    /// Whether any file was written.
+    pub fn has_written(&self) -> bool {
+        self.entries.iter().any(|entry| matches!(entry.outcome, Outcome::Created | Outcome::Appended))
+    }
+
+    /// The folder, and what became of each file.
+    pub fn page(&self) -> Page {
+        const WIDTH: usize = 9;
+        let mut page = Page::new();
+        page.heading(t!("In {root}", "{root} 内", root = self.root.display()));
+        for Entry { path, outcome } in &self.entries {
+            let (label, tone) = match outcome {
+                Outcome::Created => (t!("created", "作成"), Tone::Good),
+                Outcome::Appended => (t!("appended", "追記"), Tone::Good),
+                Outcome::Unchanged => (t!("unchanged", "変更なし"), Tone::Plain),
+                Outcome::Kept => (t!("kept", "保持"), Tone::Caution),
+                Outcome::Failed { .. } => (t!("failed", "失敗"), Tone::Bad),
+            };
+            page.field(&label, WIDTH, path).tone(tone);
+            if let Outcome::Failed { message, hint } = outcome {
+                for text in [message].into_iter().chain(hint) {
+                    page.field("", WIDTH, text);
+                }
+            }
+        }
+        if self.entries.iter().any(|entry| matches!(entry.outcome, Outcome::Kept)) {
+            page.gap().text(t!(
+                "What was kept differs from this version's text. To replace it, remove your version and run this again.",
+                "保持したものは、このバージョンの文面と異なります。置き換えるには、その文面を削除してから再実行してください。"
+            ));
+        }
+        page
+    }
+
+    /// Creates the file with the text `new`, or lets `existing` deal with the one that is there.
+    fn settle(
+        &mut self,
+        path: &str,
+        new: &str,
+        existing: impl FnOnce(&Path, &str) -> Result<Outcome, Problem>,
+    ) {
+        let file = self.root.join(path);
+        let outcome = self
+            .confine(&file)
+            .and_then(|()| if file.exists() { existing(&file, &read(&file)?) } else { create(&file, new) });
+        let outcome = outcome.unwrap_or_else(|Problem { message, hint }| Outcome::Failed { message, hint });
+        self.entries.push(Entry { path: path.into(), outcome });
+    }
+
+    /// A cloned repository can hold a link to any file of the user's, such as a shell's profile.
+    fn confine(&self, file: &Path) -> Result<(), Problem> {
+        let nearest = file.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(file);
+        if fs::canonicalize(nearest).is_ok_and(|real| real.starts_with(&self.root)) {
+            return Ok(());
+        }
+        Err(Problem::new(t!(
+            "{name} goes through a symbolic link that is broken or leads out of this folder.",
+            "{name} は、壊れているかこのフォルダーの外を指すシンボリックリンクを経由しています。",
+            name = nearest.display()
+        ))
+        .hint(t!("Repair or remove the link.", "リンクを直すか、削除してください。")))
+    }
+}
+
+/// The text with its byte order mark, so that writing it back gives the same bytes.
+fn read(file: &Path) -> Result<String, Problem> {
+    // ASCII saved as UTF-16 without a byte order mark is valid UTF-8, but full of NULs.
+    let text = String::from_utf8(files::read_bytes(file, MAX_FILE_MIB)?).ok();
+    text.filter(|text| !text.contains('\0')).ok_or_else(|| files::not_utf8(file))
+}
+
+fn create(file: &Path, text: &str) -> Result<Outcome, Problem> {
+    let folder = file.parent().unwrap_or(file);
+    fs::create_dir_all(folder).map_err(|error| {
+        Problem::new(t!(
+            "The folder {name} could not be made: {error}",
+            "フォルダー {name} を作成できません: {error}",
+            name = folder.display()
+        ))
+        .hint(t!(
+            "Check that no file is in its way and that you may write there.",
+            "同名のファイルがなく、書き込めることを確認してください。"
+        ))
+    })?;
+    files::write(file, text).map(|()| Outcome::Created)
+}
+
+fn unwrapped(text: &str) -> String {
+    text.replace(|c: char| c.is_whitespace() || c == '>', "")
+}
+
+/// `old`, a blank line and the paragraph, with the line ending of `old`.
+fn appended(old: &str, paragraph: &str) -> String {
+    let end = ["\r\n", "\n", "\r"].into_iter().find(|end| old.contains(end)).unwrap_or("\n");
+    let text = old.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let missing = if text.trim_start_matches('\n').is_empty() || text.ends_with("\n\n") {
+        0
+    } else if text.ends_with('\n') {
+        1
+    } else {
+        2
+    };
+    format!("{old}{}{paragraph}{end}", end.repeat(missing))
+}
