@@ -1,7 +1,11 @@
 //! Questions to the local git checkout. No text from a user or a forge is ever an option here.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+
+use gtp_core::task::Sha;
+use gtp_term::{Problem, t};
 
 /// The URL of the remote `origin`.
 pub(crate) fn origin_url() -> Option<String> {
@@ -24,7 +28,66 @@ pub(crate) fn head() -> Option<String> {
     line(&["rev-parse", "--verify", "--quiet", "HEAD"])
 }
 
+/// Fails in git's own words outside a checkout, or in one that git refuses to read.
+pub(crate) fn require_checkout() -> Result<(), Problem> {
+    output(&["rev-parse", "--show-toplevel"]).map(drop)
+}
+
+/// The commit that a branch, a tag or any other revision names.
+pub(crate) fn commit(revision: &str) -> Option<Sha> {
+    let commit = format!("{revision}^{{commit}}");
+    line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])?.parse().ok()
+}
+
+/// Where HEAD left the history of `other`.
+pub(crate) fn merge_base(other: &Sha) -> Option<Sha> {
+    line(&["merge-base", other.as_str(), "HEAD"])?.parse().ok()
+}
+
+pub(crate) fn is_shallow() -> bool {
+    line(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
+}
+
+/// Every path, from the root, that the commits since `base` change or that is not yet committed.
+///
+/// One diff of `base` against the working tree would miss a commit that only the working tree undoes.
+/// Both commands are of the kind whose output no configuration reshapes.
+pub(crate) fn changed_since(base: &Sha) -> Result<BTreeSet<String>, Problem> {
+    // A rename is a deletion and an addition. A submodule changes only when its commit does.
+    let plain = ["-z", "--no-renames", "--ignore-submodules=dirty"];
+    let committed =
+        output(&[&["diff-tree", "-r", "--name-only"], &plain[..], &[base.as_str(), "HEAD"]].concat())?;
+    let pending = output(&[&["status", "--porcelain=v1", "--untracked-files=all"], &plain[..]].concat())?;
+    // An entry is `XY PATH`, and an untracked repository has a `/` that its submodule would not.
+    let pending =
+        pending.split_terminator('\0').filter_map(|entry| Some(entry.get(3..)?.trim_end_matches('/')));
+    Ok(committed.split_terminator('\0').chain(pending).map(str::to_owned).collect())
+}
+
 fn line(args: &[&str]) -> Option<String> {
-    let output = Command::new("git").args(args).stdin(Stdio::null()).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+    Some(output(args).ok()?.trim_end_matches('\n').to_owned())
+}
+
+fn output(args: &[&str]) -> Result<String, Problem> {
+    // Without the option, `status` takes the index's lock and can make the user's own git fail.
+    let output = Command::new("git").arg("--no-optional-locks").args(args).stdin(Stdio::null()).output();
+    let output = output.map_err(|error| {
+        Problem::new(t!("git could not be started: {error}", "git を起動できません: {error}")).hint(t!(
+            "Install git, and put it on the PATH.",
+            "git をインストールし、PATH に追加してください。"
+        ))
+    })?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let reason = stderr.lines().next().unwrap_or_default();
+    Err(Problem::new(t!(
+        "git cannot read a checkout here: {reason}",
+        "git がここのチェックアウトを読めません: {reason}"
+    ))
+    .hint(t!(
+        "Run this in a clone of the repository, where `git status` works.",
+        "`git status` が動く、リポジトリのクローン内で実行してください。"
+    )))
 }

@@ -4,6 +4,7 @@ pub(crate) mod check;
 pub(crate) mod gate;
 pub(crate) mod list;
 pub(crate) mod preflight;
+pub(crate) mod scope;
 mod snippet;
 pub(crate) mod status_json;
 pub(crate) mod status_text;

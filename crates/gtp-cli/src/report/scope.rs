@@ -1,0 +1,108 @@
+//! The local changes beside a Contract's scope, as text and as JSON.
+
+use std::collections::BTreeSet;
+
+use gtp_core::task::{Contract, Posted, Sha, State, Verdict};
+use gtp_term::{Page, Tone, t};
+use serde_json::{Value, json};
+
+use crate::words::{short, some_of};
+
+pub(crate) struct Report<'a> {
+    pub(crate) verdict: &'a Verdict,
+    pub(crate) contract: &'a Posted<Contract>,
+    pub(crate) checked_out: Option<String>,
+    pub(crate) base: String,
+    pub(crate) merge_base: Sha,
+    pub(crate) changed: BTreeSet<String>,
+    pub(crate) outside: Vec<String>,
+}
+
+impl Report<'_> {
+    pub(crate) fn json(&self) -> Value {
+        json!({
+            "command": "scope",
+            "issue_url": self.verdict.issue.url.to_string(),
+            "state": self.verdict.state,
+            "contract_url": self.contract.url.to_string(),
+            "scope": self.contract.content.scope(),
+            "base": self.base,
+            "merge_base": self.merge_base,
+            "changed": self.changed,
+            "outside": self.outside,
+            "authority": "none",
+        })
+    }
+
+    pub(crate) fn text(&self) -> Page {
+        let (mut page, changed, outside) = (Page::new(), self.changed.len(), self.outside.len());
+        if outside == 0 {
+            page.text(t!(
+                "Nothing is outside the scope (changed paths: {changed}).",
+                "スコープ外の変更はありません（変更されたパス: {changed} 件）。"
+            ))
+            .tone(Tone::Good);
+        } else {
+            page.text(t!(
+                "Outside the scope ({outside} of {changed} changed):",
+                "スコープ外の変更（{changed} 件中 {outside} 件）:"
+            ))
+            .tone(Tone::Bad);
+            for path in &self.outside {
+                page.line(format!("  {path}"));
+            }
+        }
+        let (base, at) = (&self.base, short(&self.merge_base));
+        page.gap()
+            .field(&t!("Scope", "スコープ"), 9, some_of(self.contract.content.scope()))
+            .field("Contract", 9, self.contract.url.to_string())
+            .field(
+                &t!("Since", "起点"),
+                9,
+                t!("{at}, the merge base with {base}", "{at}（{base} とのマージベース）"),
+            );
+        for caution in self.cautions() {
+            page.gap().text(caution).tone(Tone::Caution);
+        }
+        if outside > 0 {
+            self.remedy(&mut page);
+        }
+        page
+    }
+
+    /// Why a clean result may mean less than it seems to.
+    fn cautions(&self) -> impl Iterator<Item = String> {
+        let (issue, state) = (&self.verdict.issue.url, self.verdict.state);
+        let closed = (!matches!(state, State::Ready | State::InProgress)).then(|| {
+            t!(
+                "The task's state is {state}. Read `gtp status {issue}` before you push.",
+                "タスクの状態は {state} です。push の前に `gtp status {issue}` を確認してください。"
+            )
+        });
+        let branches = self.verdict.branch.as_ref().zip(self.checked_out.as_ref());
+        let elsewhere = branches.filter(|(task, here)| task.as_str() != *here).map(|(task, here)| {
+            t!(
+                "These are the changes on {here}, but the task's branch is {task}.",
+                "これは {here} 上の変更ですが、タスクのブランチは {task} です。"
+            )
+        });
+        closed.into_iter().chain(elsewhere)
+    }
+
+    fn remedy(&self, page: &mut Page) {
+        let at = short(&self.merge_base);
+        page.heading(t!("A PR with these paths halts the task. To put it right:", "これらのパスを含む PR はタスクを halt にします。直し方:"))
+            .item("- ", t!(
+                "Move an untracked file away, or have git ignore it.",
+                "未追跡のファイルは、別の場所へ移すか git の無視対象にします。"
+            ))
+            .item("- ", t!(
+                "For any other, keep a copy if you need one, run `git restore --source={at} --staged --worktree -- PATH` at the top of the checkout, and commit.",
+                "それ以外は、必要なら控えを取り、チェックアウトの最上位で `git restore --source={at} --staged --worktree -- PATH` を実行してコミットします。"
+            ))
+            .item("- ", t!(
+                "If the work needs them, open a new Issue with a wider scope and stop this one (`gtp draft stop`). A Contract cannot be edited.",
+                "作業に必要な変更なら、より広いスコープで新しい Issue を作り、この Issue は止めます（`gtp draft stop`）。Contract は編集できません。"
+            ));
+    }
+}
