@@ -8,6 +8,7 @@ mod survey;
 mod task;
 
 use gtp_http::Getter;
+pub use survey::IssueState;
 
 /// Where github.com serves its API.
 pub const API_ROOT: &str = "https://api.github.com";

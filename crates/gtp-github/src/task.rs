@@ -1,6 +1,8 @@
 //! Reading one task: the core's rounds, each fetched in parallel.
 
-use gtp_core::task::{Answer, Facts, Query};
+use std::sync::OnceLock;
+
+use gtp_core::task::{Answer, Facts, FailureKind, Query, ReadFailure};
 use gtp_http::fan_out;
 
 use crate::GitHub;
@@ -11,7 +13,38 @@ const REREADS: usize = 2;
 impl GitHub {
     /// Reads what the verdict needs, starting from `blank`. Failed reads are among the facts.
     pub fn read_task(&self, blank: &Facts) -> Facts {
-        let mut facts = self.complete(blank.clone());
+        let reader = Reader::new(self);
+        reader.settle(reader.complete(blank.clone()), blank)
+    }
+}
+
+/// One job's reads. After a rate limit it asks for nothing more, since asking on can prolong the limit.
+pub(crate) struct Reader<'a> {
+    github: &'a GitHub,
+    /// Whether other tasks keep every connection busy. A round's reads then go one by one, so that none
+    /// is left queueing past the check for a rate limit.
+    pub(crate) is_crowded: bool,
+    limit: OnceLock<ReadFailure>,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(github: &'a GitHub) -> Self {
+        Self { github, is_crowded: false, limit: OnceLock::new() }
+    }
+
+    pub(crate) fn ask<T>(&self, read: impl FnOnce() -> Result<T, ReadFailure>) -> Result<T, ReadFailure> {
+        if let Some(limit) = self.limit.get() {
+            return Err(limit.clone());
+        }
+        read().inspect_err(|failure| {
+            if failure.kind == FailureKind::RateLimited {
+                self.limit.get_or_init(|| failure.clone());
+            }
+        })
+    }
+
+    /// Reads afresh from `blank` while the task changes under the reader.
+    pub(crate) fn settle(&self, mut facts: Facts, blank: &Facts) -> Facts {
         for _ in 0..REREADS {
             if !facts.has_changed() {
                 break;
@@ -21,11 +54,24 @@ impl GitHub {
         facts
     }
 
-    fn complete(&self, mut facts: Facts) -> Facts {
-        while let Some(round) = facts.next_round() {
-            let outcomes = fan_out(&round, |query| {
-                self.read_counted(facts.repository(), query, expected_items(&facts, query))
-            });
+    pub(crate) fn complete(&self, facts: Facts) -> Facts {
+        self.advance(facts, |_, _| true)
+    }
+
+    /// Makes the reads that are due, until a round has none.
+    pub(crate) fn advance(&self, mut facts: Facts, is_due: impl Fn(&Facts, &Query) -> bool) -> Facts {
+        while let Some(mut round) = facts.next_round() {
+            round.retain(|query| is_due(&facts, query));
+            if round.is_empty() {
+                break;
+            }
+            let read = |query: &Query| {
+                self.ask(|| {
+                    self.github.read_counted(facts.repository(), query, expected_items(&facts, query))
+                })
+            };
+            let outcomes =
+                if self.is_crowded { round.iter().map(read).collect() } else { fan_out(&round, read) };
             for (query, outcome) in round.into_iter().zip(outcomes) {
                 facts.record(query, outcome);
             }

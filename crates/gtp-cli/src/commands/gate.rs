@@ -1,14 +1,119 @@
 //! `gtp gate`
 
-use clap::Args;
-use gtp_term::{Exit, Problem};
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::Path;
 
-/// Not built yet
+use clap::Args;
+use gtp_core::task::gate::Decision;
+use gtp_core::task::{Facts, FailureKind, Obstacle, PastedUrl, PullUrl};
+use gtp_github::GitHub;
+use gtp_term::{Exit, Problem, print_json, t};
+
+use crate::args::AuthorsArg;
+use crate::report::gate::Report;
+use crate::report::{Source, Unknown};
+use crate::words::no_state;
+use crate::{CANNOT_TELL, NO, YES, github, target};
+
+/// Say whether a task's PR is ready for a person to merge
+///
+/// Exits 0 if the task is done, or awaits the merge of its open PR; 1 if not; 2 if that could not be
+/// told. Passing permits nothing. A Markdown report is appended to $GITHUB_STEP_SUMMARY if that is set.
 #[derive(Args)]
-pub(crate) struct Gate {}
+pub(crate) struct Gate {
+    /// The URL of an Issue or a PR, OWNER/REPO#N, or N in the repository of `origin`
+    #[arg(value_name = "ISSUE|PR")]
+    target: String,
+    /// Pass a PR that has no task
+    #[arg(long)]
+    allow_unmanaged: bool,
+    #[command(flatten)]
+    authors: AuthorsArg,
+    /// Print JSON in place of the text
+    #[arg(long)]
+    json: bool,
+}
 
 impl Gate {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
-        Err(Problem::new("not built yet"))
+        let outcome = self.decide();
+        let (report, exit) = match &outcome {
+            Ok((decision, pr)) => {
+                (Report::of(decision, pr.as_ref()), if decision.passes() { YES } else { NO })
+            }
+            Err(unknown) => (Report::of_unknown(unknown), CANNOT_TELL),
+        };
+        if self.json {
+            print_json(&report.json())?;
+        } else {
+            report.text().print()?;
+        }
+        if let Some(file) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty()) {
+            // The answer stands without its report.
+            append(Path::new(&file), &report.markdown()).unwrap_or_else(|problem| problem.report());
+        }
+        Ok(exit)
     }
+
+    /// The decision, and the PR that it is about.
+    fn decide(&self) -> Result<(Decision, Option<PullUrl>), Box<Unknown>> {
+        let connect = || {
+            github::connect()
+                .map_err(|problem| Box::new(Unknown::before_reading(None, &self.target, problem)))
+        };
+        if let Ok(PastedUrl::Pull(url)) = self.target.parse() {
+            return self.of_pull(&connect()?, url);
+        }
+        let url =
+            target::issue(&self.target).map_err(|problem| Unknown::invalid_url(&self.target, problem))?;
+        let github = connect()?;
+        match github.read_task(&Facts::new(url.clone()).with_authors(self.authors.get())).verdict() {
+            Ok(verdict) => {
+                let pr = verdict.pull.as_ref().map(|pull| verdict.repository.name.pull(pull.number));
+                Ok((Decision::of_issue(verdict), pr))
+            }
+            Err(no_state) if *no_state.obstacle == Obstacle::NotAnIssue => {
+                self.of_pull(&github, url.repo.pull(url.number))
+            }
+            Err(no_state) => Err(Unknown::of(&url, &no_state, Source::live(&github)).into()),
+        }
+    }
+
+    fn of_pull(&self, github: &GitHub, url: PullUrl) -> Result<(Decision, Option<PullUrl>), Box<Unknown>> {
+        let (pull, issues) =
+            github.read_around_pull(&url, self.authors.get().as_ref()).map_err(|failure| {
+                let resource = url.to_string();
+                let problem = match failure.kind {
+                    FailureKind::NotFound => Problem {
+                        message: t!(
+                            "The PR {url} does not exist, or its repository is private (404).",
+                            "PR {url} は存在しないか、リポジトリが非公開です（404）。"
+                        ),
+                        ..no_state::no_repository(&resource, github.has_token())
+                    },
+                    _ => no_state::failed(&resource, &failure, github.has_token()),
+                };
+                Unknown { status: failure.status, ..Unknown::before_reading(None, &resource, problem) }
+            })?;
+        match Decision::of_pull(&pull, &issues, self.allow_unmanaged) {
+            Ok(decision) => Ok((decision, Some(url))),
+            Err((issue, no_state)) => Err(Unknown::of(issue, &no_state, Source::live(github)).into()),
+        }
+    }
+}
+
+fn append(file: &Path, text: &str) -> Result<(), Problem> {
+    let opened = OpenOptions::new().create(true).append(true).open(file);
+    opened.and_then(|mut opened| opened.write_all(text.as_bytes())).map_err(|error| {
+        Problem::new(t!(
+            "The report could not be added to {name}: {error}",
+            "レポートを {name} に追記できません: {error}",
+            name = file.display()
+        ))
+        .hint(t!(
+            "Set GITHUB_STEP_SUMMARY to a file that can be written, or unset it.",
+            "GITHUB_STEP_SUMMARY に書き込めるファイルを設定するか、設定を解除してください。"
+        ))
+    })
 }

@@ -1,14 +1,95 @@
 //! `gtp list`
 
-use clap::Args;
-use gtp_term::{Exit, Problem};
+use clap::{Args, ValueEnum};
+use gtp_core::task::survey::Survey;
+use gtp_core::task::{FailureKind, PastedUrl, RepoName};
+use gtp_github::IssueState;
+use gtp_term::{Exit, Problem, print_json, t};
+use indicatif::ProgressBar;
 
-/// Not built yet
+use crate::args::AuthorsArg;
+use crate::report::{Source, Unknown, list};
+use crate::words::no_state;
+use crate::{CANNOT_TELL, YES, github, target};
+
+/// List a repository's tasks, those that need a person first
+///
+/// Exits 0 if every Issue was read, whatever the states, and 2 if not.
 #[derive(Args)]
-pub(crate) struct List {}
+pub(crate) struct List {
+    /// OWNER/REPO or a repository's URL [default: the repository of `origin`]
+    repository: Option<String>,
+    /// Which Issues to read
+    #[arg(long, default_value = "open", ignore_case = true)]
+    state: Which,
+    #[command(flatten)]
+    authors: AuthorsArg,
+    /// Print JSON in place of the text
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Which {
+    Open,
+    Closed,
+    All,
+}
 
 impl List {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
-        Err(Problem::new("not built yet"))
+        let (survey, source) = match self.read() {
+            Ok(read) => read,
+            Err(problem) if self.json => {
+                let typed = self.repository.as_deref().unwrap_or("origin");
+                print_json(&list::json_of_unknown(&Unknown::before_reading(None, typed, problem)))?;
+                return Ok(CANNOT_TELL);
+            }
+            Err(problem) => return Err(problem),
+        };
+        if self.json {
+            print_json(&list::json(&survey, source))?;
+        } else {
+            list::text(&survey, source).print()?;
+        }
+        Ok(if survey.gap.is_none() { YES } else { CANNOT_TELL })
+    }
+
+    fn read(&self) -> Result<(Survey, Source), Problem> {
+        let repo = self.repository.as_deref().map_or_else(target::origin, repository)?;
+        let state = match self.state {
+            Which::Open => IssueState::Open,
+            Which::Closed => IssueState::Closed,
+            Which::All => IssueState::All,
+        };
+        let github = github::connect()?;
+        // It draws on stderr, and only if that is a terminal.
+        let bar = ProgressBar::no_length();
+        let survey = github.survey(&repo, state, self.authors.get().as_ref(), |read, total| {
+            bar.set_length(total as u64);
+            bar.set_position(read as u64);
+        });
+        bar.finish_and_clear();
+        let survey = survey.map_err(|failure| match failure.kind {
+            FailureKind::NotFound => no_state::no_repository(&repo.web_url(), github.has_token()),
+            _ => no_state::failed(&repo.web_url(), &failure, github.has_token()),
+        })?;
+        Ok((survey, Source::live(&github)))
+    }
+}
+
+fn repository(text: &str) -> Result<RepoName, Problem> {
+    let name = text.trim().trim_end_matches('/');
+    let page = name.strip_suffix("/issues").filter(|rest| rest.matches('/').count() > 1).unwrap_or(name);
+    match page.parse().or_else(|_| format!("github.com/{page}").parse()) {
+        Ok(PastedUrl::Repository(repo)) if !name.contains('#') || name.contains("github.com/") => Ok(repo),
+        _ => Err(Problem::new(t!(
+            "\"{text}\" does not name a repository on github.com.",
+            "「{text}」は github.com のリポジトリを指していません。"
+        ))
+        .hint(t!(
+            "Give OWNER/REPO, or nothing inside a clone. For one Issue, use `gtp status`.",
+            "OWNER/REPO を指定してください（クローン内では省略可）。Issue 1 件なら `gtp status` を使います。"
+        ))),
     }
 }

@@ -1,1 +1,201 @@
-//! The output of `gtp gate`.
+//! The answer of `gtp gate` as text, Markdown and JSON. The JSON's keys are a public interface: add,
+//! never rename.
+
+use gtp_core::task::gate::{Decision, Reason};
+use gtp_core::task::{PullUrl, Verdict};
+use gtp_term::{Page, Problem, Tone, escape, t};
+use serde_json::{Value, json};
+
+use super::Unknown;
+use super::status_json::{acquisition_error, diagnostics};
+use crate::words::{cause, state};
+
+const LABEL: usize = 8;
+
+pub(crate) struct Report<'a> {
+    outcome: Result<&'a Decision, &'a Unknown>,
+    pr: Option<&'a PullUrl>,
+    why: Problem,
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn of(decision: &'a Decision, pr: Option<&'a PullUrl>) -> Self {
+        Self { outcome: Ok(decision), pr, why: explain(decision) }
+    }
+
+    pub(crate) fn of_unknown(unknown: &'a Unknown) -> Self {
+        Self { outcome: Err(unknown), pr: None, why: unknown.problem.clone() }
+    }
+
+    pub(crate) fn text(&self) -> Page {
+        let mut page = Page::new();
+        let (headline, tone) = self.headline();
+        page.line(headline).tone(tone).text(&self.why.message).gap();
+        for (label, value) in self.fields() {
+            page.field(&label, LABEL, value);
+        }
+        if let Some(hint) = &self.why.hint {
+            page.heading(t!("What to do next", "次にすること")).item("  ", hint);
+        }
+        page.gap().text(no_authority());
+        page
+    }
+
+    /// Whatever may hold someone else's words goes in a fenced block, where GitHub renders no link,
+    /// image, mention or HTML. Each line there begins with our own label, so none can close the fence.
+    pub(crate) fn markdown(&self) -> String {
+        let why = [(t!("Reason", "理由"), self.why.message.clone())];
+        let next = self.why.hint.clone().map(|hint| (t!("Next", "次の一手"), hint));
+        let fields = why.into_iter().chain(next).chain(self.fields());
+        let lines = String::from_iter(fields.map(|(label, value)| format!("{label}: {}\n", escape(&value))));
+        format!("\n### {}\n\n```text\n{lines}```\n\n{}\n", self.headline().0, no_authority())
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        let task = |verdict: &Verdict| {
+            json!({
+                "issue_url": verdict.issue.url,
+                "title": verdict.issue.title,
+                "state": verdict.state,
+                "halt_reason": verdict.halt_reason(),
+                "next_action": verdict.next_action(),
+                "primary_url": verdict.primary_url(),
+                "bound_pr": verdict.bound_pr,
+                "diagnostics": diagnostics(verdict),
+                "notices": verdict.notices,
+                "ignored": verdict.ignored,
+            })
+        };
+        let decision = self.outcome.ok();
+        json!({
+            "gtp": "1.0",
+            "command": "gate",
+            "passed": decision.is_some_and(Decision::passes),
+            "reason": decision.map_or("unreadable", |decision| decision.reason.code()),
+            "message": self.why.message,
+            "hint": self.why.hint,
+            "pr_url": self.pr,
+            "head_sha": decision.and_then(Decision::head_sha),
+            "tasks": Vec::from_iter(decision.iter().flat_map(|decision| &decision.tasks).map(task)),
+            "authority": "none",
+            "acquisition": if decision.is_some() { "complete" } else { "incomplete" },
+            "acquisition_errors": self.outcome.err().map(acquisition_error).as_slice(),
+        })
+    }
+
+    fn headline(&self) -> (String, Tone) {
+        match self.outcome.map(|decision| (decision.passes(), decision.reason)) {
+            Ok((true, reason)) => (t!("Gate: passed ({reason})", "ゲート: 通過（{reason}）"), Tone::Good),
+            Ok((false, reason)) => (t!("Gate: refused ({reason})", "ゲート: 不通過（{reason}）"), Tone::Bad),
+            Err(_) => {
+                (t!("Gate: could not tell (unreadable)", "ゲート: 判定不能（unreadable）"), Tone::Caution)
+            }
+        }
+    }
+
+    fn fields(&self) -> Vec<(String, String)> {
+        let decision = match self.outcome {
+            Ok(decision) => decision,
+            Err(unknown) => {
+                let unread = unknown.issue_url.as_ref().unwrap_or(&unknown.resource);
+                return vec![(t!("Unread", "未読"), unread.clone())];
+            }
+        };
+        let mut fields = Vec::from_iter(self.pr.map(|pr| ("PR".to_owned(), pr.to_string())));
+        fields.extend(decision.head_sha().map(|sha| ("Head".to_owned(), sha.to_string())));
+        for task in &decision.tasks {
+            fields.push(("Issue".to_owned(), format!("{} ({})", task.issue.url, task.state)));
+            fields.push((t!("Title", "題名"), task.issue.title.clone()));
+            fields.extend(task.contract.as_ref().map(|it| (t!("Goal", "目的"), it.content.goal.to_string())));
+            if matches!(decision.reason, Reason::Halted | Reason::CheckPending) {
+                fields.push((t!("See", "参照"), task.primary_url()));
+            }
+            for same in task.notices.chunk_by(|a, b| a.kind == b.kind) {
+                fields.push((t!("Note", "注意"), cause::notice(same[0].kind)));
+            }
+        }
+        fields
+    }
+}
+
+fn no_authority() -> String {
+    t!(
+        "The gate permits nothing. A person decides whether to merge.",
+        "ゲートは何も許可しません。マージは人が判断します。"
+    )
+}
+
+/// Why, and how to put it right.
+fn explain(decision: &Decision) -> Problem {
+    let branch = decision.pull.as_ref().map_or("", |pull| &pull.head.branch);
+    let Some(task) = decision.tasks.first() else {
+        let none = Problem::new(t!(
+            "No task in force has a Start that names the branch {branch}.",
+            "ブランチ {branch} を Start で宣言している有効なタスクはありません。"
+        ));
+        return if decision.passes() {
+            none
+        } else {
+            none.hint(t!(
+                "Post a Contract and a Start on an Issue, then open a PR from that Start's new branch. If PRs need no task here, pass --allow-unmanaged.",
+                "Issue に Contract と Start を投稿し、その Start の新しいブランチから PR を開いてください。タスクのない PR を認めるなら --allow-unmanaged を指定します。"
+            ))
+        };
+    };
+    let (message, hint) = match decision.reason {
+        Reason::OutsideAuthor => {
+            return cause::unvouched(
+                decision.tasks.iter().flat_map(Verdict::unvouched).next().unwrap_or_default(),
+            );
+        }
+        Reason::SeveralTasks => (
+            t!(
+                "{count} Issues have a Start that names the branch {branch}.",
+                "{count} 件の Issue がブランチ {branch} を Start で宣言しています。",
+                count = decision.tasks.len()
+            ),
+            t!(
+                "A Stop posted now does not free this PR. Close it, stop the unfinished tasks, and go on in a new Issue from a branch with a new name.",
+                "今から Stop を投稿してもこの PR は通りません。PR を閉じ、未完了のタスクを Stop し、新しい Issue と新しい名前のブランチで続けてください。"
+            ),
+        ),
+        Reason::ForkPr => (
+            t!(
+                "This PR is from a fork. Its branch only shares the name {branch} with the task's.",
+                "この PR はフォークからのものです。ブランチ名 {branch} がタスクのものと同じなだけです。"
+            ),
+            t!(
+                "Do not merge it for this task. A task's PR comes from the branch in the task's own repository.",
+                "このタスクの PR としてはマージしないでください。タスクの PR は同じリポジトリのブランチから開きます。"
+            ),
+        ),
+        Reason::OtherPr => (
+            t!(
+                "The task's PR is {own}, not this one.",
+                "このタスクの PR は {own} で、この PR ではありません。",
+                own = task.pr().map(ToString::to_string).unwrap_or_default()
+            ),
+            t!(
+                "Close this PR. Further work needs a new Issue and a branch with a new name.",
+                "この PR は閉じてください。追加の作業には新しい Issue と新しい名前のブランチが必要です。"
+            ),
+        ),
+        Reason::PrClosed => (
+            t!("The PR is closed and was not merged.", "PR はマージされずに閉じられています。"),
+            t!("Reopen the PR, or post a Stop.", "PR を再オープンするか、Stop を投稿してください。"),
+        ),
+        Reason::NoDone if task.pull.is_some() => (
+            t!(
+                "No Done is posted. A merge now would halt the task for good.",
+                "Done が未投稿です。今マージするとタスクは完了できなくなります。"
+            ),
+            t!(
+                "When review is over and the checks pass, post the Done that `gtp draft done {issue}` writes. Then run this again.",
+                "レビューが終わりチェックが通ったら、`gtp draft done {issue}` で作った Done を投稿し、もう一度実行してください。",
+                issue = task.issue.url
+            ),
+        ),
+        _ => (state::reason(task), state::next_step(task)),
+    };
+    Problem::new(message).hint(hint)
+}

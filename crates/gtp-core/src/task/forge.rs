@@ -96,6 +96,11 @@ impl Comment {
         &self.body.carrier
     }
 
+    /// The whole text, if it is a Carrier.
+    pub(super) fn text(&self) -> &str {
+        &self.body.text
+    }
+
     pub(super) fn is_carrier(&self) -> bool {
         !matches!(self.carrier(), Carrier::Ordinary(_))
     }

@@ -1,1 +1,185 @@
-//! Whether a PR may go to a person for the merge.
+//! Whether a PR may go to a person for merging, and which Issues are its tasks. In doubt, it may not.
+
+use super::facts::Facts;
+use super::forge::{Comment, PullRequest};
+use super::no_state::NoState;
+use super::query::Query;
+use super::reading::Lookup;
+use super::verdict::{NextAction, Verdict};
+use super::wire::carrier::Carrier;
+use super::wire::record::Content;
+use super::wire::url::IssueUrl;
+use super::wire::values::Sha;
+use crate::macros::coded_enum;
+
+coded_enum! {
+    /// Why the gate passes or refuses.
+    #[non_exhaustive]
+    Reason {
+        /// Passes: the claim holds and the PR is open.
+        AwaitMerge = "await_merge",
+        /// Passes: the task is done.
+        Done = "done",
+        /// Passes: the PR has no task, and that was allowed.
+        UnmanagedAllowed = "unmanaged_allowed",
+        /// The PR has no task, or the Issue no Carrier.
+        NoTask = "no_task",
+        /// The PR has more than one task.
+        SeveralTasks = "several_tasks",
+        /// A Record is by an outside author whom nobody has vouched for.
+        OutsideAuthor = "outside_author",
+        /// The PR is from another repository's branch of the same name as the task's.
+        ForkPr = "fork_pr",
+        /// The task is bound to another PR.
+        OtherPr = "other_pr",
+        /// The task is halted.
+        Halted = "halted",
+        /// The task is stopped.
+        Stopped = "stopped",
+        /// The PR is closed and not merged.
+        PrClosed = "pr_closed",
+        /// Completion is not claimed.
+        NoDone = "no_done",
+        /// A check of the claim has not finished.
+        CheckPending = "check_pending",
+    }
+}
+
+/// The gate's answer. Passing permits nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Decision {
+    /// Why it passes or refuses.
+    pub reason: Reason,
+    /// The tasks that it was decided by.
+    pub tasks: Vec<Verdict>,
+    /// The PR that was judged, if there is one.
+    pub pull: Option<PullRequest>,
+}
+
+impl Decision {
+    /// The answer for the task of an Issue.
+    pub fn of_issue(verdict: Verdict) -> Self {
+        let reason = if is_unvouched(&verdict) { Reason::OutsideAuthor } else { standing(&verdict) };
+        Self { reason, pull: verdict.pull.clone(), tasks: vec![verdict] }
+    }
+
+    /// The answer for a PR. `issues` are all those that are open or were updated since it was opened.
+    /// It fails, naming the Issue, if one could be the PR's task and has no verdict.
+    pub fn of_pull<'a>(
+        pull: &PullRequest,
+        issues: impl IntoIterator<Item = &'a Facts>,
+        allow_unmanaged: bool,
+    ) -> Result<Self, (&'a IssueUrl, NoState)> {
+        let mut tasks = Vec::new();
+        for facts in issues {
+            tasks.extend(task_of(facts, pull).map_err(|no_state| (facts.issue(), no_state))?);
+        }
+        // The task's view of the PR is the later one, and the one that the rules judged.
+        let judged = match &tasks[..] {
+            [task] => task.pull.as_ref().filter(|own| own.number == pull.number),
+            _ => None,
+        };
+        let reason = match &tasks[..] {
+            [] if allow_unmanaged => Reason::UnmanagedAllowed,
+            [] => Reason::NoTask,
+            _ if tasks.iter().any(is_unvouched) => Reason::OutsideAuthor,
+            [task] if pull.head.repo_id != Some(task.repository.id) => Reason::ForkPr,
+            [task] => match standing(task) {
+                reason @ (Reason::Halted | Reason::Stopped) => reason,
+                _ if task.pull.is_some() && judged.is_none() => Reason::OtherPr,
+                reason => reason,
+            },
+            _ => Reason::SeveralTasks,
+        };
+        Ok(Self { reason, pull: Some(judged.unwrap_or(pull).clone()), tasks })
+    }
+
+    /// Whether the answer is yes.
+    pub fn passes(&self) -> bool {
+        matches!(self.reason, Reason::AwaitMerge | Reason::Done | Reason::UnmanagedAllowed)
+    }
+
+    /// The commit that the answer is about.
+    pub fn head_sha(&self) -> Option<&Sha> {
+        self.pull.as_ref().map(|pull| &pull.head.sha)
+    }
+}
+
+/// Whether the reads so far leave it possible that an Issue is the PR's task. If not, it needs only its
+/// shared closing reads.
+pub fn may_be_task_of(facts: &Facts, pull: &PullRequest) -> bool {
+    let lookup = Lookup::new(facts);
+    names_branch(&lookup, pull).unwrap_or(true) || is_short(&lookup).unwrap_or(true)
+}
+
+fn task_of(facts: &Facts, pull: &PullRequest) -> Result<Option<Verdict>, NoState> {
+    let lookup = Lookup::new(facts);
+    if names_branch(&lookup, pull)? {
+        Ok(Some(facts.verdict()?).filter(|task| !was_stopped_before(task, pull)))
+    } else {
+        lookup.confirm_steady().map(|()| None)
+    }
+}
+
+fn names_branch(lookup: &Lookup, pull: &PullRequest) -> Result<bool, NoState> {
+    let query = Query::Comments(lookup.asked_for().number);
+    if is_short(lookup)? {
+        lookup.read_twice(query.clone());
+    }
+    let is_heard = |comment: &&Comment| {
+        lookup
+            .authors()
+            .is_none_or(|authors| comment.author.as_deref().is_some_and(|it| authors.contains(it)))
+    };
+    Ok(lookup.comments(query)?.iter().filter(is_heard).any(|comment| starts(comment, &pull.head.branch)))
+}
+
+/// A Start may be among the comments that GitHub counts and did not list.
+fn is_short(lookup: &Lookup) -> Result<bool, NoState> {
+    let number = lookup.asked_for().number;
+    lookup.repository()?;
+    Ok(lookup.issue(number)?.comment_count > lookup.comments(Query::Comments(number))?.len() as u64)
+}
+
+/// Whether a comment is a Start for `branch`, or what is left of one. Breaking a Start must not set its
+/// PR free.
+fn starts(comment: &Comment, branch: &str) -> bool {
+    match comment.carrier() {
+        Carrier::Valid(record) => {
+            matches!(&record.content, Content::Start(start) if start.branch.as_str() == branch)
+        }
+        Carrier::Invalid(_) => comment.text().replace("\\/", "/").split("\"branch\"").skip(1).any(|rest| {
+            let is_filler = |c: char| c.is_whitespace() || "\":".contains(c);
+            let after = rest.trim_start_matches(is_filler).strip_prefix(branch);
+            after.is_some_and(|after| after.chars().next().is_none_or(|c| is_filler(c) || ",}".contains(c)))
+        }),
+        Carrier::Ordinary(_) => false,
+    }
+}
+
+/// A passer-by's Stop does not set a PR free either.
+fn was_stopped_before(task: &Verdict, pull: &PullRequest) -> bool {
+    task.stop.as_ref().is_some_and(|stop| {
+        stop.posted_at < pull.created_at && task.unvouched().all(|url| url != stop.url.to_string())
+    })
+}
+
+fn is_unvouched(task: &Verdict) -> bool {
+    task.unvouched().next().is_some()
+}
+
+fn standing(task: &Verdict) -> Reason {
+    let is_closed = task.pull.as_ref().is_some_and(|pull| !pull.is_open && pull.merged_at.is_none());
+    match task.next_action() {
+        NextAction::PostContract => Reason::NoTask,
+        NextAction::InspectHalt => Reason::Halted,
+        NextAction::NoneStopped => Reason::Stopped,
+        NextAction::NoneDone => Reason::Done,
+        _ if is_closed => Reason::PrClosed,
+        NextAction::PostStart | NextAction::ContinueWork | NextAction::PostDone => Reason::NoDone,
+        NextAction::RetryAcquisition => Reason::CheckPending,
+        NextAction::AwaitMerge if task.pull.as_ref().is_some_and(|pull| pull.is_open) => Reason::AwaitMerge,
+        NextAction::AwaitMerge => Reason::PrClosed,
+    }
+}

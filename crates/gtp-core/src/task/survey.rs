@@ -1,1 +1,137 @@
-//! Many tasks of one repository.
+//! Many tasks of one repository: the reads that they share, and which of them a person sees first.
+
+use super::facts::{Authors, Facts};
+use super::forge::{Issue, Repository};
+use super::no_state::{NoState, Obstacle};
+use super::query::{Answer, FailureKind, Query};
+use super::verdict::{NextAction, State, Verdict};
+use crate::macros::coded_enum;
+
+/// The facts of an Issue from a list, with what the list has told already.
+pub fn begin(repository: &Repository, issue: &Issue, authors: Option<Authors>) -> Facts {
+    let mut facts = Facts::new(repository.name.issue(issue.url.number)).with_authors(authors);
+    share(&mut facts, repository, issue);
+    if issue.comment_count == 0 {
+        facts.record(Query::Comments(issue.url.number), Ok(Answer::Comments(Vec::new())));
+    }
+    facts
+}
+
+/// Records the shared reads. After [`begin`] these are the closing ones, so they must have been made
+/// after every other read of the task.
+pub fn share(facts: &mut Facts, repository: &Repository, issue: &Issue) {
+    let [of_repository, of_issue] = shared_queries(facts);
+    facts.record(of_repository, Ok(Answer::Repository(repository.clone())));
+    facts.record(of_issue, Ok(Answer::Issue(issue.clone())));
+}
+
+/// The queries that one read of the repository and of its Issue list answers for every task.
+pub fn shared_queries(facts: &Facts) -> [Query; 2] {
+    [Query::Repository(facts.issue.repo.clone()), Query::Issue(facts.issue.number)]
+}
+
+coded_enum! {
+    /// The parts of a list, in their order.
+    #[non_exhaustive]
+    Group {
+        /// It is halted.
+        Halted = "halted",
+        /// It has no state, and may not be a task at all.
+        Unreadable = "unreadable",
+        /// A person decides whether to merge.
+        AwaitingMerge = "awaiting_merge",
+        /// It is ready or in progress.
+        UnderWay = "under_way",
+        /// It is done or stopped.
+        Ended = "ended",
+    }
+}
+
+impl Group {
+    /// Whether nothing moves until a person looks.
+    pub fn needs_person(self) -> bool {
+        self <= Self::AwaitingMerge
+    }
+}
+
+/// One Issue that is a task, or could not be read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Row {
+    /// The Issue, as it was last seen.
+    pub issue: Issue,
+    /// Where it stands, or why that cannot be told.
+    pub verdict: Result<Verdict, NoState>,
+    /// What the reads add up to, if a rate limit refused only the shared closing reads. It is worth
+    /// showing, but nothing proves that the Issue held still, so nothing should act on it.
+    pub unconfirmed: Option<Verdict>,
+}
+
+impl Row {
+    fn new(listed: Issue, facts: &Facts) -> Self {
+        let verdict = facts.verdict();
+        let unconfirmed = verdict.as_ref().err().and_then(|no_state| unconfirmed(facts, no_state));
+        Self { issue: verdict.as_ref().map_or(listed, |verdict| verdict.issue.clone()), verdict, unconfirmed }
+    }
+
+    /// The verdict, confirmed or not.
+    pub fn seen(&self) -> Option<&Verdict> {
+        self.verdict.as_ref().ok().or(self.unconfirmed.as_ref())
+    }
+
+    /// Its part of the list.
+    pub fn group(&self) -> Group {
+        match self.seen().map(Verdict::next_action) {
+            None => Group::Unreadable,
+            Some(NextAction::InspectHalt) => Group::Halted,
+            Some(NextAction::AwaitMerge) => Group::AwaitingMerge,
+            Some(NextAction::NoneDone | NextAction::NoneStopped) => Group::Ended,
+            Some(_) => Group::UnderWay,
+        }
+    }
+}
+
+fn unconfirmed(facts: &Facts, no_state: &NoState) -> Option<Verdict> {
+    let shared = shared_queries(facts);
+    let Obstacle::Failed(query, failure) = &*no_state.obstacle else { return None };
+    if failure.kind != FailureKind::RateLimited || !shared.contains(query) {
+        return None;
+    }
+    let mut assumed = facts.clone();
+    for query in shared {
+        assumed.record(query.clone(), Ok(facts.answer(&query)?.clone()));
+    }
+    assumed.verdict().ok()
+}
+
+/// The tasks of a repository.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The repository.
+    pub repository: Repository,
+    /// By [`Group`], then by number.
+    pub tasks: Vec<Row>,
+    /// How many Issues have no Carrier.
+    pub unmanaged: usize,
+    /// Why the first Issue that has no verdict has none, even if it is only counted as unmanaged.
+    pub gap: Option<NoState>,
+}
+
+impl Survey {
+    /// Judges each listed Issue by its facts.
+    pub fn new(repository: Repository, issues: impl IntoIterator<Item = (Issue, Facts)>) -> Self {
+        let mut survey = Self { repository, tasks: Vec::new(), unmanaged: 0, gap: None };
+        for (issue, facts) in issues {
+            let row = Row::new(issue, &facts);
+            survey.gap = survey.gap.or_else(|| row.verdict.as_ref().err().cloned());
+            if row.seen().is_some_and(|verdict| verdict.state == State::Unmanaged) {
+                survey.unmanaged += 1;
+            } else {
+                survey.tasks.push(row);
+            }
+        }
+        survey.tasks.sort_by_cached_key(|row| (row.group(), row.issue.url.number));
+        survey
+    }
+}
