@@ -67,7 +67,7 @@ fn explain(issue: &IssueUrl, no_state: &NoState, source: Source) -> Problem {
         ))
         .hint(t!(
             "Push the branch, then run this again. The scope binds only from the moment a PR is opened.",
-            "ブランチを push してから再実行してください。スコープが問われるのは PR を開いてからです。"
+            "ブランチを push してから再実行してください。変更範囲が問われるのは PR を開いてからです。"
         )),
         _ => words::no_state::explain(issue, no_state, source),
     }
@@ -78,7 +78,7 @@ fn no_contract(verdict: &Verdict) -> Problem {
     if verdict.state == State::Unmanaged {
         Problem::new(t!(
             "{issue} has no Contract, so there is no scope.",
-            "{issue} には Contract がないため、スコープがありません。"
+            "{issue} には Contract がないため、変更範囲がありません。"
         ))
         .hint(t!(
             "Write one with `gtp draft contract`, and post it.",
@@ -87,7 +87,7 @@ fn no_contract(verdict: &Verdict) -> Problem {
     } else {
         Problem::new(t!(
             "{issue} has no single valid Contract, so its scope is unknown.",
-            "{issue} には有効な Contract が一つに定まらないため、スコープが分かりません。"
+            "{issue} には有効な Contract が一つに定まらないため、変更範囲が分かりません。"
         ))
         .hint(t!("`gtp status {issue}` says why.", "理由は `gtp status {issue}` で確認できます。"))
     }

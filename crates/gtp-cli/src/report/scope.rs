@@ -39,13 +39,13 @@ impl Report<'_> {
         if outside == 0 {
             page.text(t!(
                 "Nothing is outside the scope (changed paths: {changed}).",
-                "スコープ外の変更はありません（変更されたパス: {changed} 件）。"
+                "変更範囲外のパスはありません（変更されたパス: {changed} 件）。"
             ))
             .tone(Tone::Good);
         } else {
             page.text(t!(
                 "Outside the scope ({outside} of {changed} changed):",
-                "スコープ外の変更（{changed} 件中 {outside} 件）:"
+                "変更範囲外のパス（{changed} 件中 {outside} 件）:"
             ))
             .tone(Tone::Bad);
             for path in &self.outside {
@@ -54,7 +54,7 @@ impl Report<'_> {
         }
         let (base, at) = (&self.base, short(&self.merge_base));
         page.gap()
-            .field(&t!("Scope", "スコープ"), 9, some_of(self.contract.content.scope()))
+            .field(&t!("Scope", "変更範囲"), 9, some_of(self.contract.content.scope()))
             .field("Contract", 9, self.contract.url.to_string())
             .field(
                 &t!("Since", "起点"),
@@ -102,7 +102,7 @@ impl Report<'_> {
             ))
             .item("- ", t!(
                 "If the work needs them, open a new Issue with a wider scope and stop this one (`gtp draft stop`). A Contract cannot be edited.",
-                "作業に必要な変更なら、より広いスコープで新しい Issue を作り、この Issue は止めます（`gtp draft stop`）。Contract は編集できません。"
+                "作業に必要な変更なら、より広い変更範囲で新しい Issue を作り、この Issue は止めます（`gtp draft stop`）。Contract は編集できません。"
             ));
     }
 }
