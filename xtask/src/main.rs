@@ -3,6 +3,7 @@
 mod bench;
 mod compare;
 mod conformance;
+mod demo;
 mod ours;
 mod reference;
 mod schemas;
@@ -16,6 +17,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Walk through the product on the simulator, printing each command and its output (needs git)
+    Demo(demo::Args),
     /// Run case files through the gtp binary and HTTP
     Conformance(conformance::Args),
     /// Measure gtp beside the reference CLI (needs Python 3, PyPI and GNU time)
@@ -28,6 +31,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::Demo(args) => demo::run(&args),
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Schemas => schemas::run(),

@@ -1,6 +1,6 @@
 //! The `gtp` binary under test, and how a case's input is put to a CLI.
 
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -21,6 +21,10 @@ impl Gtp {
             Some(prebuilt) => Ok(Self(path::absolute(prebuilt)?)),
             None => workspace::build("gtp-cli", "gtp").map(Self),
         }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
     }
 
     /// The environment is emptied, so that no token, proxy or `gh` is found.

@@ -32,6 +32,8 @@ pub(super) struct Figures {
     pub(super) peak_mb: f64,
     /// The log of the run that took the median time.
     pub(super) log: Log,
+    /// What that run answered.
+    pub(super) json: Value,
 }
 
 impl Bench {
@@ -57,6 +59,28 @@ impl Bench {
         self.measure("reference", self.reference.command(&self.stage).args(args), runs, expected)
     }
 
+    /// A lower bound on the time that the reference takes to answer these one after another, which would
+    /// take minutes to measure. It sends one request at a time, so each costs it the latency at least.
+    pub(super) fn reference_at_best(
+        &self,
+        questions: impl Iterator<Item = ([String; 2], Value)>,
+    ) -> Result<Duration> {
+        let (server, mut reference) = (&self.stage.server, self.reference.resident(&self.stage)?);
+        server.reset();
+        server.set_latency(Duration::ZERO);
+        for (args, expected) in questions {
+            self.verify("reference", &expected, &reference.ask(&args)?)?;
+        }
+        server.set_latency(LATENCY);
+        let requests = server.log().request_count();
+        let bound = LATENCY * u32::try_from(requests)?;
+        let (scenario, time) = (self.scenario, format!(">= {}", bound.as_millis()));
+        println!(
+            "| {scenario:<13} | reference |    - | {time:>9} | {requests:>8} |           - |         - |       - |"
+        );
+        Ok(bound)
+    }
+
     pub(super) fn at_most(&mut self, what: &str, figure: f64, limit: f64) {
         self.target(what, figure, "at most", limit, figure <= limit);
     }
@@ -79,13 +103,13 @@ impl Bench {
             self.stage.server.reset();
             let start = Instant::now();
             let output = command.output()?;
-            samples.push((start.elapsed(), self.stage.server.log()));
+            let time = start.elapsed();
             let answer = Answer::new(output.status.code(), &String::from_utf8_lossy(&output.stdout));
-            let wrong = differences(expected, &answer.json);
-            ensure!(wrong.is_empty(), "{}: {cli} answered wrongly: {}", self.scenario, wrong.join("; "));
+            self.verify(cli, expected, &answer)?;
+            samples.push((time, self.stage.server.log(), answer.json));
         }
         samples.sort_by_key(|sample| sample.0);
-        let (median, log) = samples.swap_remove(runs / 2);
+        let (median, log, json) = samples.swap_remove(runs / 2);
         println!(
             "| {:<13} | {cli:<9} | {runs:>4} | {:>9.1} | {:>8} | {:>11} | {:>9} | {peak_mb:>7.1} |",
             self.scenario,
@@ -94,7 +118,13 @@ impl Bench {
             log.round_trips(),
             log.peak_in_flight(),
         );
-        Ok(Figures { median, peak_mb, log })
+        Ok(Figures { median, peak_mb, log, json })
+    }
+
+    fn verify(&self, cli: &str, expected: &Value, answer: &Answer) -> Result<()> {
+        let wrong = differences(expected, &answer.json);
+        ensure!(wrong.is_empty(), "{}: {cli} answered wrongly: {}", self.scenario, wrong.join("; "));
+        Ok(())
     }
 
     /// Linux counts a parent's memory towards its child's peak, and this process holds the whole

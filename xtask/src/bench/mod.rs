@@ -4,6 +4,7 @@
 
 mod everyday;
 mod large;
+mod list;
 mod measure;
 mod tasks;
 
@@ -22,6 +23,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("long-comments", large::long_comments),
     ("contracts", large::contracts),
     ("files", large::files),
+    ("list", list::run),
 ];
 
 #[derive(clap::Args)]

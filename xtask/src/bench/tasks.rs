@@ -5,7 +5,16 @@ use forge_sim::github::World;
 use serde_json::{Value, json};
 
 pub(super) const ISSUE: u64 = 1;
-const BRANCH: &str = "agent/issue-1";
+
+/// How far a task has come.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Progress {
+    Agreed,
+    Started,
+    Proposed,
+    Claimed,
+    Merged,
+}
 
 fn id(serial: u64) -> String {
     format!("00000000-0000-4000-8000-{serial:012x}")
@@ -32,13 +41,29 @@ pub(super) fn unmanaged() -> World {
 
 /// A task that ran to its merge.
 pub(super) fn merged() -> World {
-    let (mut world, sha) = (unmanaged(), "a1".repeat(20));
-    let contract_ref = world.post_record(ISSUE, &contract(1));
+    let mut world = unmanaged();
+    advance(&mut world, ISSUE, Progress::Merged);
+    world
+}
+
+/// Makes an Issue a task that has come this far.
+pub(super) fn advance(world: &mut World, issue: u64, until: Progress) {
+    let (branch, sha) = (format!("agent/issue-{issue}"), format!("{issue:040x}"));
+    let contract_ref = world.post_record(issue, &contract(1));
+    if until == Progress::Agreed {
+        return;
+    }
     let start =
-        json!({"gtp": "1.0", "type": "start", "id": id(2), "contract_ref": contract_ref, "branch": BRANCH});
-    world.post_record(ISSUE, &start);
-    world.push(BRANCH, &sha);
-    let pr = world.open_pr(BRANCH, &["src/page.rs", "src/route.rs"]);
+        json!({"gtp": "1.0", "type": "start", "id": id(2), "contract_ref": contract_ref, "branch": branch});
+    world.post_record(issue, &start);
+    world.push(&branch, &sha);
+    if until == Progress::Started {
+        return;
+    }
+    let pr = world.open_pr(&branch, &["src/page.rs", "src/route.rs"]);
+    if until == Progress::Proposed {
+        return;
+    }
     let mut evidence = json!({});
     for name in ["tests", "lint"] {
         let run = world.add_check_run(name, &sha, Some("success"));
@@ -50,9 +75,10 @@ pub(super) fn merged() -> World {
     }
     let pr_ref = world.html_url(format!("pull/{pr}"));
     let done = json!({"gtp": "1.0", "type": "done", "id": id(3), "pr_ref": pr_ref, "head_sha": sha, "evidence": evidence});
-    world.post_record(ISSUE, &done);
-    world.merge_pr(pr);
-    world
+    world.post_record(issue, &done);
+    if until == Progress::Merged {
+        world.merge_pr(pr);
+    }
 }
 
 pub(super) fn history(world: World) -> Input {
