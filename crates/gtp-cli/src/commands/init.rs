@@ -20,7 +20,7 @@ pub(crate) struct Init {
     /// Also install the Agent Skills under .agents/skills and .claude/skills
     #[arg(long)]
     skills: bool,
-    /// Print JSON instead of text
+    /// Print JSON in place of the text
     #[arg(long)]
     json: bool,
 }

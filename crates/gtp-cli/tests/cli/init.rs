@@ -1,12 +1,11 @@
 //! `gtp init`, and the skills that it installs.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
 
 use tempfile::TempDir;
 
-use crate::support::{Run, gtp, in_both_languages, root};
+use crate::support::{Checkout, Run, gtp, in_both_languages, root};
 
 /// Each skill's name and text.
 pub(crate) fn skills() -> Vec<(String, String)> {
@@ -74,11 +73,9 @@ fn every_skill_is_installed_and_a_second_run_changes_nothing() {
 
 #[test]
 fn it_works_at_the_root_of_the_checkout() {
-    let folder = folder_with(&[("src/a.rs", b"")]);
-    let path = env::var_os("PATH").unwrap();
-    let git = Command::new("git").env_clear().env("PATH", &path).arg("init").arg(folder.path()).output();
-    assert!(git.unwrap().status.success());
-    gtp(["init"]).env("PATH", path).cwd(folder.path().join("src")).run();
+    let folder = Checkout::new();
+    folder.write("src/a.rs", "");
+    gtp(["init"]).checkout(&folder).cwd(folder.path().join("src")).run();
     assert!(folder.path().join("GTP.md").exists() && !folder.path().join("src/GTP.md").exists());
 }
 
