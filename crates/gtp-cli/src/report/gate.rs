@@ -110,8 +110,10 @@ impl<'a> Report<'a> {
             if matches!(decision.reason, Reason::Halted | Reason::CheckPending) {
                 fields.push((t!("See", "参照"), task.primary_url()));
             }
-            for same in task.notices.chunk_by(|a, b| a.kind == b.kind) {
-                fields.push((t!("Note", "注意"), cause::notice(same[0].kind)));
+            // A notice that is the reason for the refusal has been told already.
+            let kinds = task.notices.chunk_by(|a, b| a.kind == b.kind).map(|same| same[0].kind);
+            for kind in kinds.filter(|kind| kind.code() != decision.reason.code()) {
+                fields.push((t!("Note", "注意"), cause::notice(kind)));
             }
         }
         fields
