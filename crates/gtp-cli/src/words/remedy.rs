@@ -1,9 +1,9 @@
 //! How to put a fault right while its Record is still a draft.
 
 use gtp_core::task::{Cause, Caution, FailureKind, NoState, Obstacle, Query};
-use gtp_term::t;
+use gtp_term::{Problem, t};
 
-use super::quoted;
+use super::{cause, quoted};
 
 pub(crate) fn of(cause: &Cause) -> String {
     use Cause::*;
@@ -125,6 +125,10 @@ pub(crate) fn caution(caution: &Caution) -> (&'static str, String) {
                 "この Record は {url} として投稿済みです。再投稿しても何も変わりません。"
             ),
         ),
+        Caution::Unvouched(url) => {
+            let Problem { message, hint } = cause::unvouched(url);
+            ("outside_author", format!("{message} {}", hint.unwrap_or_default()))
+        }
         _ => ("other", format!("{caution:?}")),
     }
 }

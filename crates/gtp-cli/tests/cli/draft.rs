@@ -251,7 +251,8 @@ fn an_outside_author_must_be_vouched_for() {
     });
     let start = ["start", ISSUE, "--branch", BRANCH];
     assert!(task.refuses(&start, 1).contains("--authors"));
-    assert_eq!(task.draft(&start).env("GTP_AUTHORS", "Visitor").run().status, Some(0));
+    let vouched = task.draft(&start).env("GTP_AUTHORS", "Visitor").run();
+    assert_eq!(task.check(&vouched.stdout).run().json()["notices"][0]["code"], "outside_author");
 }
 
 #[test]

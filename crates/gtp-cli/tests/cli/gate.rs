@@ -135,6 +135,8 @@ fn editing_the_start_or_closing_the_issue_does_not_free_the_pr() {
     for edit in edits {
         assert_eq!(lenient(world(Stage::Pr, |world| edit_start(world, edit)), PR), "1 halted");
     }
+    let unmarked = |world: &mut World| edit_start(world, |body| body.replace("-->", "--> "));
+    assert_eq!(lenient(world(Stage::Pr, unmarked), PR), "1 no_done");
     assert_eq!(lenient(world(Stage::Pr, |world| world.close_issue(1)), PR), "1 no_done");
     let other_branch = |world: &mut World| edit_start(world, |body| body.replace("\"work\"", "work-2"));
     assert_eq!(lenient(world(Stage::Pr, other_branch), PR), "0 unmanaged_allowed");
@@ -145,6 +147,9 @@ fn a_task_stopped_before_the_pr_is_left_out_unless_a_passer_by_stopped_it() {
     let mut world = world(Stage::Start, |world| stop(world, 1));
     task(&mut world, "work", Stage::Done);
     assert_eq!(lenient(world.clone(), "acme/app#3"), "0 await_merge");
+    let mut halted = world.clone();
+    halted.post_comment(1, "<!-- gtp-record:v1 -->");
+    assert_eq!(lenient(halted, "acme/app#3"), "1 several_tasks");
     by_outsider(&mut world, 1, 2);
     let server = Server::start(world);
     assert_eq!(answer(gate(&server, "acme/app#3")), "1 outside_author");

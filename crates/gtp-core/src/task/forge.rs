@@ -124,20 +124,15 @@ struct Body {
 
 /// A posted Carrier cannot be mended, so a few of its errors are enough to show why it is invalid.
 const FLAWS_KEPT: usize = 10;
-const NEAR_MISS_CHARS_KEPT: usize = 200;
 
 impl From<String> for Body {
     fn from(text: String) -> Self {
         match read_carrier(&text) {
-            Carrier::Ordinary(miss) => {
-                let line = miss.map_or("", |miss| &text[miss.span]);
-                let text: String = line.chars().take(NEAR_MISS_CHARS_KEPT).collect();
-                Self { carrier: read_carrier(&text), text }
-            }
+            Carrier::Ordinary(None) => Self { text: String::new(), carrier: Carrier::Ordinary(None) },
             Carrier::Invalid(flaws) => {
                 Self { text, carrier: Carrier::Invalid(flaws.iter().take(FLAWS_KEPT).cloned().collect()) }
             }
-            carrier @ Carrier::Valid(_) => Self { text, carrier },
+            carrier @ (Carrier::Valid(_) | Carrier::Ordinary(Some(_))) => Self { text, carrier },
         }
     }
 }

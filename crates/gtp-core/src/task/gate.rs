@@ -5,7 +5,7 @@ use super::forge::{Comment, PullRequest};
 use super::no_state::NoState;
 use super::query::Query;
 use super::reading::Lookup;
-use super::verdict::{NextAction, Verdict};
+use super::verdict::{NextAction, State, Verdict};
 use super::wire::carrier::Carrier;
 use super::wire::record::Content;
 use super::wire::url::IssueUrl;
@@ -127,12 +127,10 @@ fn names_branch(lookup: &Lookup, pull: &PullRequest) -> Result<bool, NoState> {
     if is_short(lookup)? {
         lookup.read_twice(query.clone());
     }
-    let is_heard = |comment: &&Comment| {
-        lookup
-            .authors()
-            .is_none_or(|authors| comment.author.as_deref().is_some_and(|it| authors.contains(it)))
-    };
-    Ok(lookup.comments(query)?.iter().filter(is_heard).any(|comment| starts(comment, &pull.head.branch)))
+    Ok(lookup
+        .comments(query)?
+        .iter()
+        .any(|comment| lookup.hears(comment) && starts(comment, &pull.head.branch)))
 }
 
 /// A Start may be among the comments that GitHub counts and did not list.
@@ -149,18 +147,21 @@ fn starts(comment: &Comment, branch: &str) -> bool {
         Carrier::Valid(record) => {
             matches!(&record.content, Content::Start(start) if start.branch.as_str() == branch)
         }
-        Carrier::Invalid(_) => comment.text().replace("\\/", "/").split("\"branch\"").skip(1).any(|rest| {
-            let is_filler = |c: char| c.is_whitespace() || "\":".contains(c);
-            let after = rest.trim_start_matches(is_filler).strip_prefix(branch);
-            after.is_some_and(|after| after.chars().next().is_none_or(|c| is_filler(c) || ",}".contains(c)))
-        }),
-        Carrier::Ordinary(_) => false,
+        Carrier::Invalid(_) => has_word(comment.text(), branch),
+        Carrier::Ordinary(Some(_)) => {
+            comment.updated_at != comment.created_at && has_word(comment.text(), branch)
+        }
+        Carrier::Ordinary(None) => false,
     }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.replace("\\/", "/").split(|c: char| c.is_whitespace() || "\":,}".contains(c)).any(|it| it == word)
 }
 
 /// A passer-by's Stop does not set a PR free either.
 fn was_stopped_before(task: &Verdict, pull: &PullRequest) -> bool {
-    task.stop.as_ref().is_some_and(|stop| {
+    task.stop.as_ref().filter(|_| task.state == State::Stopped).is_some_and(|stop| {
         stop.posted_at < pull.created_at && task.unvouched().all(|url| url != stop.url.to_string())
     })
 }

@@ -54,6 +54,8 @@ pub enum Caution {
     OpenPr(PullUrl),
     /// This comment carries the same Record already, so posting is a safe retry that changes nothing.
     AlreadyPosted(CommentUrl),
+    /// The task rests on this Record, one of [`Verdict::unvouched`].
+    Unvouched(String),
 }
 
 impl Preflight {
@@ -102,7 +104,8 @@ fn cautions(facts: &Facts, verdict: &Verdict, record: &Record) -> Vec<Caution> {
         .iter()
         .filter(|pull| pull.is_open && pull.head.repo_id == Some(verdict.repository.id))
         .map(|pull| Caution::OpenPr(verdict.repository.name.pull(pull.number)));
-    retry.into_iter().chain(pending).chain(left_open).collect()
+    let unvouched = verdict.unvouched().take(1).map(|url| Caution::Unvouched(url.to_owned()));
+    retry.into_iter().chain(unvouched).chain(pending).chain(left_open).collect()
 }
 
 fn pulls_of_stopped<'a>(facts: &'a Facts, verdict: &Verdict) -> &'a [PullRequest] {

@@ -73,6 +73,11 @@ impl<'a> Lookup<'a> {
         self.facts.authors.as_ref()
     }
 
+    /// Whether a comment is by someone whose Carriers count.
+    pub(super) fn hears(&self, comment: &Comment) -> bool {
+        self.authors().is_none_or(|authors| comment.author.as_deref().is_some_and(|it| authors.contains(it)))
+    }
+
     /// Says that a read is likely to be consulted, so that it joins the round. Its failure does not matter.
     pub(super) fn anticipate(&self, query: Query) {
         if self.facts.reads.first(&query).is_none() {

@@ -52,3 +52,17 @@ fn paths_are_read_as_shells_complete_them() {
         assert_eq!(draft::repository_path(typed), path);
     }
 }
+
+#[test]
+fn a_summary_opens_no_tag_or_fence() {
+    let pairs = [
+        ("<!-- x", "&lt;!-- x"),
+        ("</details>", "&lt;/details>"),
+        ("~~~", r"\~~~"),
+        ("```json", r"\```json"),
+        ("1 < 2", "1 < 2"),
+    ];
+    for (typed, summary) in pairs {
+        assert_eq!(draft::inert_summary(typed), summary);
+    }
+}

@@ -8,7 +8,7 @@ mod stop;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use gtp_core::task::{Caution, Clearance, ConditionId, Content, Record, Text, write_carrier};
+use gtp_core::task::{Caution, Clearance, ConditionId, Content, Record, Text, draft, write_carrier};
 use gtp_term::{Exit, Page, Problem, Tone, files, print_verbatim, t};
 
 use crate::args::AuthorsArg;
@@ -121,13 +121,9 @@ impl Shared {
 
 fn carrier(summary: &str, content: Content) -> Result<String, Problem> {
     let id = uuid::Uuid::new_v4().to_string().parse().expect("a new UUID is of version 4");
-    write_carrier(&text("--summary", summary)?, &Record { id, content }).map_err(|_| {
-        Problem::new(t!(
-            "--summary is one of the fixed lines of a Carrier.",
-            "--summary が Carrier の固定行と同じです。"
-        ))
-        .hint(t!("Give a sentence for people.", "人が読む文を指定してください。"))
-    })
+    let body =
+        write_carrier(&text("--summary", &draft::inert_summary(summary.trim()))?, &Record { id, content });
+    Ok(body.expect("an inert summary is none of a Carrier's fixed lines"))
 }
 
 fn text(option: &str, typed: &str) -> Result<Text, Problem> {

@@ -43,11 +43,7 @@ pub(super) fn judge<'a>(
         // GitHub's count may include comments that it hides. Only a second listing tells that from a lost page.
         lookup.read_twice(Query::Comments(url.number));
     }
-    let is_heard = |comment: &Comment| match (lookup.authors(), &comment.author) {
-        (Some(authors), author) => author.as_ref().is_some_and(|login| authors.contains(login)),
-        (None, _) => true,
-    };
-    let (heard, unheard): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| is_heard(comment));
+    let (heard, unheard): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| lookup.hears(comment));
     let carriers = heard.iter().copied().chain(draft).filter(|comment| comment.is_carrier());
     let history = History::read(lookup, &url, carriers)?;
 
