@@ -1,0 +1,22 @@
+//! The `gl` command.
+
+mod args;
+mod commands;
+mod config;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use gtp_term::Exit;
+
+const DONE: Exit = Exit(0);
+const FAILED: Exit = Exit(1);
+
+fn main() -> ExitCode {
+    let exit = args::Gl::parse().run().unwrap_or_else(|problem| {
+        problem.report();
+        FAILED
+    });
+    exit.into()
+}

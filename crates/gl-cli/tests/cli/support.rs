@@ -1,0 +1,1 @@
+//! Runs the binary in an emptied environment.

@@ -1,0 +1,5 @@
+//! Issue-driven development.
+
+mod node;
+
+pub use node::{Node, NodeId, Settings};
