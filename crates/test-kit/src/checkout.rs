@@ -1,0 +1,77 @@
+//! A throwaway git repository.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+/// A git repository on `main`, whose one commit holds `README.md` and is pushed to a bare `origin` beside it.
+pub struct Checkout {
+    folder: TempDir,
+    path: PathBuf,
+}
+
+impl Checkout {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let checkout = Self { path: folder.path().join("app"), folder };
+        link_git(&checkout.bin());
+        checkout.write("README.md", "# App\n");
+        checkout.git(&["init", "--initial-branch=main", "--bare", "../origin.git"]);
+        checkout.git(&["init", "--initial-branch=main"]);
+        checkout.git(&["remote", "add", "origin", "../origin.git"]);
+        checkout.commit();
+        checkout.git(&["push", "origin", "main"]);
+        checkout
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn bin(&self) -> PathBuf {
+        self.folder.path().join("bin")
+    }
+
+    /// What git printed, trimmed. It must succeed.
+    pub fn git(&self, args: &[&str]) -> String {
+        let output = Command::new("git")
+            .args(["-c", "user.name=agent", "-c", "user.email=agent@example.com"])
+            .args(args)
+            .env_clear()
+            .env("PATH", self.bin())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .current_dir(&self.path)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, path: impl AsRef<Path>, text: &str) {
+        let path = self.path.join(path);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
+    }
+
+    /// Commits every change.
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--message", "Change the app"]);
+    }
+}
+
+impl Default for Checkout {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Creates `bin`, holding git and nothing else.
+pub(crate) fn link_git(bin: &Path) {
+    let search = env::var_os("PATH").unwrap();
+    let git = env::split_paths(&search).map(|folder| folder.join("git")).find(|git| git.is_file());
+    fs::create_dir(bin).unwrap();
+    std::os::unix::fs::symlink(git.expect("git on the PATH"), bin.join("git")).unwrap();
+}

@@ -1,0 +1,43 @@
+//! What the tests of `gtp` and `gl` share: running a binary in an emptied environment.
+
+mod checkout;
+mod invocation;
+mod run;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+pub use checkout::Checkout;
+pub use invocation::{Invocation, Program};
+pub use run::Run;
+
+/// Two runs, joined for a snapshot.
+pub fn in_both_languages(command: impl Fn() -> Invocation) -> String {
+    ["en", "ja"].map(|lang| command().env("GTP_LANG", lang).run().to_string()).join("\n\n")
+}
+
+/// Checks every item and reports all the failures together. There are far more threads than cores,
+/// since a run spends most of its time asleep between retries.
+pub fn check_all<T: Sync>(items: &[T], check: impl Fn(&T) -> Result<(), String> + Sync) {
+    assert!(!items.is_empty(), "nothing to check");
+    let (next, failures) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    thread::scope(|scope| {
+        for _ in 0..16 {
+            scope.spawn(|| {
+                while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    let failure = check(item).err();
+                    failures.lock().unwrap().extend(failure);
+                }
+            });
+        }
+    });
+    let failures = failures.into_inner().unwrap();
+    assert!(
+        failures.is_empty(),
+        "{} of {} failed:\n\n{}",
+        failures.len(),
+        items.len(),
+        failures.join("\n\n")
+    );
+}

@@ -1,0 +1,34 @@
+//! The outcome of a run.
+
+use std::fmt;
+
+use serde_json::Value;
+
+/// What a run gave. `to_string` joins all of it for a snapshot.
+#[derive(Debug)]
+pub struct Run {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    /// The JSON, which begins at the first line that is exactly `{`.
+    pub fn json(&self) -> Value {
+        let start = self.stdout.find("\n{\n").unwrap_or(0);
+        serde_json::from_str(&self.stdout[start..])
+            .unwrap_or_else(|error| panic!("no JSON ({error}):\n{self}"))
+    }
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, text) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
+            if !text.is_empty() {
+                write!(f, "--- {name}\n{text}{}", if text.ends_with('\n') { "" } else { "\n" })?;
+            }
+        }
+        write!(f, "--- exit {}", self.status.map_or("by signal".into(), |code| code.to_string()))
+    }
+}
