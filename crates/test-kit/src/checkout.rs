@@ -68,10 +68,10 @@ impl Default for Checkout {
     }
 }
 
-/// Creates `bin`, holding git and nothing else.
+/// Makes git runnable from the folder `bin`.
 pub(crate) fn link_git(bin: &Path) {
     let search = env::var_os("PATH").unwrap();
     let git = env::split_paths(&search).map(|folder| folder.join("git")).find(|git| git.is_file());
-    fs::create_dir(bin).unwrap();
+    fs::create_dir_all(bin).unwrap();
     std::os::unix::fs::symlink(git.expect("git on the PATH"), bin.join("git")).unwrap();
 }

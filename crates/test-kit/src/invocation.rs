@@ -29,7 +29,7 @@ pub struct Program {
     pub url_path: &'static str,
 }
 
-/// One run. Its `HOME` is an empty temporary folder and its `PATH` holds only git, so it finds no `gh`.
+/// One run. Its `HOME` and its `PATH` are empty temporary folders, so it finds no `gh`.
 #[derive(Clone)]
 #[must_use]
 pub struct Invocation {
@@ -38,11 +38,12 @@ pub struct Invocation {
     env: BTreeMap<String, OsString>,
     stdin: Vec<u8>,
     cwd: Option<PathBuf>,
+    git: bool,
 }
 
 impl Invocation {
     pub fn new(program: Program) -> Self {
-        Self { program, args: Vec::new(), env: BTreeMap::new(), stdin: Vec::new(), cwd: None }
+        Self { program, args: Vec::new(), env: BTreeMap::new(), stdin: Vec::new(), cwd: None, git: false }
             .server(&NOWHERE)
     }
 
@@ -80,23 +81,29 @@ impl Invocation {
         self.env("HOME", folder)
     }
 
-    /// Runs at the top of `checkout`.
+    /// Puts git, and nothing else, on the `PATH`.
+    pub fn with_git(self) -> Self {
+        Self { git: true, ..self }
+    }
+
+    /// Runs at the top of `checkout`, with git.
     pub fn checkout(self, checkout: &Checkout) -> Self {
-        self.cwd(checkout.path())
+        self.cwd(checkout.path()).with_git()
     }
 
     pub fn run(self) -> Run {
         let (empty, home, tools) =
             (TempDir::new().unwrap(), TempDir::new().unwrap(), TempDir::new().unwrap());
-        let bin = tools.path().join("bin");
-        link_git(&bin);
+        if self.git {
+            link_git(tools.path());
+        }
         // A file, since a pipe could fill up or break while the child is not reading.
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(&self.stdin).and_then(|()| stdin.rewind()).unwrap();
         let output = Command::new(self.program.path)
             .args(self.args)
             .env_clear()
-            .env("PATH", bin)
+            .env("PATH", tools.path())
             .env("HOME", home.path())
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .envs(self.env)
