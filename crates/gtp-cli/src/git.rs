@@ -1,21 +1,11 @@
 //! Questions to the local git checkout. No text from a user or a forge is ever an option here.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
 use gtp_core::task::Sha;
-use gtp_term::{Problem, t};
-
-/// The URL of the remote `origin`.
-pub(crate) fn origin_url() -> Option<String> {
-    line(&["remote", "get-url", "origin"])
-}
-
-/// The top folder of the checkout.
-pub(crate) fn root() -> Option<PathBuf> {
-    line(&["rev-parse", "--show-toplevel"]).map(PathBuf::from)
-}
+use gtp_term::Problem;
+use gtp_term::git::{line, output};
+pub(crate) use gtp_term::git::{origin_url, root};
 
 /// The checked-out branch. `None` when HEAD is detached.
 pub(crate) fn current_branch() -> Option<String> {
@@ -62,32 +52,4 @@ pub(crate) fn changed_since(base: &Sha) -> Result<BTreeSet<String>, Problem> {
     let pending =
         pending.split_terminator('\0').filter_map(|entry| Some(entry.get(3..)?.trim_end_matches('/')));
     Ok(committed.split_terminator('\0').chain(pending).map(str::to_owned).collect())
-}
-
-fn line(args: &[&str]) -> Option<String> {
-    Some(output(args).ok()?.trim_end_matches('\n').to_owned())
-}
-
-fn output(args: &[&str]) -> Result<String, Problem> {
-    // Without the option, `status` takes the index's lock and can make the user's own git fail.
-    let output = Command::new("git").arg("--no-optional-locks").args(args).stdin(Stdio::null()).output();
-    let output = output.map_err(|error| {
-        Problem::new(t!("git could not be started: {error}", "git を起動できません: {error}")).hint(t!(
-            "Install git, and put it on the PATH.",
-            "git をインストールし、PATH に追加してください。"
-        ))
-    })?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
-    }
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    let reason = stderr.lines().next().unwrap_or_default();
-    Err(Problem::new(t!(
-        "git cannot read a checkout here: {reason}",
-        "git がここのチェックアウトを読めません: {reason}"
-    ))
-    .hint(t!(
-        "Run this in a clone of the repository, where `git status` works.",
-        "`git status` が動く、リポジトリのクローン内で実行してください。"
-    )))
 }

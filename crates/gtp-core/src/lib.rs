@@ -10,7 +10,7 @@ mod remote;
 pub mod task;
 mod time;
 
-pub use remote::Remote;
+pub use remote::{Remote, WebRoot};
 pub use time::Time;
 
 /// A string that does not have the form of the type that it was parsed into.

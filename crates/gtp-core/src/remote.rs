@@ -1,4 +1,4 @@
-//! The URL of a git remote, in any of the forms that git takes.
+//! The URL of a git remote, in any of the forms that git takes, and of the forge that serves it.
 
 use std::str::FromStr;
 
@@ -10,6 +10,7 @@ pub struct Remote {
     web_origin: String,
     host: String,
     path: String,
+    is_http: bool,
 }
 
 impl Remote {
@@ -29,6 +30,21 @@ impl Remote {
         &self.path
     }
 
+    /// Whether the URL is http or https, and so says where the web pages are.
+    pub fn is_http(&self) -> bool {
+        self.is_http
+    }
+
+    /// The root of the forge, as far as this URL can tell: a sub-path looks like a group.
+    pub fn web_root(&self) -> WebRoot {
+        WebRoot { origin: self.web_origin.clone(), host: self.host.clone(), prefix: String::new() }
+    }
+
+    /// The repository's path on a forge at `root`. Only an http(s) URL includes the forge's sub-path.
+    pub fn path_below(&self, root: &WebRoot) -> &str {
+        self.path.strip_prefix(&root.prefix).filter(|_| self.is_http).unwrap_or(&self.path)
+    }
+
     /// Whether it is on github.com.
     pub fn is_github(&self) -> bool {
         self.host == "github.com" || self.host.ends_with(".github.com")
@@ -43,6 +59,46 @@ impl FromStr for Remote {
     }
 }
 
+/// Where a forge's web pages start: scheme, host, port and sub-path. Credentials in the URL are dropped.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct WebRoot {
+    origin: String,
+    host: String,
+    /// Empty, or ends in `/`.
+    prefix: String,
+}
+
+impl WebRoot {
+    /// The host in lower case, without a port.
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    /// Scheme, host and port.
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+
+    /// The URL of a path below it.
+    pub fn join(&self, path: &str) -> String {
+        format!("{}/{}{path}", self.origin, self.prefix)
+    }
+}
+
+impl FromStr for WebRoot {
+    type Err = InvalidValue;
+
+    /// The URL of GitLab's API is taken for that of its root.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let root = text.trim().trim_end_matches('/').trim_end_matches("/api/v4");
+        let read = |api: Remote| {
+            Some(Self { prefix: api.path.strip_suffix("api/v4")?.to_owned(), ..api.web_root() })
+        };
+        let api = parse(&format!("{root}/api/v4")).filter(Remote::is_http);
+        api.and_then(read).ok_or(InvalidValue::new("an http or https URL"))
+    }
+}
+
 fn parse(text: &str) -> Option<Remote> {
     let (scheme, authority, path) = match text.split_once("://") {
         Some((scheme, rest)) => {
@@ -50,7 +106,8 @@ fn parse(text: &str) -> Option<Remote> {
             (scheme.to_ascii_lowercase(), authority, path)
         }
         None => {
-            let colon = text.find("]:").map(|bracket| bracket + 1).or(text.find(':'))?;
+            // One letter before the colon is a Windows drive.
+            let colon = text.find("]:").map(|bracket| bracket + 1).or(text.find(':')).filter(|at| *at > 1)?;
             ("ssh".to_owned(), &text[..colon], &text[colon + 1..])
         }
     };
@@ -67,10 +124,13 @@ fn parse(text: &str) -> Option<Remote> {
     );
     let path = segments.join("/");
     let path = path.strip_suffix(".git").unwrap_or(&path);
+    // An `@` in the path is the end of credentials that were mistaken for the host.
     let is_sound = |segment: &str| {
-        !matches!(segment, "" | "." | "..") && !segment.contains(|c: char| c == '\\' || c.is_control())
+        !matches!(segment, "" | "." | "..")
+            && !segment.contains(|c: char| matches!(c, '\\' | '@') || c.is_control())
     };
-    path.split('/').all(is_sound).then(|| Remote { web_origin, host, path: path.to_owned() })
+    let is_http = scheme.starts_with("http");
+    path.split('/').all(is_sound).then(|| Remote { web_origin, host, path: path.to_owned(), is_http })
 }
 
 fn host_and_port(authority: &str) -> Option<(String, Option<u16>)> {

@@ -54,30 +54,54 @@ pub fn not_utf8(path: &Path) -> Problem {
 
 /// Replaces a file in one step, through any symbolic link to it and keeping its permissions.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Problem> {
-    replace(path, content.as_ref()).map_err(|error| {
-        // The error of a temporary file names that file, which the user has never heard of.
-        let name = path.display();
-        let cause = match error.kind() {
-            ErrorKind::NotFound => t!("no such folder", "フォルダーがありません"),
-            kind => kind.to_string(),
-        };
-        Problem::new(t!("{name} could not be written: {cause}", "{name} に書き込めません: {cause}")).hint(t!(
-            "Check that its folder exists and that you may write there.",
-            "フォルダーが存在し、書き込めることを確認してください。"
-        ))
-    })
+    replace(path, content.as_ref(), false).map_err(|error| unwritable(path, &error))
 }
 
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+/// Like [`write()`], for secrets: on Unix the file has mode 0600 from its first byte.
+pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Problem> {
+    replace(path, content.as_ref(), true).map_err(|error| unwritable(path, &error))
+}
+
+/// Makes the file's folder, and waits for the turn to rewrite the file. The turn lasts as long as the result.
+pub fn lock(path: &Path) -> Result<File, Problem> {
+    // A lock on the file itself would stay behind when the file is replaced.
+    let mut sibling = path.as_os_str().to_owned();
+    sibling.push(".lock");
+    let take = || {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let lock = File::options().write(true).create(true).truncate(false).open(&sibling)?;
+        lock.lock().map(|()| lock)
+    };
+    take().map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Problem {
+    // The error of a temporary file names that file, which the user has never heard of.
+    let name = path.display();
+    let cause = match error.kind() {
+        ErrorKind::NotFound => t!("no such folder", "フォルダーがありません"),
+        kind => kind.to_string(),
+    };
+    Problem::new(t!("{name} could not be written: {cause}", "{name} に書き込めません: {cause}")).hint(t!(
+        "Check that its folder exists and that you may write there.",
+        "フォルダーが存在し、書き込めることを確認してください。"
+    ))
+}
+
+fn replace(path: &Path, content: &[u8], is_private: bool) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe must not be renamed over.
         return fs::write(path, content);
     }
     let path = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-    let mut new =
-        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
-    if let Some(old) = old {
+    let (builder, folder) = (tempfile::Builder::new(), path.parent().unwrap_or(&path));
+    let mut new = if is_private {
+        builder.tempfile_in(folder)?
+    } else {
+        builder.make_in(folder, |path| File::create_new(path))?
+    };
+    if let Some(old) = old.filter(|_| !is_private) {
         new.as_file().set_permissions(old.permissions())?;
     }
     new.write_all(content)?;

@@ -5,6 +5,7 @@
 #![warn(missing_docs)]
 
 pub mod files;
+pub mod git;
 mod install;
 mod lang;
 mod output;

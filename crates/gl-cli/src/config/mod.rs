@@ -1,8 +1,19 @@
 //! Which project to use, with which token, as which node.
 
-use gtp_core::idd::{Node, Settings};
+mod connections;
+mod places;
+mod project;
+mod registry;
+mod save;
+mod token;
+
 use gtp_http::{Root, Token};
 use gtp_term::Problem;
+
+use connections::Entry;
+pub(crate) use project::Project;
+pub(crate) use registry::{node, settings};
+pub(crate) use save::save_entry;
 
 pub(crate) struct Connection {
     /// Ends in `/api/v4`.
@@ -12,14 +23,20 @@ pub(crate) struct Connection {
     pub(crate) token: Token,
 }
 
-pub(crate) fn connection(_label: Option<&str>) -> Result<Connection, Problem> {
-    Err(Problem::new("not built yet"))
+pub(crate) fn connection(label: Option<&str>) -> Result<Connection, Problem> {
+    let entry = Entry::chosen(label)?;
+    let project = Project::locate(&entry)?;
+    let token = token::find(&entry, &project)?;
+    Ok(Connection { api: project.api, project: project.path, token })
 }
 
-pub(crate) fn settings() -> Result<Settings, Problem> {
-    Err(Problem::new("not built yet"))
+/// The project alone, which takes no token.
+pub(crate) fn project(label: Option<&str>) -> Result<Project, Problem> {
+    Project::locate(&Entry::chosen(label)?)
 }
 
-pub(crate) fn node() -> Result<Node, Problem> {
-    Err(Problem::new("not built yet"))
+/// An environment variable. An empty one counts as unset.
+fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?;
+    Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }

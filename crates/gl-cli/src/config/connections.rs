@@ -1,0 +1,162 @@
+//! Reading `connections.yaml`: the entry with a label, and the variables in it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use gtp_term::{Problem, git, t};
+use serde::Deserialize;
+
+use super::{places, variable};
+
+pub(super) const DEFAULT_LABEL: &str = "default";
+
+/// An entry as it is written. With no entry at all, every field is absent.
+#[derive(Default, Deserialize)]
+pub(super) struct Entry {
+    label: Option<String>,
+    pub(super) url: Option<String>,
+    pub(super) base_url: Option<String>,
+    pub(super) token: Option<String>,
+    #[serde(skip)]
+    pub(super) file: PathBuf,
+    #[serde(skip)]
+    is_tracked: OnceCell<bool>,
+}
+
+impl Entry {
+    pub(super) fn new_in(file: PathBuf) -> Self {
+        Self { file, ..Self::default() }
+    }
+
+    /// The first entry with the label. Only `default` may be missing.
+    pub(super) fn chosen(label: Option<&str>) -> Result<Self, Problem> {
+        if let Some(file) = places::named_connections().filter(|file| !file.exists()) {
+            let file = file.display();
+            return Err(Problem::new(t!(
+                "SKILL_CONNECTIONS_FILE names {file}, which does not exist.",
+                "SKILL_CONNECTIONS_FILE が指す {file} がありません。"
+            ))
+            .hint(t!(
+                "Correct the variable, or make the file with `gl configure`.",
+                "変数を直すか、`gl configure` でファイルを作成してください。"
+            )));
+        }
+        let label = label.unwrap_or(DEFAULT_LABEL);
+        match Self::search(label)? {
+            Ok(entry) => Ok(entry),
+            Err(_) if Self::default().has_label(label) => Ok(Self::default()),
+            Err(others) => {
+                let others =
+                    if others.is_empty() { t!("none", "なし") } else { Vec::from_iter(others).join(", ") };
+                Err(Problem::new(t!(
+                    "No connections.yaml has a GitLab entry labelled \"{label}\". Labels found: {others}",
+                    "ラベル「{label}」の GitLab 接続が connections.yaml にありません。見つかったラベル: {others}"
+                ))
+                .hint(t!(
+                    "Correct the label, or add it with `gl configure --label-conn LABEL`.",
+                    "ラベルを直すか、`gl configure --label-conn LABEL` で追加してください。"
+                )))
+            }
+        }
+    }
+
+    /// The first entry with the label, or else the labels that there are.
+    pub(super) fn search(label: &str) -> Result<Result<Self, BTreeSet<String>>, Problem> {
+        let mut others = BTreeSet::new();
+        for file in places::connections()? {
+            for entry in parse(&file, &places::read(&file)?)?.into_iter().flatten() {
+                if entry.has_label(label) {
+                    return Ok(Ok(Self { file, ..entry }));
+                }
+                others.insert(entry.label().to_owned());
+            }
+        }
+        Ok(Err(others))
+    }
+
+    pub(super) fn has_label(&self, label: &str) -> bool {
+        self.label().to_lowercase() == label.trim().to_lowercase()
+    }
+
+    fn label(&self) -> &str {
+        filled(&self.label).unwrap_or(DEFAULT_LABEL)
+    }
+
+    /// Whether someone else may have written it. A user's own file is theirs, even among tracked dotfiles.
+    pub(super) fn came_with_clone(&self) -> bool {
+        *self.is_tracked.get_or_init(|| !places::is_users(&self.file) && git::may_track(&self.file))
+    }
+
+    /// Names one of its fields in a message.
+    pub(super) fn name_of(&self, field: &str) -> String {
+        let (label, file) = (self.label(), self.file.display());
+        t!("`{field}` of \"{label}\" in {file}", "{file} の「{label}」の `{field}`")
+    }
+
+    /// The value of one of its fields, with each `${VAR}` replaced.
+    pub(super) fn expand(&self, field: &Option<String>) -> Result<Option<String>, Problem> {
+        let Some(mut rest) = filled(field) else { return Ok(None) };
+        let mut value = String::new();
+        while let Some((before, name, after)) = split_at_variable(rest) {
+            value.extend([before, &self.variable(name)?]);
+            rest = after;
+        }
+        Ok(Some(value + rest))
+    }
+
+    fn variable(&self, name: &str) -> Result<String, Problem> {
+        self.allow_variable(name)?;
+        let file = self.file.display();
+        variable(name).ok_or_else(|| {
+            Problem::new(t!(
+                "{file} uses the variable {name}, which is not set.",
+                "{file} が使う環境変数 {name} が設定されていません。"
+            ))
+            .hint(t!("Set {name}, or change the entry.", "{name} を設定するか、接続設定を変更してください。"))
+        })
+    }
+
+    pub(super) fn allow_variable(&self, name: &str) -> Result<(), Problem> {
+        if name.starts_with("GITLAB_") || name.starts_with("GL_") || !self.came_with_clone() {
+            return Ok(());
+        }
+        let file = self.file.display();
+        Err(Problem::new(t!(
+            "git tracks {file}, so it may not read the variable {name}.",
+            "{file} は git の管理下にあるため、環境変数 {name} を参照できません。"
+        ))
+        .hint(t!(
+            "Use a variable named GITLAB_* or GL_*, or move the entry to ~/.claude/connections.yaml.",
+            "GITLAB_* か GL_* という名前の変数を使うか、接続設定を ~/.claude/connections.yaml に移してください。"
+        )))
+    }
+}
+
+/// The items under `gitlab:`. A lone `-` is an item without an entry.
+pub(super) fn parse(file: &Path, text: &str) -> Result<Vec<Option<Entry>>, Problem> {
+    #[derive(Deserialize)]
+    struct Sections {
+        gitlab: Option<Vec<Option<Entry>>>,
+    }
+    let sections: Option<Sections> = serde_saphyr::from_str(text).map_err(|error| {
+        // The parser's own words quote the file, which holds tokens.
+        let (file, line) = (file.display(), error.location().map_or(1, |at| at.line()));
+        Problem::new(t!("{file} does not parse at line {line}.", "{file} の {line} 行目を解析できません。")).hint(t!(
+            "Check the indentation (no tabs), quotes and repeated keys. Under `gitlab:` each entry starts with `- `.",
+            "インデント（タブは不可）、引用符、キーの重複を確認してください。`gitlab:` の下の各項目は `- ` で始めます。"
+        ))
+    })?;
+    Ok(sections.and_then(|sections| sections.gitlab).unwrap_or_default())
+}
+
+/// The text before the first `${NAME}`, the name, and the text after it.
+pub(super) fn split_at_variable(text: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = text.split_once("${")?;
+    let (name, after) = rest.split_once('}')?;
+    Some((before, name, after))
+}
+
+fn filled(field: &Option<String>) -> Option<&str> {
+    field.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}

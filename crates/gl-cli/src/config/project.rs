@@ -1,0 +1,108 @@
+//! Which project is meant, and where its GitLab is. No message shows a URL as given: it may hold credentials.
+
+use gtp_core::{Remote, WebRoot};
+use gtp_http::Root;
+use gtp_term::{Problem, git, t};
+
+use super::connections::Entry;
+use super::variable;
+
+pub(crate) struct Project {
+    /// Ends in `/api/v4`.
+    pub(crate) api: Root,
+    /// Such as `group/sub/app`, not encoded.
+    pub(crate) path: String,
+    pub(super) root: WebRoot,
+    /// Whether the entry, not the environment or git, chose the server.
+    pub(super) is_entrys_choice: bool,
+}
+
+impl Project {
+    pub(super) fn locate(entry: &Entry) -> Result<Self, Problem> {
+        let named = ["GL_PROJECT_URL", "GITLAB_PROJECT_URL"]
+            .into_iter()
+            .find_map(|name| Some((name, variable(name)?)));
+        let (remote, is_entrys) = match named {
+            Some((name, url)) => (parse_url(&url, name)?, false),
+            None => match entrys_url(entry)? {
+                Some(remote) => (remote, true),
+                None => (origin().ok_or_else(no_project)?, false),
+            },
+        };
+        let (root, is_entrys_choice) = match variable("GITLAB_BASE_URL") {
+            Some(url) => (parse_root(&url, "GITLAB_BASE_URL")?, false),
+            None => match entrys_root_for(entry, &remote)? {
+                Some(root) => (root, true),
+                None => (remote.web_root(), is_entrys),
+            },
+        };
+        let api = root.join("api/v4").parse().map_err(|_| {
+            let host = root.host();
+            Problem::new(t!("{host} is not a valid host name.", "{host} は有効なホスト名ではありません。"))
+                .hint(t!("Correct the project's URL.", "プロジェクトの URL を直してください。"))
+        })?;
+        Ok(Self { api, path: remote.path_below(&root).to_owned(), root, is_entrys_choice })
+    }
+
+    pub(crate) fn web_url(&self) -> String {
+        self.root.join(&self.path)
+    }
+}
+
+/// The checkout's `origin`, if it can be a GitLab project.
+pub(super) fn origin() -> Option<Remote> {
+    git::origin_url()?.parse().ok().filter(|remote: &Remote| !remote.is_github())
+}
+
+pub(super) fn entrys_url(entry: &Entry) -> Result<Option<Remote>, Problem> {
+    entry.expand(&entry.url)?.map(|url| parse_url(&url, &entry.name_of("url"))).transpose()
+}
+
+pub(super) fn entrys_root(entry: &Entry) -> Result<Option<WebRoot>, Problem> {
+    entry.expand(&entry.base_url)?.map(|url| parse_root(&url, &entry.name_of("base_url"))).transpose()
+}
+
+/// An entry's `base_url` says nothing about a project on some other server.
+pub(super) fn entrys_root_for(entry: &Entry, remote: &Remote) -> Result<Option<WebRoot>, Problem> {
+    let Some(root) = entrys_root(entry)? else { return Ok(None) };
+    let applies = root.host() == remote.host()
+        || entrys_url(entry)?.map_or(!remote.is_http(), |own| own.host() == remote.host());
+    Ok(applies.then_some(root))
+}
+
+pub(super) fn parse_url(url: &str, source: &str) -> Result<Remote, Problem> {
+    url.parse().map_err(|_| {
+        Problem::new(t!(
+            "{source} is not the URL of a project.",
+            "{source} はプロジェクトの URL ではありません。"
+        ))
+        .hint(t!(
+            "Write it as https://HOST/GROUP/PROJECT or git@HOST:GROUP/PROJECT.git.",
+            "https://HOST/GROUP/PROJECT か git@HOST:GROUP/PROJECT.git の形で指定してください。"
+        ))
+    })
+}
+
+fn parse_root(url: &str, source: &str) -> Result<WebRoot, Problem> {
+    url.parse().map_err(|_| {
+        Problem::new(t!(
+            "{source} is not an http or https URL.",
+            "{source} は http か https の URL ではありません。"
+        ))
+        .hint(t!(
+            "Name GitLab's root, as in https://HOST:PORT/gitlab.",
+            "https://HOST:PORT/gitlab のように GitLab のルートを指定してください。"
+        ))
+    })
+}
+
+fn no_project() -> Problem {
+    Problem::new(t!(
+        "No project is configured, and there is no git remote `origin` on a GitLab here.",
+        "プロジェクトが設定されておらず、GitLab を指す git リモート `origin` もありません。"
+    ))
+    .hint(t!(
+        "Run `gl configure`, set GL_PROJECT_URL, or run this in a clone of the project.",
+        "`gl configure` を実行するか、GL_PROJECT_URL を設定するか、プロジェクトのクローン内で実行してください。"
+    ))
+}

@@ -1,0 +1,98 @@
+//! Which token goes to the project's server, and whether it may.
+
+use gtp_core::WebRoot;
+use gtp_http::Token;
+use gtp_term::{Problem, files, t};
+
+use super::connections::{Entry, split_at_variable};
+use super::project::{Project, entrys_root, entrys_url, origin};
+use super::{places, variable};
+
+const VARIABLES: [&str; 2] = ["GITLAB_TOKEN", "GL_TOKEN"];
+const SHELL_FILES: [&str; 4] = [".bashrc", ".bash_profile", ".profile", ".zshrc"];
+
+pub(super) fn find(entry: &Entry, project: &Project) -> Result<Token, Problem> {
+    let is_for_project = entry.token.is_some() && is_entrys_server(entry, &project.root)?;
+    let own = if is_for_project { entry.expand(&entry.token)? } else { None };
+    // A variable in a URL would carry a secret to the server as surely as the token does.
+    let mut fields = [&entry.token, &entry.url, &entry.base_url].into_iter().flatten();
+    let uses_outside = own.is_none() || fields.any(|field| split_at_variable(field).is_some());
+    if uses_outside && project.is_entrys_choice {
+        require_trust(entry, &project.root)?;
+    }
+    let (token, source) = own
+        .map(|token| (token, entry.name_of("token")))
+        .or_else(|| VARIABLES.into_iter().find_map(|name| Some((variable(name)?, name.to_owned()))))
+        .or_else(in_shell_files)
+        .ok_or_else(|| no_token(project))?;
+    parse(&token, &source)
+}
+
+pub(super) fn parse(token: &str, source: &str) -> Result<Token, Problem> {
+    token.parse().map_err(|_| {
+        Problem::new(t!(
+            "{source} is not a token: it is empty, or has a space or a character outside ASCII.",
+            "{source} はトークンではありません。空か、空白や ASCII 以外の文字を含んでいます。"
+        ))
+        .hint(t!("Copy the token from GitLab again.", "GitLab からトークンをコピーし直してください。"))
+    })
+}
+
+/// An entry that names no server has its token for any.
+fn is_entrys_server(entry: &Entry, server: &WebRoot) -> Result<bool, Problem> {
+    let by_root = entrys_root(entry)?.map(|root| root.origin() == server.origin());
+    // An SSH URL leaves the scheme and the port open.
+    let by_url = entrys_url(entry)?.map(|url| {
+        if url.is_http() { url.web_origin() == server.origin() } else { url.host() == server.host() }
+    });
+    Ok(by_root == Some(true) || by_url.or(by_root).unwrap_or(true))
+}
+
+fn require_trust(entry: &Entry, server: &WebRoot) -> Result<(), Problem> {
+    if server.origin() == "https://gitlab.com"
+        || !entry.came_with_clone()
+        || origin().is_some_and(|origin| origin.host() == server.host())
+    {
+        return Ok(());
+    }
+    let (file, server) = (entry.file.display(), server.origin());
+    Err(Problem::new(t!(
+        "git tracks {file}, so it may not send your token to {server}, which is neither origin's host nor https://gitlab.com.",
+        "{file} は git の管理下にあるため、origin のホストでも https://gitlab.com でもない {server} にはトークンを送れません。"
+    ))
+    .hint(t!(
+        "If you trust that server, name it in GITLAB_BASE_URL, or set SKILL_CONNECTIONS_FILE to a file of your own.",
+        "そのサーバーを信頼するなら GITLAB_BASE_URL に指定するか、SKILL_CONNECTIONS_FILE に自分のファイルを指定してください。"
+    )))
+}
+
+/// The token and where it stands. Agents often start without the user's shell.
+fn in_shell_files() -> Option<(String, String)> {
+    let home = places::home()?;
+    SHELL_FILES.into_iter().map(|name| home.join(name)).find_map(|file| {
+        // A comment in an old encoding must not hide the token.
+        let bytes = files::read_bytes(&file, places::MAX_MIB).ok()?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        VARIABLES.into_iter().find_map(|name| {
+            let token = text.lines().rev().find_map(|line| literal_assignment(line, name))?;
+            Some((token, t!("{name} in {file}", "{file} の {name}", file = file.display())))
+        })
+    })
+}
+
+fn literal_assignment(line: &str, name: &str) -> Option<String> {
+    let words = shlex::split(line)?;
+    let is_keyword = |word: &&String| matches!(word.as_str(), "export" | "declare" | "typeset" | "-x");
+    let mut assignments = words.iter().skip_while(is_keyword).map_while(|word| word.split_once('='));
+    let value = assignments.find(|(assigned, _)| *assigned == name)?.1.split(';').next()?;
+    (!value.is_empty() && !value.contains(['$', '`'])).then(|| value.to_owned())
+}
+
+fn no_token(project: &Project) -> Problem {
+    let server = project.root.origin();
+    Problem::new(t!("There is no token for {server}.", "{server} 用のトークンがありません。")).hint(t!(
+        "Make one with the `api` scope at {page}, then set GITLAB_TOKEN or run `gl configure`.",
+        "{page} で `api` スコープのトークンを作り、GITLAB_TOKEN に設定するか `gl configure` を実行してください。",
+        page = project.root.join("-/user_settings/personal_access_tokens")
+    ))
+}
