@@ -1,14 +1,18 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand};
-use gtp_term::{Exit, Lang, Problem};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use gtp_gitlab::GitLab;
+use gtp_http::Sender;
+use gtp_term::{Exit, Lang, Problem, print_verbatim};
 
-use crate::commands::setup;
+use crate::commands::{checks, issues, merge_requests, names, setup};
 use crate::output::Output;
+use crate::words::Failure;
+use crate::{DONE, config};
 
 /// GitLab issues as a task queue for several agents. It never merges.
 #[derive(Parser)]
-#[command(name = "gl", version, max_term_width = 110)]
+#[command(name = "gl", version, max_term_width = 110, args_override_self = true)]
 pub(crate) struct Gl {
     #[command(flatten)]
     context: Context,
@@ -29,19 +33,49 @@ pub(crate) struct Context {
     pub(crate) output: Output,
 }
 
+impl Context {
+    /// The client, made when a command first needs it.
+    pub(crate) fn gitlab(&self) -> Result<GitLab, Problem> {
+        let connection = config::connection(self.label_conn.as_deref())?;
+        Ok(GitLab::new(Sender::new(connection.api, connection.token), &connection.project))
+    }
+}
+
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
     Setup(setup::Command),
+    #[command(flatten)]
+    Issues(issues::Command),
+    #[command(flatten)]
+    MergeRequests(merge_requests::Command),
+    #[command(flatten)]
+    Checks(checks::Command),
+    #[command(flatten)]
+    Names(names::Command),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Gl {
-    pub(crate) fn run(self) -> Result<Exit, Problem> {
+    pub(crate) fn run(self) -> Result<Exit, Failure> {
         if let Some(lang) = self.lang {
             lang.choose();
         }
         match self.command {
-            Command::Setup(command) => command.run(&self.context),
+            Command::Setup(command) => Ok(command.run(&self.context)?),
+            Command::Issues(command) => command.run(&self.context),
+            Command::MergeRequests(command) => command.run(&self.context),
+            Command::Checks(command) => command.run(&self.context),
+            Command::Names(command) => command.run(&self.context),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "gl", &mut script);
+                Ok(print_verbatim(&String::from_utf8_lossy(&script)).map(|()| DONE)?)
+            }
         }
     }
 }

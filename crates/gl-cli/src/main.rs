@@ -3,7 +3,9 @@
 mod args;
 mod commands;
 mod config;
+mod input;
 mod output;
+mod words;
 
 use std::process::ExitCode;
 
@@ -14,7 +16,7 @@ const DONE: Exit = Exit(0);
 const FAILED: Exit = Exit(1);
 
 fn main() -> ExitCode {
-    let exit = args::Gl::parse().run().unwrap_or_else(|problem| {
+    let exit = args::Gl::parse().run().unwrap_or_else(|words::Failure(problem)| {
         problem.report();
         FAILED
     });

@@ -9,7 +9,7 @@ use crate::InvalidValue;
 use crate::macros::serde_as_string;
 
 /// An instant that a forge reported. It is parsed from and shown as RFC 3339.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(Timestamp);
 
 impl Time {
@@ -19,6 +19,16 @@ impl Time {
     /// The instant this many seconds after 1970, if that is within the years -9999 to 9999.
     pub fn from_unix(seconds: i64) -> Option<Self> {
         Timestamp::from_second(seconds).ok().map(Self)
+    }
+
+    /// Never negative: a `Date` header has whole seconds, so it can lag behind what it reports.
+    pub(crate) fn minutes_since(self, earlier: Self) -> f64 {
+        self.0.duration_since(earlier.0).as_secs_f64().max(0.0) / 60.0
+    }
+
+    pub(crate) fn plus_minutes(self, minutes: f64) -> Self {
+        Self::from_unix(self.0.as_second().saturating_add((minutes * 60.0).ceil() as i64))
+            .unwrap_or(Self::END)
     }
 }
 

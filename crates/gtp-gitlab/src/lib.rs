@@ -1,1 +1,17 @@
-//! GitLab.
+//! Reads GitLab into the facts of [`gtp_core::idd`], and carries out writes.
+//!
+//! It has no way to merge: every write goes to one of the fixed endpoints in `writes.rs`. A write whose
+//! reply is lost is read back before it is sent again.
+#![warn(missing_docs)]
+
+mod client;
+mod error;
+mod guarded;
+mod reads;
+mod shapes;
+mod writes;
+
+pub use client::GitLab;
+pub use error::Error;
+pub use reads::{IssueFilter, MrFilter};
+pub use writes::Noteable;

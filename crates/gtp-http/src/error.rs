@@ -43,6 +43,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether a write that failed in this way may have taken effect all the same.
+    pub fn leaves_outcome_unknown(&self) -> bool {
+        matches!(self, Self::Network(_) | Self::Malformed(_) | Self::Status { status: 408 | 500.., .. })
+    }
+
     /// The HTTP status, if the server gave one.
     pub fn status(&self) -> Option<u16> {
         match self {

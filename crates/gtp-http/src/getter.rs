@@ -4,9 +4,10 @@ use std::io::{BufReader, Read};
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
-use ureq::http::{HeaderMap, Response};
+use ureq::http::request::Builder;
+use ureq::http::{HeaderMap, Request, Response};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body, Proxy};
+use ureq::{Agent, AsSendBody, Body, Proxy};
 use url::Url;
 
 use crate::parallel::Slots;
@@ -24,9 +25,11 @@ const MAX_RETRY_AFTER: Duration = Duration::from_secs(10);
 #[derive(Debug)]
 pub struct Getter {
     agent: Agent,
-    root: Root,
+    pub(crate) root: Root,
     token: Option<Token>,
-    slots: Slots,
+    pub(crate) slots: Slots,
+    /// How long to wait at a rate limit that does not say. GitHub asks for a minute, which is too long.
+    pub(crate) unstated_wait: Option<Duration>,
 }
 
 /// A successful reply.
@@ -34,7 +37,7 @@ pub struct Getter {
 pub struct Reply<T> {
     /// The decoded JSON.
     pub body: T,
-    headers: HeaderMap,
+    pub(crate) headers: HeaderMap,
 }
 
 impl<T> Reply<T> {
@@ -45,17 +48,15 @@ impl<T> Reply<T> {
 }
 
 /// A failed attempt, and whether another is worth making.
-struct Setback {
-    error: Error,
+pub(crate) struct Setback {
+    pub(crate) error: Error,
     /// The least wait before another attempt.
-    retry_after: Option<Duration>,
+    pub(crate) retry_after: Option<Duration>,
 }
 
 impl From<Error> for Setback {
     fn from(error: Error) -> Self {
-        let may_pass =
-            matches!(error, Error::Network(_) | Error::Malformed(_) | Error::Status { status: 500.., .. });
-        Self { error, retry_after: may_pass.then_some(Duration::ZERO) }
+        Self { retry_after: error.leaves_outcome_unknown().then_some(Duration::ZERO), error }
     }
 }
 
@@ -74,7 +75,7 @@ impl Getter {
             .timeout_connect(Some(Duration::from_secs(10)))
             .timeout_recv_response(Some(Duration::from_secs(20)))
             .timeout_global(Some(Duration::from_secs(120)));
-        Self { agent: config.build().into(), root, token, slots: Slots::default() }
+        Self { agent: config.build().into(), root, token, slots: Slots::default(), unstated_wait: None }
     }
 
     /// Whether requests carry a token.
@@ -90,16 +91,7 @@ impl Getter {
         headers: &[(&str, &str)],
     ) -> Result<Reply<T>, Error> {
         let url = self.root.locate(target)?;
-        let mut pauses = PAUSES.into_iter();
-        loop {
-            match self.attempt(url.clone(), headers) {
-                Ok(reply) => return Ok(reply),
-                Err(Setback { error, retry_after }) => match retry_after.zip(pauses.next()) {
-                    Some((asked, own)) => std::thread::sleep(asked.max(own)),
-                    None => return Err(error),
-                },
-            }
-        }
+        persist(|| self.attempt(url.clone(), headers))
     }
 
     fn attempt<T: DeserializeOwned>(
@@ -109,14 +101,9 @@ impl Getter {
     ) -> Result<Reply<T>, Setback> {
         let _slot = self.slots.take();
         for _ in 0..=MAX_REDIRECTS {
-            let mut request = self.agent.get(url.as_str());
-            for (name, value) in headers {
-                request = request.header(*name, *value);
-            }
-            if let Some(token) = &self.token {
-                request = request.header("Authorization", token.bearer());
-            }
-            let response = request.call().map_err(|error| Error::Network(self.quote(&error.to_string())))?;
+            let request = Request::get(url.as_str());
+            let response =
+                self.call(headers.iter().fold(request, |it, (name, value)| it.header(*name, *value)), ())?;
             match header(response.headers(), "location").filter(|_| response.status().is_redirection()) {
                 Some(location) => url = self.root.follow(&url, location)?,
                 None if response.status().is_success() => return Ok(self.decode(response)?),
@@ -128,7 +115,16 @@ impl Getter {
         Err(Error::TooLarge(format!("{MAX_REDIRECTS} redirects")).into())
     }
 
-    fn decode<T: DeserializeOwned>(&self, response: Response<Body>) -> Result<Reply<T>, Error> {
+    pub(crate) fn call(&self, mut request: Builder, body: impl AsSendBody) -> Result<Response<Body>, Error> {
+        if let Some(token) = &self.token {
+            request = request.header("Authorization", token.bearer());
+        }
+        let response =
+            request.body(body).map_err(ureq::Error::from).and_then(|request| self.agent.run(request));
+        response.map_err(|error| Error::Network(self.quote(&error.to_string())))
+    }
+
+    pub(crate) fn decode<T: DeserializeOwned>(&self, response: Response<Body>) -> Result<Reply<T>, Error> {
         let (head, body) = response.into_parts();
         let mut limited = body.into_reader().take(MAX_BODY_MIB << 20);
         match serde_json::from_reader(BufReader::new(&mut limited)) {
@@ -139,7 +135,7 @@ impl Getter {
         }
     }
 
-    fn refusal(&self, response: Response<Body>) -> Setback {
+    pub(crate) fn refusal(&self, response: Response<Body>) -> Setback {
         let (head, body) = response.into_parts();
         let status = head.status.as_u16();
         let message = server_message(&short_body(body));
@@ -155,7 +151,10 @@ impl Getter {
         let error = if is_limit {
             let after_wait =
                 asked.and_then(|wait| (SystemTime::now() + wait).duration_since(SystemTime::UNIX_EPOCH).ok());
-            let reset = number("x-ratelimit-reset").filter(|_| is_exhausted).map(i64::from);
+            let reset = number("x-ratelimit-reset")
+                .filter(|_| is_exhausted)
+                .or(number("ratelimit-reset"))
+                .map(i64::from);
             Error::RateLimited {
                 status,
                 message,
@@ -164,7 +163,7 @@ impl Getter {
         } else {
             Error::Status { status, message }
         };
-        match asked {
+        match asked.or(self.unstated_wait.filter(|_| is_limit)) {
             Some(wait) if is_limit || status >= 500 => {
                 Setback { error, retry_after: (wait <= MAX_RETRY_AFTER).then_some(wait) }
             }
@@ -176,6 +175,20 @@ impl Getter {
     fn quote(&self, text: &str) -> String {
         let text = self.token.as_ref().map_or_else(|| text.to_owned(), |token| token.redact(text));
         text.trim().chars().take(MAX_MESSAGE_CHARS).collect()
+    }
+}
+
+/// Makes up to three attempts, for as long as another is worth making.
+pub(crate) fn persist<T>(attempt: impl Fn() -> Result<T, Setback>) -> Result<T, Error> {
+    let mut pauses = PAUSES.into_iter();
+    loop {
+        match attempt() {
+            Ok(reply) => return Ok(reply),
+            Err(Setback { error, retry_after }) => match retry_after.zip(pauses.next()) {
+                Some((asked, own)) => std::thread::sleep(asked.max(own)),
+                None => return Err(error),
+            },
+        }
     }
 }
 

@@ -2,14 +2,17 @@
 //!
 //! A [`Getter`] talks to one origin, so its token can reach no other. It follows redirects itself, tries a
 //! failed request twice more, and keeps at most [`MAX_IN_FLIGHT`] requests going on reused connections.
+//! A [`Sender`] can also write.
 #![warn(missing_docs)]
 
 mod error;
 mod getter;
 mod parallel;
 mod root;
+mod sender;
 
 pub use error::Error;
 pub use getter::{Getter, Reply};
-pub use parallel::{MAX_IN_FLIGHT, fan_out};
+pub use parallel::{MAX_IN_FLIGHT, fan_out, join};
 pub use root::{Root, Token, encode};
+pub use sender::{Method, Sender};

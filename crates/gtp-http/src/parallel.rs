@@ -29,6 +29,14 @@ pub fn fan_out<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> 
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Does two different things at once.
+pub fn join<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), second)
+    })
+}
+
 /// Counts the requests in flight.
 #[derive(Debug, Default)]
 pub(crate) struct Slots {

@@ -1,5 +1,26 @@
-//! Issue-driven development.
+//! Issue-driven development: GitLab issues as a task queue for several nodes.
+//!
+//! - [`Marker`]s in descriptions and notes say who posted, took or judged an issue.
+//! - [`Markdown`] is the only text that a write can carry, and it sets off no quick action.
+//! - [`defer`] holds the four checks that tell a node to leave an issue alone.
 
+mod branch;
+mod change;
+pub mod defer;
+mod forge;
+mod markdown;
+mod marker;
 mod node;
+pub mod packet;
+mod refusal;
+mod structure;
+mod thread;
 
+pub use branch::{has_branch_prefix, work_branch};
+pub use change::{IssueChange, MrChange, NewIssue, NewMr, StateEvent};
+pub use forge::{HeadPipeline, Issue, MergeRequest, MrState, Note, Pipeline, Project, Role, User};
+pub use markdown::Markdown;
+pub use marker::Marker;
 pub use node::{Node, NodeId, Settings};
+pub use refusal::Refusal;
+pub use thread::Thread;

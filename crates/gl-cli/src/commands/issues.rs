@@ -1,0 +1,130 @@
+//! The commands that read or write one thing about issues, and print GitLab's JSON.
+
+use clap::{ArgGroup, Subcommand};
+use gtp_core::idd::{IssueChange, Markdown, NewIssue, StateEvent, User};
+use gtp_gitlab::{GitLab, IssueFilter, Noteable};
+use gtp_term::Exit;
+
+use crate::args::Context;
+use crate::config;
+use crate::input::{self, Body};
+use crate::words::Failure;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// List issues, newest first
+    ListIssues {
+        /// Only those with all of these labels
+        #[arg(long, value_name = "A,B")]
+        label: Vec<String>,
+        /// Leave out those with any of these labels
+        #[arg(long, value_name = "A,B")]
+        exclude_labels: Vec<String>,
+        /// Only those assigned to this user
+        #[arg(long, value_name = "USERNAME", value_parser = input::username)]
+        assignee: Option<String>,
+        /// Only those opened by this user
+        #[arg(long, value_name = "USERNAME", value_parser = input::username)]
+        author: Option<String>,
+        /// Only those in this state
+        #[arg(long, default_value = "opened", value_parser = ["opened", "closed", "all"])]
+        state: String,
+    },
+    /// Show an issue
+    GetIssue(super::Issue),
+    /// List the notes of an issue, newest first
+    GetComments(super::Issue),
+    /// Post an issue, marked with this node's id
+    CreateIssue {
+        /// The title
+        #[arg(long, allow_hyphen_values = true)]
+        title: String,
+        #[command(flatten)]
+        body: Body,
+        /// Its labels
+        #[arg(long, value_name = "A,B")]
+        labels: Vec<String>,
+        /// Assign it to this user
+        #[arg(long, value_name = "USERNAME", value_parser = input::username)]
+        assignee: Option<String>,
+    },
+    /// Change an issue
+    #[command(group(ArgGroup::new("change").required(true).multiple(true).args(["body", "body_file"])))]
+    UpdateIssue {
+        #[command(flatten)]
+        issue: super::Issue,
+        #[command(flatten)]
+        body: Body,
+        /// Labels to add
+        #[arg(long, value_name = "A,B", group = "change")]
+        add_labels: Vec<String>,
+        /// Labels to remove
+        #[arg(long, value_name = "A,B", group = "change")]
+        remove_labels: Vec<String>,
+        /// Assign it to this user, or to nobody with ""
+        #[arg(long, value_name = "USERNAME", value_parser = input::username, group = "change")]
+        assignee: Option<String>,
+        /// Close it (only its author may) or reopen it
+        #[arg(long, value_name = "EVENT", value_parser = input::state_event(), group = "change")]
+        state_event: Option<StateEvent>,
+    },
+    /// Post a note on an issue
+    #[command(mut_group("text", input::required))]
+    AddComment {
+        #[command(flatten)]
+        issue: super::Issue,
+        #[command(flatten)]
+        body: Body,
+    },
+    /// List the project's issue templates
+    ListIssueTemplates,
+    /// Show an issue template
+    GetIssueTemplate {
+        /// Its name, without .md
+        #[arg(long)]
+        name: String,
+    },
+}
+
+impl Command {
+    pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
+        let gitlab = context.gitlab()?;
+        let result = match self {
+            Self::ListIssues { label, exclude_labels, assignee, author, state } => {
+                let mut filter = IssueFilter::default();
+                (filter.labels, filter.excluded_labels) =
+                    (input::labels(&label), input::labels(&exclude_labels));
+                (filter.state, filter.assignee, filter.author) = (Some(state), assignee, author);
+                gitlab.list_issues(&filter)?.into()
+            }
+            Self::GetIssue(issue) => gitlab.get_issue(issue.iid)?,
+            Self::GetComments(issue) => gitlab.list_notes(Noteable::Issue(issue.iid))?.into(),
+            Self::CreateIssue { title, body, labels, assignee } => {
+                let mut new = NewIssue::default();
+                new.description =
+                    Markdown::created_by(&body.read()?.unwrap_or_default(), config::node()?.id())?;
+                (new.title, new.labels) = (title, input::labels(&labels));
+                new.assignee = user(&gitlab, &assignee.unwrap_or_default())?;
+                gitlab.create_issue(&new)?
+            }
+            Self::UpdateIssue { issue, body, add_labels, remove_labels, assignee, state_event } => {
+                let mut change = IssueChange::default();
+                change.description = body.read()?.as_deref().map(Markdown::new).transpose()?;
+                (change.add_labels, change.remove_labels) =
+                    (input::labels(&add_labels), input::labels(&remove_labels));
+                change.assignee = assignee.map(|name| user(&gitlab, &name)).transpose()?;
+                change.state = state_event;
+                gitlab.update_issue(issue.iid, change)?
+            }
+            Self::AddComment { issue, body } => gitlab
+                .add_note(Noteable::Issue(issue.iid), &Markdown::new(&body.read()?.unwrap_or_default())?)?,
+            Self::ListIssueTemplates => gitlab.list_issue_templates()?.into(),
+            Self::GetIssueTemplate { name } => gitlab.get_issue_template(&name)?,
+        };
+        Ok(context.output.json(&result)?)
+    }
+}
+
+fn user(gitlab: &GitLab, name: &str) -> Result<Option<User>, gtp_gitlab::Error> {
+    (!name.is_empty()).then(|| gitlab.user_named(name)).transpose()
+}

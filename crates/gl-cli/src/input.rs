@@ -1,0 +1,73 @@
+//! The values that several commands take: texts with a `-file` twin, numbers, labels and users.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gtp_core::idd::StateEvent;
+use gtp_term::{Problem, files};
+
+/// Room for GitLab's longest text in UTF-16.
+pub(crate) const MAX_TEXT_MIB: u64 = 4;
+
+#[derive(Args)]
+#[group(id = "text", multiple = false)]
+pub(crate) struct Body {
+    /// The Markdown text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    body: Option<String>,
+    /// A file with the text, or - for stdin
+    #[arg(long, value_name = "FILE")]
+    body_file: Option<PathBuf>,
+}
+
+impl Body {
+    pub(crate) fn read(self) -> Result<Option<String>, Problem> {
+        typed_or_saved(self.body, self.body_file)
+    }
+}
+
+/// For `#[command(mut_group("text", required))]`.
+pub(crate) fn required(group: clap::ArgGroup) -> clap::ArgGroup {
+    group.required(true)
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub(crate) struct Description {
+    /// The Markdown description
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    description: Option<String>,
+    /// A file with the description, or - for stdin
+    #[arg(long, value_name = "FILE")]
+    description_file: Option<PathBuf>,
+}
+
+impl Description {
+    pub(crate) fn read(self) -> Result<Option<String>, Problem> {
+        typed_or_saved(self.description, self.description_file)
+    }
+}
+
+fn typed_or_saved(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, Problem> {
+    file.map_or(Ok(typed), |file| files::read_text(&file, MAX_TEXT_MIB).map(Some))
+}
+
+/// The number of an issue or a merge request, also as GitLab shows it: `#12` or `!12`.
+pub(crate) fn iid(typed: &str) -> Result<u64, String> {
+    typed.trim().trim_start_matches(['#', '!']).parse().map_err(|_| "not a number such as 12".to_owned())
+}
+
+pub(crate) fn state_event() -> impl TypedValueParser<Value = StateEvent> {
+    PossibleValuesParser::new(["close", "reopen"]).try_map(|typed| typed.parse())
+}
+
+/// The names in repeated, comma-separated options.
+pub(crate) fn labels(options: &[String]) -> Vec<String> {
+    let names = options.iter().flat_map(|list| list.split(',')).map(str::trim);
+    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+pub(crate) fn username(typed: &str) -> Result<String, std::convert::Infallible> {
+    Ok(typed.trim().trim_start_matches('@').to_owned())
+}

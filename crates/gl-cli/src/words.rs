@@ -1,0 +1,170 @@
+//! What a failure means and what to do about it, in English and Japanese side by side.
+
+use gtp_core::Time;
+use gtp_core::idd::Refusal;
+use gtp_gitlab::Error;
+use gtp_term::{Problem, t};
+
+/// Why a command failed. It exists so that `?` can put any cause into words.
+pub(crate) struct Failure(pub(crate) Problem);
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self(problem)
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self(refused(&refusal))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(failed(&error))
+    }
+}
+
+fn failed(error: &Error) -> Problem {
+    let (message, hint) = match error {
+        Error::Refused(refusal) => return refused(refusal),
+        Error::Request { request, cause } => {
+            (t!("{request} failed: {cause}", "{request} に失敗しました: {cause}"), after_request(cause))
+        }
+        Error::OutcomeUnknown { request, cause } => (
+            t!(
+                "The reply to {request} was lost ({cause}), and GitLab could not be asked whether it took effect.",
+                "{request} の応答が失われ（{cause}）、反映されたかどうかも確認できませんでした。"
+            ),
+            t!(
+                "Look in GitLab before you run this again.",
+                "再実行の前に GitLab で反映の有無を確認してください。"
+            ),
+        ),
+        Error::Dropped { url, dropped } => (
+            t!(
+                "GitLab saved {url}, but left out: {dropped}",
+                "GitLab は {url} を保存しましたが、次は反映されませんでした: {dropped}",
+                dropped = dropped.join(", ")
+            ),
+            t!(
+                "Labels and assignees need the Reporter role or higher, and an assignee must be able to see the project. The issue exists, so do not create it again.",
+                "ラベルと担当者の変更には Reporter 以上のロールが必要で、担当者はプロジェクトを閲覧できる必要があります。イシューは存在するので作り直さないでください。"
+            ),
+        ),
+        Error::NoUser(name) => (
+            t!("GitLab has no user {name}.", "GitLab にユーザー {name} がいません。"),
+            t!("Give the username that follows @.", "@ に続くユーザー名を指定してください。"),
+        ),
+        Error::BadName(name) => (
+            t!("\"{name}\" is not a name.", "「{name}」は名前として使えません。"),
+            t!(
+                "Check that the argument is not an empty variable.",
+                "引数が空の変数になっていないか確認してください。"
+            ),
+        ),
+        _ => return Problem::new(error.to_string()),
+    };
+    Problem::new(message).hint(hint)
+}
+
+fn after_request(cause: &gtp_http::Error) -> String {
+    use gtp_http::Error::{Network, RateLimited, Status};
+    match cause {
+        Status { status: 401, .. } => t!(
+            "The token is wrong, expired or revoked. Save a new one with `gl configure`, or set GITLAB_TOKEN.",
+            "トークンが誤っているか、失効しています。`gl configure` で保存し直すか GITLAB_TOKEN を設定してください。"
+        ),
+        Status { status: 403, .. } => t!(
+            "The token needs the `api` scope, and its owner a high enough role in the project.",
+            "トークンに `api` スコープが、その所有者にプロジェクトでの十分なロールが必要です。"
+        ),
+        Status { status: 404, .. } => t!(
+            "Check the number or name, and the project that `gl project-info` shows. GitLab also says 404 for what the token may not see.",
+            "番号や名前と、`gl project-info` が示すプロジェクトを確認してください。トークンで閲覧できないものも 404 になります。"
+        ),
+        Status { status: ..500, .. } => {
+            t!(
+                "Correct what GitLab names, then run this again.",
+                "GitLab が示した点を直して再実行してください。"
+            )
+        }
+        RateLimited { until, .. } => match until.and_then(Time::from_unix) {
+            Some(at) => t!(
+                "The rate limit ends at {at}. Run this again then.",
+                "レート制限は {at} に解除されます。その後に再実行してください。"
+            ),
+            None => t!(
+                "This is a rate limit. Run this again in a minute.",
+                "レート制限です。1 分後に再実行してください。"
+            ),
+        },
+        Network(_) => t!(
+            "Check the network, the proxy variables and the host that `gl project-info` shows.",
+            "ネットワーク、プロキシ設定、`gl project-info` が示すホストを確認してください。"
+        ),
+        _ => t!(
+            "Run this again later. If GitLab is installed under a sub-path, set GITLAB_BASE_URL.",
+            "時間をおいて再実行してください。GitLab がサブパスにある場合は GITLAB_BASE_URL を設定します。"
+        ),
+    }
+}
+
+fn refused(refusal: &Refusal) -> Problem {
+    let (message, hint) = match refusal {
+        Refusal::NotRequester { iid, author } => (
+            t!(
+                "Only the requester may do this, and #{iid} was opened by @{author}.",
+                "これを行えるのは依頼者だけです。#{iid} の作成者は @{author} です。"
+            ),
+            t!("Leave them a note instead.", "代わりにコメントで伝えてください。"),
+        ),
+        Refusal::AutoMergeArmed { url } => (
+            t!(
+                "Auto-merge is armed on {url}, and this could set it off.",
+                "{url} には自動マージが設定されており、この操作でマージされるおそれがあります。"
+            ),
+            t!(
+                "Ask a person to cancel the auto-merge there, then run this again.",
+                "人に自動マージを取り消してもらってから再実行してください。"
+            ),
+        ),
+        Refusal::NoBranch { name } => (
+            t!("The project has no branch {name}.", "プロジェクトにブランチ {name} がありません。"),
+            t!(
+                "Check the name, or push the branch first.",
+                "名前を確認するか、先にブランチを push してください。"
+            ),
+        ),
+        Refusal::EmptyRepository => (
+            t!("The project has no default branch.", "プロジェクトにデフォルトブランチがありません。"),
+            t!(
+                "Push a first commit, and check that the token may read the repository.",
+                "最初のコミットを push し、トークンでリポジトリを読めることを確認してください。"
+            ),
+        ),
+        Refusal::MrExists { url } => (
+            t!(
+                "{url} is open already between these branches.",
+                "これらのブランチ間には {url} がすでに開いています。"
+            ),
+            t!(
+                "Use that one. `gl update-mr` changes it.",
+                "その MR を使ってください。`gl update-mr` で変更できます。"
+            ),
+        ),
+        Refusal::TooLong { limit } => (
+            t!(
+                "The text is past GitLab's limit of {limit} bytes.",
+                "本文が GitLab の上限 {limit} バイトを超えています。"
+            ),
+            t!(
+                "Shorten it, or commit it as a file and link to that.",
+                "短くするか、ファイルとしてコミットしてリンクしてください。"
+            ),
+        ),
+        _ => return Problem::new(refusal.to_string()),
+    };
+    Problem::new(message).hint(hint)
+}

@@ -1,0 +1,169 @@
+//! What a write asks of GitLab, and how to tell from the result whether it happened.
+//!
+//! No type here can ask for a merge. Start from `default` and set the fields.
+
+use super::forge::{Issue, MergeRequest, MrState, User};
+use super::markdown::Markdown;
+use super::refusal::Refusal;
+use crate::macros::coded_enum;
+
+const DRAFT_PREFIXES: [&str; 3] = ["draft:", "[draft]", "(draft)"];
+
+coded_enum! {
+    /// Closes or reopens.
+    StateEvent {
+        /// Close it.
+        Close = "close",
+        /// Open it again.
+        Reopen = "reopen",
+    }
+}
+
+/// An issue to post.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NewIssue {
+    /// The title.
+    pub title: String,
+    /// The description.
+    pub description: Markdown,
+    /// The names of its labels.
+    pub labels: Vec<String>,
+    /// To whom it is assigned.
+    pub assignee: Option<User>,
+}
+
+impl NewIssue {
+    /// Whether `issue` is what posting this gives.
+    pub fn is_posted_as(&self, issue: &Issue) -> bool {
+        issue.title == self.title.trim() && self.description.is_stored_as(&issue.description)
+    }
+
+    /// As [`IssueChange::dropped`].
+    pub fn dropped(&self, result: &Issue) -> Vec<String> {
+        let (add_labels, assignee) = (self.labels.clone(), self.assignee.clone().map(Some));
+        IssueChange { add_labels, assignee, ..IssueChange::default() }.dropped(result)
+    }
+}
+
+/// A change to an issue. Labels are added and removed, never replaced, so that changes can overlap.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IssueChange {
+    /// A new description.
+    pub description: Option<Markdown>,
+    /// Labels to add.
+    pub add_labels: Vec<String>,
+    /// Labels to remove. This wins over adding.
+    pub remove_labels: Vec<String>,
+    /// A new assignee, or `Some(None)` for nobody.
+    pub assignee: Option<Option<User>>,
+    /// Closes or reopens it.
+    pub state: Option<StateEvent>,
+}
+
+impl IssueChange {
+    /// Only the requester closes an issue.
+    pub fn allow(&self, issue: &Issue, me: &User) -> Result<(), Refusal> {
+        if self.state == Some(StateEvent::Close) { issue.require_requester(me) } else { Ok(()) }
+    }
+
+    /// Whether the issue shows all of it.
+    pub fn is_applied(&self, issue: &Issue) -> bool {
+        self.dropped(issue).is_empty()
+            && self.description.as_ref().is_none_or(|text| text.is_stored_as(&issue.description))
+    }
+
+    /// What GitLab left out of `result`, as `+label`, `-label`, `@user`, `-@` or the state event. It
+    /// answers 200 all the same when the role is too low.
+    pub fn dropped(&self, result: &Issue) -> Vec<String> {
+        let has = |label: &&String| result.labels.contains(*label);
+        let not_added =
+            self.add_labels.iter().filter(|label| !has(label) && !self.remove_labels.contains(label));
+        let mut dropped = Vec::from_iter(not_added.map(|label| format!("+{label}")));
+        dropped.extend(self.remove_labels.iter().filter(has).map(|label| format!("-{label}")));
+        dropped.extend(match &self.assignee {
+            Some(Some(user)) if !result.is_assigned_to(user) => Some(format!("@{}", user.username)),
+            Some(None) if !result.assignees.is_empty() => Some("-@".to_owned()),
+            _ => None,
+        });
+        let unmet = self.state.filter(|event| (*event == StateEvent::Reopen) != result.is_open);
+        dropped.extend(unmet.map(|event| event.to_string()));
+        dropped
+    }
+}
+
+/// A merge request to open.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NewMr {
+    /// The title.
+    pub title: String,
+    /// The description.
+    pub description: Markdown,
+    /// The branch with the work.
+    pub source_branch: String,
+    /// The branch that it would merge into.
+    pub target_branch: String,
+    /// Whether a merge deletes the source branch.
+    pub remove_source_branch: bool,
+}
+
+impl NewMr {
+    /// Makes it a draft, which is a matter of its title.
+    pub fn make_draft(&mut self) {
+        self.title = format!("Draft: {}", without_draft(&self.title));
+    }
+
+    /// Whether `mr` is this project's open MR between the same branches.
+    pub fn is_open_as(&self, mr: &MergeRequest) -> bool {
+        let branches = (&self.source_branch, &self.target_branch);
+        mr.state == MrState::Open && !mr.is_from_fork && (&mr.source_branch, &mr.target_branch) == branches
+    }
+}
+
+/// A change to a merge request.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MrChange {
+    /// A new description.
+    pub description: Option<Markdown>,
+    /// Closes or reopens it.
+    pub state: Option<StateEvent>,
+    title: Option<String>,
+}
+
+impl MrChange {
+    /// Also marks `mr` as ready, unless that could set off an auto-merge.
+    pub fn lift_draft(&mut self, mr: &MergeRequest) -> Result<(), Refusal> {
+        let title = without_draft(&mr.title);
+        if title != mr.title.trim() {
+            mr.require_unarmed()?;
+            self.title = Some(title.to_owned());
+        }
+        Ok(())
+    }
+
+    /// The new title, if it changes.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// Whether the MR shows all of it.
+    pub fn is_applied(&self, mr: &MergeRequest) -> bool {
+        self.title.as_ref().is_none_or(|title| *title == mr.title)
+            && self.description.as_ref().is_none_or(|text| text.is_stored_as(&mr.description))
+            && self.state.is_none_or(|event| (event == StateEvent::Reopen) == (mr.state == MrState::Open))
+    }
+}
+
+fn without_draft(title: &str) -> &str {
+    let mut title = title.trim();
+    while let Some(prefix) = DRAFT_PREFIXES
+        .into_iter()
+        .find(|prefix| title.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)))
+    {
+        title = title[prefix.len()..].trim_start_matches(|c: char| c == ':' || c.is_whitespace());
+    }
+    title
+}

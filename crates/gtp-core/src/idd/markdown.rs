@@ -1,0 +1,75 @@
+//! Text on its way into GitLab, which would run a line such as `/close` with the rights of the token.
+
+use std::mem::discriminant;
+
+use super::marker::Marker;
+use super::node::NodeId;
+use super::refusal::Refusal;
+
+/// GitLab's limit for a note. That for a description is a little higher.
+const MAX_BYTES: usize = 1_000_000;
+
+/// A description or a note in which no line is a quick action, in the form in which GitLab stores it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Markdown(String);
+
+impl Markdown {
+    /// Puts a space before each line that could be a quick action, which renders the same in a paragraph.
+    /// Code blocks get it too, since GitLab's versions differ on what is one. Markers stay markers.
+    pub fn new(text: &str) -> Result<Self, Refusal> {
+        // GitLab deletes every `\r` first, which could turn `\r/close` into a command.
+        let text = text.replace('\r', "");
+        let mut safe = String::with_capacity(text.len());
+        for line in text.trim_end().split_inclusive('\n') {
+            safe.extend([if could_be_command(line) { " " } else { "" }, line]);
+        }
+        if safe.len() > MAX_BYTES { Err(Refusal::TooLong { limit: MAX_BYTES }) } else { Ok(Self(safe)) }
+    }
+
+    /// The description of an issue that this node posts.
+    pub fn created_by(text: &str, node: &NodeId) -> Result<Self, Refusal> {
+        Self::marked(text, &[Marker::Creator(node.to_string())])
+    }
+
+    /// A description that takes the place of `old`, and still says where the issue came from.
+    pub fn replacing(text: &str, old: &str) -> Result<Self, Refusal> {
+        let mut origin = Marker::all_in(old);
+        origin.retain(|marker| matches!(marker, Marker::Creator(_) | Marker::PlanTask(_)));
+        Self::marked(text, &origin)
+    }
+
+    /// The text with these markers, in place of any of the same kinds that it had.
+    pub(super) fn marked(text: &str, markers: &[Marker]) -> Result<Self, Refusal> {
+        let mut text = Self::new(text)?.0;
+        for (old, place) in Marker::located(&text).into_iter().rev() {
+            if markers.iter().any(|new| discriminant(new) == discriminant(&old)) {
+                text.replace_range(place, "");
+            }
+        }
+        let (text, lines) =
+            (text.trim_end(), Vec::from_iter(markers.iter().map(Marker::to_string)).join("\n"));
+        let after = Self::new(&if text.is_empty() { lines.clone() } else { format!("{text}\n\n{lines}") })?;
+        // A code fence or a quote that the text leaves open would swallow what follows it.
+        if Marker::all_in(&after.0).ends_with(markers) {
+            Ok(after)
+        } else {
+            Self::new(&format!("{lines}\n\n{text}"))
+        }
+    }
+
+    /// The text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether `stored` is what GitLab keeps of this.
+    pub fn is_stored_as(&self, stored: &str) -> bool {
+        self.0.trim() == stored.replace('\r', "").trim()
+    }
+}
+
+/// The list of commands changes, so any one word counts. A path such as `/usr/bin` is none.
+fn could_be_command(line: &str) -> bool {
+    let word = line.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
+    word.is_some_and(|word| !word.is_empty() && !word.contains('/'))
+}

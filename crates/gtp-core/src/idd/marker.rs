@@ -1,0 +1,106 @@
+//! The HTML comments by which nodes leave facts in descriptions and notes. These are a stored format.
+
+use std::fmt;
+use std::ops::Range;
+
+use pulldown_cmark::Event;
+
+use super::structure::own_words;
+
+pub(super) const NAMESPACE: &str = "gitlab-idd:";
+
+/// One `<!-- gitlab-idd:NAME -->`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Marker {
+    /// This node posted the issue.
+    Creator(String),
+    /// The issue is this `PLAN/ID`.
+    PlanTask(String),
+    /// This node takes the issue, and a work cycle starts.
+    Worker(String),
+    /// A question waits for an answer.
+    Question,
+    /// A choice waits for an answer.
+    Proposal,
+    /// The worker's map of what the change touches.
+    ScoutMap,
+    /// The requester approved, from this node.
+    Approved(String),
+    /// The commit that was approved.
+    ApprovedSha(String),
+    /// This node has advised.
+    Advised(String),
+    /// The work was sent back.
+    Rework,
+    /// A name that this version gives no meaning.
+    Other(String),
+}
+
+impl Marker {
+    /// The markers of a description or a note. One in code or in a quote is only talked about.
+    pub fn all_in(text: &str) -> Vec<Self> {
+        Self::located(text).into_iter().map(|(marker, _)| marker).collect()
+    }
+
+    pub(super) fn located(text: &str) -> Vec<(Self, Range<usize>)> {
+        let mut markers = Vec::new();
+        if !text.contains(NAMESPACE) {
+            return markers;
+        }
+        for (_, place) in
+            own_words(text).filter(|(it, _)| matches!(it, Event::Html(_) | Event::InlineHtml(_)))
+        {
+            let html = &text[place.clone()];
+            let mut start = 0;
+            for comment in html.split_inclusive("-->") {
+                let end = start + comment.len();
+                if let Some((before, inner)) =
+                    comment.strip_suffix("-->").and_then(|it| it.rsplit_once("<!--"))
+                    && let Some(name) = inner.trim().strip_prefix(NAMESPACE)
+                {
+                    markers.push((Self::named(name), place.start + start + before.len()..place.start + end));
+                }
+                start = end;
+            }
+        }
+        markers
+    }
+
+    fn named(name: &str) -> Self {
+        let (kind, value) = name.split_once(':').unwrap_or((name, ""));
+        let value = value.trim().to_owned();
+        match (kind, value.is_empty()) {
+            ("creator-node-id", false) => Self::Creator(value),
+            ("plan-task", false) => Self::PlanTask(value),
+            ("worker-node-id", false) => Self::Worker(value),
+            ("clarification-requested", _) => Self::Question,
+            ("approach-proposed", _) => Self::Proposal,
+            ("scout-map", _) => Self::ScoutMap,
+            ("requester-approved", _) => Self::Approved(value),
+            ("approved-sha", false) => Self::ApprovedSha(value),
+            ("non-requester-reviewed", false) => Self::Advised(value),
+            ("rework", _) => Self::Rework,
+            _ => Self::Other(name.to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Marker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, value) = match self {
+            Self::Creator(node) => ("creator-node-id:", &**node),
+            Self::PlanTask(task) => ("plan-task:", &**task),
+            Self::Worker(node) => ("worker-node-id:", &**node),
+            Self::Question => ("clarification-requested:", "24h-timeout"),
+            Self::Proposal => ("approach-proposed:", "24h-timeout"),
+            Self::ScoutMap => ("scout-map", ""),
+            Self::Approved(node) => ("requester-approved:", &**node),
+            Self::ApprovedSha(sha) => ("approved-sha:", &**sha),
+            Self::Advised(node) => ("non-requester-reviewed:", &**node),
+            Self::Rework => ("rework", ""),
+            Self::Other(name) => (&**name, ""),
+        };
+        write!(f, "<!-- {NAMESPACE}{kind}{value} -->")
+    }
+}

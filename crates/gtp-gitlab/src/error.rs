@@ -1,0 +1,40 @@
+//! How a read or a write can fail.
+
+use gtp_core::idd::Refusal;
+
+/// Why an operation did not succeed. No variant holds a token.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    #[error("{request} failed: {cause}")]
+    Request { request: String, cause: gtp_http::Error },
+    #[error("{request} may or may not have taken effect: {cause}")]
+    OutcomeUnknown { request: String, cause: gtp_http::Error },
+    #[error("GitLab accepted the write to {url} but left out {}", dropped.join(", "))]
+    Dropped { url: String, dropped: Vec<String> },
+    #[error("there is no user {0}")]
+    NoUser(String),
+    #[error("\"{0}\" cannot be a name in a URL")]
+    BadName(String),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+impl Error {
+    pub(crate) fn status(&self) -> Option<u16> {
+        if let Self::Request { cause, .. } = self { cause.status() } else { None }
+    }
+
+    pub(crate) fn malformed(what: &str, message: impl ToString) -> Self {
+        Self::Request { request: what.to_owned(), cause: gtp_http::Error::Malformed(message.to_string()) }
+    }
+}
+
+/// Nothing, for what GitLab says is not there.
+pub(crate) fn if_found<T>(outcome: Result<T, Error>) -> Result<Option<T>, Error> {
+    match outcome {
+        Err(error) if error.status() == Some(404) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

@@ -1,0 +1,80 @@
+//! Single writes, each with the reads that the core needs to allow it. They give GitLab's JSON.
+
+use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, Refusal};
+use gtp_http::{fan_out, join};
+use serde_json::Value;
+
+use crate::{Error, GitLab, Noteable, shapes};
+
+impl GitLab {
+    /// The project's default branch.
+    pub fn default_branch(&self) -> Result<&str, Error> {
+        Ok(self.project()?.default_branch.as_deref().ok_or(Refusal::EmptyRepository)?)
+    }
+
+    /// Posts an issue.
+    pub fn create_issue(&self, new: &NewIssue) -> Result<Value, Error> {
+        self.post_issue(new, self.beside_project(|| self.newest("issues?state=all", "iid"))?)
+    }
+
+    /// Changes an issue. A new description keeps the markers that say where the issue came from.
+    pub fn update_issue(&self, iid: u64, mut change: IssueChange) -> Result<Value, Error> {
+        if change.description.is_some() || change.state.is_some() {
+            let (issue, me) = self.beside_project(|| Ok(join(|| self.issue(iid), || self.me())))?;
+            let issue = issue?;
+            change.allow(&issue, me?)?;
+            let described =
+                change.description.map(|new| Markdown::replacing(new.as_str(), &issue.description));
+            change.description = described.transpose()?;
+        }
+        if change == IssueChange::default() { self.get_issue(iid) } else { self.put_issue(iid, &change) }
+    }
+
+    /// Posts a note.
+    pub fn add_note(&self, on: Noteable, text: &Markdown) -> Result<Value, Error> {
+        self.post_note(on, text, self.beside_project(|| self.newest(&format!("{on}/notes?sort=desc"), "id"))?)
+    }
+
+    /// Opens a merge request. Many servers would accept one whose branches do not exist.
+    pub fn create_mr(&self, new: &NewMr) -> Result<Value, Error> {
+        let names = [&new.source_branch, &new.target_branch];
+        let (heads, open) = self.beside_project(|| {
+            Ok(join(|| fan_out(&names, |name| self.branch(name)), || self.find_open_mr(new)))
+        })?;
+        for (name, head) in names.into_iter().zip(heads) {
+            head?.ok_or_else(|| Refusal::NoBranch { name: name.clone() })?;
+        }
+        match open? {
+            Some(open) => Err(Refusal::MrExists { url: shapes::text(&open, "web_url") }.into()),
+            None => self.post_mr(new),
+        }
+    }
+
+    /// Changes a merge request, and marks it as ready if asked to.
+    pub fn update_mr(&self, iid: u64, mut change: MrChange, lifts_draft: bool) -> Result<Value, Error> {
+        if lifts_draft {
+            let json = self.beside_project(|| self.get_mr(iid))?;
+            change.lift_draft(&shapes::mr(&json)?)?;
+            if change == MrChange::default() {
+                return Ok(json);
+            }
+        }
+        self.put_mr(iid, &change)
+    }
+
+    /// Resolves a thread of a merge request, or opens it again.
+    pub fn resolve_discussion(&self, iid: u64, id: &str, resolved: bool) -> Result<Value, Error> {
+        if resolved {
+            let (mr, open) =
+                self.beside_project(|| Ok(join(|| self.mr(iid), || self.list_discussions(iid, true))))?;
+            mr?.allow_resolving(id, open?.iter().filter_map(|discussion| discussion["id"].as_str()))?;
+        }
+        self.put_resolved(iid, id, resolved)
+    }
+
+    /// Every write needs the project's id, so it is fetched in the same round as the reads before it.
+    fn beside_project<T>(&self, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let (project, outcome) = join(|| self.project(), read);
+        project.and(outcome)
+    }
+}

@@ -1,0 +1,182 @@
+//! The reads. Those that `gl` prints give GitLab's JSON as it came.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gtp_core::idd::{
+    HeadPipeline, Issue, MergeRequest, Note, Pipeline, Role, Thread, User, has_branch_prefix,
+};
+use gtp_http::{encode, fan_out, join};
+use serde_json::{Value, json};
+
+use crate::client::{segment, with_query};
+use crate::error::if_found;
+use crate::{Error, GitLab, Noteable, shapes};
+
+/// Which issues to list. Start from `default`, which is all of them.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct IssueFilter {
+    /// `opened`, `closed` or `all`.
+    pub state: Option<String>,
+    /// They have all of these.
+    pub labels: Vec<String>,
+    /// They have none of these.
+    pub excluded_labels: Vec<String>,
+    /// A username.
+    pub assignee: Option<String>,
+    /// A username.
+    pub author: Option<String>,
+}
+
+/// Which merge requests to list. Start from `default`, which is all of them.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct MrFilter {
+    /// `opened`, `closed`, `merged` or `all`.
+    pub state: Option<String>,
+    /// The whole name of the source branch.
+    pub source_branch: Option<String>,
+    /// The start of that name.
+    pub source_branch_prefix: Option<String>,
+}
+
+impl GitLab {
+    /// The token's owner.
+    pub fn current_user(&self) -> Result<Value, Error> {
+        self.get("/user")
+    }
+
+    /// The user of this name.
+    pub fn user_named(&self, name: &str) -> Result<User, Error> {
+        let found = self.get(&format!("/users?username={}", encode(name)))?;
+        let user = found.get(0).map(shapes::user).transpose()?;
+        user.filter(|user| user.username.eq_ignore_ascii_case(name))
+            .ok_or_else(|| Error::NoUser(name.to_owned()))
+    }
+
+    /// Issues, newest first.
+    pub fn list_issues(&self, filter: &IssueFilter) -> Result<Vec<Value>, Error> {
+        self.all(&self.at(with_query(
+            "issues",
+            &[
+                ("state", filter.state.as_deref()),
+                ("labels", Some(&filter.labels.join(","))),
+                ("not[labels]", Some(&filter.excluded_labels.join(","))),
+                ("assignee_username", filter.assignee.as_deref()),
+                ("author_username", filter.author.as_deref()),
+            ],
+        )))
+    }
+
+    /// An issue.
+    pub fn get_issue(&self, iid: u64) -> Result<Value, Error> {
+        self.get(&self.at(Noteable::Issue(iid)))
+    }
+
+    /// An issue, as the rules see it.
+    pub fn issue(&self, iid: u64) -> Result<Issue, Error> {
+        shapes::issue(&self.get_issue(iid)?)
+    }
+
+    /// All notes, newest first.
+    pub fn list_notes(&self, on: Noteable) -> Result<Vec<Value>, Error> {
+        self.all(&self.at(format_args!("{on}/notes")))
+    }
+
+    /// The notes of an issue that count.
+    pub fn thread(&self, iid: u64) -> Result<Thread, Error> {
+        let notes = self.notes(iid)?;
+        let authors = Vec::from_iter(BTreeSet::from_iter(notes.iter().map(|note| note.author.id)));
+        let roles = fan_out(&authors, |id| Ok((*id, self.role(*id)?)));
+        let roles: BTreeMap<u64, Role> = roles.into_iter().collect::<Result<_, Error>>()?;
+        Ok(Thread::new(notes, |author| roles[&author.id]))
+    }
+
+    pub(crate) fn notes(&self, iid: u64) -> Result<Vec<Note>, Error> {
+        let notes =
+            self.all(&self.at(format_args!("issues/{iid}/notes?sort=asc&activity_filter=only_comments")))?;
+        notes.iter().filter_map(|note| shapes::note(note).transpose()).collect()
+    }
+
+    /// Any failure but "no member" is an error, so a role that cannot be read is never trusted.
+    pub(crate) fn role(&self, user: u64) -> Result<Role, Error> {
+        let member = if_found(self.get(&self.at(format_args!("members/all/{user}"))))?;
+        member.as_ref().map_or(Ok(Role::default()), shapes::role)
+    }
+
+    /// Merge requests, newest first.
+    pub fn list_mrs(&self, filter: &MrFilter) -> Result<Vec<Value>, Error> {
+        let parameters =
+            [("state", filter.state.as_deref()), ("source_branch", filter.source_branch.as_deref())];
+        let mut mrs = self.all(&self.at(with_query("merge_requests", &parameters)))?;
+        if let Some(prefix) = &filter.source_branch_prefix {
+            mrs.retain(|mr| has_branch_prefix(&shapes::text(mr, "source_branch"), prefix));
+        }
+        Ok(mrs)
+    }
+
+    pub(crate) fn get_mr(&self, iid: u64) -> Result<Value, Error> {
+        self.get(&self.at(Noteable::Mr(iid)))
+    }
+
+    /// A merge request, as the rules see it.
+    pub fn mr(&self, iid: u64) -> Result<MergeRequest, Error> {
+        shapes::mr(&self.get_mr(iid)?)
+    }
+
+    /// The diff of each file of a merge request.
+    pub fn list_diffs(&self, iid: u64) -> Result<Vec<Value>, Error> {
+        self.all(&self.at(format_args!("merge_requests/{iid}/diffs")))
+    }
+
+    /// The pipeline of a merge request's head, or an object with a `status` that says why there is none.
+    pub fn get_head_pipeline(&self, iid: u64) -> Result<Value, Error> {
+        let (mr, pipelines) = join(|| self.mr(iid), || self.pipelines(iid));
+        let (mr, (pipelines, mut json)): (_, (Vec<_>, Vec<_>)) = (mr?, pipelines?.into_iter().unzip());
+        let head = mr.head_pipeline(&pipelines);
+        Ok(match pipelines.iter().position(|pipeline| head == HeadPipeline::Ran(pipeline)) {
+            Some(index) => json.swap_remove(index),
+            None => json!({ "status": head.status(), "id": null, "web_url": null }),
+        })
+    }
+
+    pub(crate) fn pipelines(&self, iid: u64) -> Result<Vec<(Pipeline, Value)>, Error> {
+        let listed = self.all(&self.at(format_args!("merge_requests/{iid}/pipelines")))?;
+        let mut pipelines: Vec<_> = listed
+            .into_iter()
+            .map(|json| Ok((shapes::pipeline(&json)?, json)))
+            .collect::<Result<_, Error>>()?;
+        if let Some((newest, json)) = pipelines.iter_mut().max_by_key(|(pipeline, _)| pipeline.id)
+            && shapes::is_of_trial_merge(json)
+        {
+            let target = self.at(format_args!("repository/commits/{}", segment(&newest.commits[0])?));
+            let commit = if_found(self.get(&target))?.unwrap_or_default();
+            let parents = commit["parent_ids"].as_array().into_iter().flatten();
+            newest.commits.extend(parents.filter_map(Value::as_str).map(str::to_owned));
+        }
+        Ok(pipelines)
+    }
+
+    /// The threads of a merge request.
+    pub fn list_discussions(&self, iid: u64, only_unresolved: bool) -> Result<Vec<Value>, Error> {
+        let mut discussions = self.all(&self.at(format_args!("merge_requests/{iid}/discussions")))?;
+        discussions.retain(|discussion| !only_unresolved || shapes::is_unresolved(discussion));
+        Ok(discussions)
+    }
+
+    /// The commit that a branch is at, if there is such a branch.
+    pub(crate) fn branch(&self, name: &str) -> Result<Option<String>, Error> {
+        let branch = if_found(self.get(&self.at(format_args!("repository/branches/{}", segment(name)?))))?;
+        Ok(branch.map(|branch| shapes::text(&branch["commit"], "id")))
+    }
+
+    /// The names of the project's issue templates.
+    pub fn list_issue_templates(&self) -> Result<Vec<Value>, Error> {
+        self.all(&self.at("templates/issues"))
+    }
+
+    /// An issue template.
+    pub fn get_issue_template(&self, name: &str) -> Result<Value, Error> {
+        self.get(&self.at(format_args!("templates/issues/{}", segment(name)?)))
+    }
+}

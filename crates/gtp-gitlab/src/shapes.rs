@@ -1,0 +1,143 @@
+//! GitLab's JSON, and how it becomes the core's facts.
+
+use gtp_core::Time;
+use gtp_core::idd::{self, MrState};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Error;
+
+fn decode<'a, T: Deserialize<'a>>(what: &str, json: &'a Value) -> Result<T, Error> {
+    T::deserialize(json).map_err(|error| Error::malformed(what, error))
+}
+
+#[derive(Deserialize)]
+struct User {
+    id: u64,
+    username: String,
+}
+
+impl From<User> for idd::User {
+    fn from(shape: User) -> Self {
+        let mut user = Self::default();
+        (user.id, user.username) = (shape.id, shape.username);
+        user
+    }
+}
+
+pub(crate) fn user(json: &Value) -> Result<idd::User, Error> {
+    decode::<User>("a user", json).map(Into::into)
+}
+
+pub(crate) fn role(json: &Value) -> Result<idd::Role, Error> {
+    decode("a member's access_level", &json["access_level"]).map(idd::Role)
+}
+
+pub(crate) fn project(json: &Value) -> Result<idd::Project, Error> {
+    let mut project = idd::Project::default();
+    project.id = decode("the project's id", &json["id"])?;
+    project.default_branch = decode("the project's default_branch", &json["default_branch"])?;
+    (project.url, project.clone_url) = (text(json, "web_url"), text(json, "http_url_to_repo"));
+    Ok(project)
+}
+
+pub(crate) fn issue(json: &Value) -> Result<idd::Issue, Error> {
+    #[derive(Deserialize)]
+    struct Shape {
+        iid: u64,
+        title: String,
+        state: String,
+        labels: Vec<String>,
+        author: User,
+        #[serde(default)]
+        assignees: Vec<User>,
+        user_notes_count: Option<u64>,
+        moved_to_id: Option<u64>,
+        created_at: Time,
+        updated_at: Time,
+    }
+    let shape: Shape = decode("an issue", json)?;
+    let mut issue = idd::Issue::default();
+    (issue.iid, issue.title, issue.url) = (shape.iid, shape.title, text(json, "web_url"));
+    issue.description = text(json, "description");
+    (issue.is_open, issue.is_moved) = (shape.state != "closed", shape.moved_to_id.is_some());
+    issue.labels = shape.labels.into_iter().collect();
+    issue.author = shape.author.into();
+    issue.assignees = shape.assignees.into_iter().map(Into::into).collect();
+    issue.note_count = shape.user_notes_count;
+    (issue.created_at, issue.updated_at) = (shape.created_at, shape.updated_at);
+    Ok(issue)
+}
+
+/// Nothing, for a note that GitLab wrote itself.
+pub(crate) fn note(json: &Value) -> Result<Option<idd::Note>, Error> {
+    #[derive(Deserialize)]
+    struct Shape {
+        id: u64,
+        author: User,
+        created_at: Time,
+    }
+    if json["system"] == true {
+        return Ok(None);
+    }
+    let shape: Shape = decode("a note", json)?;
+    let mut note = idd::Note::default();
+    (note.id, note.author, note.created_at) = (shape.id, shape.author.into(), shape.created_at);
+    note.body = text(json, "body");
+    Ok(Some(note))
+}
+
+pub(crate) fn mr(json: &Value) -> Result<idd::MergeRequest, Error> {
+    #[derive(Deserialize)]
+    struct Shape {
+        iid: u64,
+        title: String,
+        state: String,
+        source_branch: String,
+        target_branch: String,
+        sha: Option<String>,
+        updated_at: Time,
+        merged_at: Option<Time>,
+        closed_at: Option<Time>,
+    }
+    let shape: Shape = decode("a merge request", json)?;
+    let mut mr = idd::MergeRequest::default();
+    (mr.iid, mr.title, mr.url, mr.sha) = (shape.iid, shape.title, text(json, "web_url"), shape.sha);
+    mr.description = text(json, "description");
+    (mr.source_branch, mr.target_branch) = (shape.source_branch, shape.target_branch);
+    mr.is_from_fork = json["source_project_id"] != json["target_project_id"];
+    mr.is_auto_merge_armed =
+        json["merge_when_pipeline_succeeds"] == true || json["auto_merge_enabled"] == true;
+    let (state, ended_at) = match &*shape.state {
+        "merged" => (MrState::Merged, shape.merged_at),
+        "closed" => (MrState::Closed, shape.closed_at),
+        _ => (MrState::Open, None),
+    };
+    (mr.state, mr.ended_at) = (state, ended_at.unwrap_or(shape.updated_at));
+    Ok(mr)
+}
+
+pub(crate) fn pipeline(json: &Value) -> Result<idd::Pipeline, Error> {
+    let mut pipeline = idd::Pipeline::default();
+    pipeline.id = decode("a pipeline's id", &json["id"])?;
+    pipeline.status = decode("a pipeline's status", &json["status"])?;
+    pipeline.url = json["web_url"].as_str().map(str::to_owned);
+    pipeline.commits = vec![text(json, "sha")];
+    Ok(pipeline)
+}
+
+/// Whether a pipeline ran on a trial merge of the MR, whose commit is not the MR's head.
+pub(crate) fn is_of_trial_merge(pipeline: &Value) -> bool {
+    let name = text(pipeline, "ref");
+    name.starts_with("refs/merge-requests/") && !name.ends_with("/head")
+}
+
+pub(crate) fn is_unresolved(discussion: &Value) -> bool {
+    let mut notes = discussion["notes"].as_array().into_iter().flatten();
+    notes.any(|note| note["resolvable"] == true && note["resolved"] != true)
+}
+
+/// A string that may be null or missing.
+pub(crate) fn text(json: &Value, key: &str) -> String {
+    json[key].as_str().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,200 @@
+//! Every endpoint that is written to, and how each write is read back when its reply is lost.
+
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, StateEvent, User};
+use gtp_http::Method;
+use serde_json::{Value, json};
+
+use crate::client::{PER_PAGE, segment};
+use crate::{Error, GitLab, MrFilter, shapes};
+
+const SENDS: usize = 3;
+/// A write may still be running when its connection breaks, so it is looked for more than once.
+const LOOKS: [Duration; 3] = [Duration::ZERO, Duration::from_millis(300), Duration::from_millis(700)];
+
+/// What a note is on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Noteable {
+    /// The issue with this number.
+    Issue(u64),
+    /// The merge request with this number.
+    Mr(u64),
+}
+
+/// Its path below the project.
+impl Display for Noteable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Issue(iid) => write!(f, "issues/{iid}"),
+            Self::Mr(iid) => write!(f, "merge_requests/{iid}"),
+        }
+    }
+}
+
+impl GitLab {
+    /// An equal issue that is no newer than `after` is an earlier one, not this.
+    pub(crate) fn post_issue(&self, new: &NewIssue, after: u64) -> Result<Value, Error> {
+        let body = fields([
+            ("title", json!(new.title)),
+            ("description", json!(new.description.as_str())),
+            ("labels", labels(&new.labels)),
+            ("assignee_ids", json!(new.assignee.as_ref().map(|user| [user.id]))),
+        ]);
+        let json = self.write(Method::Post, "issues", &body, || {
+            let mine = format!("issues?state=all&author_id={}", self.me()?.id);
+            self.find_newer(&mine, "iid", after, |json| Ok(new.is_posted_as(&shapes::issue(json)?)))
+        })?;
+        whole(new.dropped(&shapes::issue(&json)?), json)
+    }
+
+    pub(crate) fn put_issue(&self, iid: u64, change: &IssueChange) -> Result<Value, Error> {
+        let assignee = |user: &Option<User>| [user.as_ref().map_or(0, |user| user.id)];
+        let body = fields([
+            ("description", json!(change.description.as_ref().map(Markdown::as_str))),
+            ("add_labels", labels(&change.add_labels)),
+            ("remove_labels", labels(&change.remove_labels)),
+            ("assignee_ids", json!(change.assignee.as_ref().map(assignee))),
+            ("state_event", json!(change.state.map(StateEvent::code))),
+        ]);
+        let json = self.write(Method::Put, Noteable::Issue(iid), &body, || {
+            let json = self.get_issue(iid)?;
+            Ok(change.is_applied(&shapes::issue(&json)?).then_some(json))
+        })?;
+        whole(change.dropped(&shapes::issue(&json)?), json)
+    }
+
+    /// An equal note that is no newer than `after` is an earlier one, not this.
+    pub(crate) fn post_note(&self, on: Noteable, text: &Markdown, after: u64) -> Result<Value, Error> {
+        let notes = format!("{on}/notes");
+        self.write(Method::Post, &notes, &json!({ "body": text.as_str() }), || {
+            let me = self.me()?.id;
+            self.find_newer(&format!("{notes}?sort=desc"), "id", after, |json| {
+                Ok(shapes::note(json)?
+                    .is_some_and(|note| note.author.id == me && text.is_stored_as(&note.body)))
+            })
+        })
+    }
+
+    pub(crate) fn post_mr(&self, new: &NewMr) -> Result<Value, Error> {
+        let body = fields([
+            ("title", json!(new.title)),
+            ("description", json!(new.description.as_str())),
+            ("source_branch", json!(new.source_branch)),
+            ("target_branch", json!(new.target_branch)),
+            ("remove_source_branch", json!(new.remove_source_branch.then_some(true))),
+        ]);
+        self.write(Method::Post, "merge_requests", &body, || self.find_open_mr(new))
+    }
+
+    pub(crate) fn find_open_mr(&self, new: &NewMr) -> Result<Option<Value>, Error> {
+        let (state, source_branch) = (Some("opened".to_owned()), Some(new.source_branch.clone()));
+        let open = self.list_mrs(&MrFilter { state, source_branch, ..MrFilter::default() })?;
+        first(open, |json| Ok(new.is_open_as(&shapes::mr(json)?)))
+    }
+
+    pub(crate) fn put_mr(&self, iid: u64, change: &MrChange) -> Result<Value, Error> {
+        let body = fields([
+            ("title", json!(change.title())),
+            ("description", json!(change.description.as_ref().map(Markdown::as_str))),
+            ("state_event", json!(change.state.map(StateEvent::code))),
+        ]);
+        self.write(Method::Put, Noteable::Mr(iid), &body, || {
+            let json = self.get_mr(iid)?;
+            Ok(change.is_applied(&shapes::mr(&json)?).then_some(json))
+        })
+    }
+
+    pub(crate) fn put_resolved(&self, iid: u64, id: &str, resolved: bool) -> Result<Value, Error> {
+        let path = format!("merge_requests/{iid}/discussions/{}", segment(id)?);
+        self.write(Method::Put, path, &json!({ "resolved": resolved }), || {
+            first(self.list_discussions(iid, false)?, |it| {
+                Ok(it["id"] == id && shapes::is_unresolved(it) != resolved)
+            })
+        })
+    }
+
+    /// Deletes a branch, which closes any open merge request from it.
+    pub fn delete_branch(&self, name: &str) -> Result<(), Error> {
+        let path = format!("repository/branches/{}", segment(name)?);
+        let is_gone = || Ok(self.branch(name)?.is_none().then_some(Value::Null));
+        self.write(Method::Delete, path, &Value::Null, is_gone).map(drop)
+    }
+
+    /// Sends a write. While its outcome is unknown, `look` says whether it took effect, and with what result.
+    fn write(
+        &self,
+        method: Method,
+        path: impl Display,
+        body: &Value,
+        look: impl Fn() -> Result<Option<Value>, Error>,
+    ) -> Result<Value, Error> {
+        // A renamed project refuses writes by its old path.
+        let target = format!("/projects/{}/{path}", self.project()?.id);
+        let request = format!("{} {target}", method.as_str());
+        let mut sends = 0;
+        loop {
+            sends += 1;
+            let cause = match self.http.send(method, &target, body) {
+                Ok(reply) => return Ok(reply.body),
+                // A repeat can also be refused because the first has just taken effect.
+                Err(cause) if sends == 1 && !cause.leaves_outcome_unknown() => {
+                    return Err(Error::Request { request, cause });
+                }
+                Err(cause) => cause,
+            };
+            for pause in LOOKS {
+                std::thread::sleep(pause);
+                match look() {
+                    Ok(Some(result)) => return Ok(result),
+                    Ok(None) => {}
+                    Err(_) => return Err(Error::OutcomeUnknown { request, cause }),
+                }
+            }
+            if sends == SENDS || !cause.leaves_outcome_unknown() {
+                return Err(Error::Request { request, cause });
+            }
+        }
+    }
+
+    /// The highest `key` on the first page of a list that is newest first.
+    pub(crate) fn newest(&self, list: &str, key: &str) -> Result<u64, Error> {
+        Ok(self.first_page(list)?.iter().filter_map(|row| row[key].as_u64()).max().unwrap_or(0))
+    }
+
+    fn find_newer(
+        &self,
+        list: &str,
+        key: &str,
+        after: u64,
+        fits: impl Fn(&Value) -> Result<bool, Error>,
+    ) -> Result<Option<Value>, Error> {
+        first(self.first_page(list)?, |row| Ok(row[key].as_u64() > Some(after) && fits(row)?))
+    }
+
+    fn first_page(&self, list: &str) -> Result<Vec<Value>, Error> {
+        Ok(self.reply(&self.at(format_args!("{list}&per_page={PER_PAGE}")))?.body)
+    }
+}
+
+fn first(rows: Vec<Value>, fits: impl Fn(&Value) -> Result<bool, Error>) -> Result<Option<Value>, Error> {
+    rows.into_iter().find_map(|row| fits(&row).map(|fits| fits.then_some(row)).transpose()).transpose()
+}
+
+/// An object of the fields that are not null.
+fn fields<const N: usize>(all: [(&str, Value); N]) -> Value {
+    all.into_iter().filter(|(_, value)| !value.is_null()).collect()
+}
+
+fn labels(names: &[String]) -> Value {
+    json!((!names.is_empty()).then(|| names.join(",")))
+}
+
+fn whole(dropped: Vec<String>, issue: Value) -> Result<Value, Error> {
+    if dropped.is_empty() {
+        Ok(issue)
+    } else {
+        Err(Error::Dropped { url: shapes::text(&issue, "web_url"), dropped })
+    }
+}
