@@ -4,6 +4,7 @@ mod carriers;
 mod drafts;
 mod gate;
 mod histories;
+mod idd_text;
 mod locations;
 mod snapshots;
 mod story;
