@@ -6,7 +6,7 @@ use gtp_term::{Problem, files, git, t};
 use serde_json::{Value, json};
 use yaml_edit::{ScalarValue, YamlFile};
 
-use super::connections::{self, DEFAULT_LABEL, Entry, split_at_variable};
+use super::connections::{self, DEFAULT_LABEL, Entry, from_yaml, split_at_variable};
 use super::{places, project, token};
 
 /// Returns the label, and the file that now has it.
@@ -104,7 +104,7 @@ impl Change<'_> {
     /// The new text, provided that it reads as the old with this change and no other.
     fn apply(&self, old: &str) -> Option<String> {
         let text = old.replace("\r\n", "\n");
-        let mut expected: Value = serde_saphyr::from_str(&text).ok()?;
+        let mut expected: Value = from_yaml(&text).ok()?;
         let new = match self.index {
             Some(index) => {
                 let entry = expected.get_mut("gitlab")?.get_mut(index)?.as_object_mut()?;
@@ -121,7 +121,7 @@ impl Change<'_> {
             }
         };
         let new = places::with_line_endings_of(old, &new);
-        (serde_saphyr::from_str::<Value>(&new).ok()? == expected).then_some(new)
+        (from_yaml::<Value>(&new).ok()? == expected).then_some(new)
     }
 
     fn update(&self, text: &str, index: usize) -> Option<String> {
