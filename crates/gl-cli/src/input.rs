@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gtp_core::idd::StateEvent;
-use gtp_term::{Problem, files};
+use gtp_term::{Problem, files, t};
 
 /// Room for GitLab's longest text in UTF-16.
 pub(crate) const MAX_TEXT_MIB: u64 = 4;
@@ -24,6 +24,10 @@ pub(crate) struct Body {
 impl Body {
     pub(crate) fn read(self) -> Result<Option<String>, Problem> {
         typed_or_saved(self.body, self.body_file)
+    }
+
+    pub(crate) fn read_replacement(self) -> Result<Option<String>, Problem> {
+        replacement(self.body, self.body_file)
     }
 }
 
@@ -47,10 +51,27 @@ impl Description {
     pub(crate) fn read(self) -> Result<Option<String>, Problem> {
         typed_or_saved(self.description, self.description_file)
     }
+
+    pub(crate) fn read_replacement(self) -> Result<Option<String>, Problem> {
+        replacement(self.description, self.description_file)
+    }
 }
 
 fn typed_or_saved(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, Problem> {
     file.map_or(Ok(typed), |file| files::read_text(&file, MAX_TEXT_MIB).map(Some))
+}
+
+/// A pipe whose producer has failed must not wipe a description.
+pub(crate) fn replacement(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, Problem> {
+    let name = file.as_ref().map(|file| file.display().to_string());
+    match (typed_or_saved(typed, file)?, name) {
+        (Some(text), Some(name)) if text.trim().is_empty() => Err(Problem::new(t!(
+            "The file \"{name}\" is empty, so the description was left as it is.",
+            "ファイル「{name}」が空のため、説明は変更していません。"
+        ))
+        .hint(t!("To clear it, give \"\" as the text.", "空にするには本文に \"\" を指定してください。"))),
+        (text, _) => Ok(text),
+    }
 }
 
 /// The number of an issue or a merge request, also as GitLab shows it: `#12` or `!12`.

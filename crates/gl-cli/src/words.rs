@@ -34,7 +34,7 @@ fn failed(error: &Error) -> Problem {
         }
         Error::OutcomeUnknown { request, cause } => (
             t!(
-                "The reply to {request} was lost ({cause}), and GitLab could not be asked whether it took effect.",
+                "The reply to {request} was lost ({cause}), and whether it took effect is unknown.",
                 "{request} の応答が失われ（{cause}）、反映されたかどうかも確認できませんでした。"
             ),
             t!(

@@ -74,12 +74,23 @@ impl GitLab {
         Ok(reply)
     }
 
-    /// Every row of a list. The pages after the first go together when GitLab gives their number.
-    ///
-    /// A short page is not the last, and `Link` may name another host, so only the page numbers count.
+    /// Every row of a list. If its length changed between pages, a row may have slipped between two of
+    /// them, so it is read once more and both readings are kept.
     pub(crate) fn all(&self, target: &str) -> Result<Vec<Value>, Error> {
+        let (mut rows, has_shifted) = self.pages(target)?;
+        if has_shifted {
+            rows.splice(..0, self.pages(target)?.0);
+        }
+        let mut seen = HashSet::new();
+        rows.retain(|row| row.get("id").is_none_or(|id| seen.insert(id.to_string())));
+        Ok(rows)
+    }
+
+    /// The pages after the first go together when GitLab gives their number. A short page is not the
+    /// last, and `Link` may name another host, so only the page numbers count.
+    fn pages(&self, target: &str) -> Result<(Vec<Value>, bool), Error> {
         let joint = if target.contains('?') { '&' } else { '?' };
-        let (mut rows, mut seen, mut wave) = (Vec::new(), HashSet::new(), 1..=1);
+        let (mut rows, mut lengths, mut wave) = (Vec::new(), HashSet::new(), 1..=1);
         loop {
             let (read, mut is_last, mut total) = (*wave.end(), true, 0);
             let page = |page: &u64| {
@@ -92,17 +103,12 @@ impl GitLab {
                     None => !reply.header("link").is_some_and(|links| links.contains("rel=\"next\"")),
                 };
                 total = reply.header("x-total-pages").and_then(|pages| pages.parse().ok()).unwrap_or(0);
-                // A row that arrives while the list is being read pushes another on to the next page.
-                rows.extend(
-                    reply
-                        .body
-                        .into_iter()
-                        .filter(|row| row.get("id").is_none_or(|id| seen.insert(id.to_string()))),
-                );
+                lengths.insert(reply.header("x-total").map(str::to_owned));
+                rows.extend(reply.body);
             }
             wave = read + 1..=total.max(read + 1);
             if is_last {
-                return Ok(rows);
+                return Ok((rows, lengths.len() > 1));
             } else if *wave.end() > MAX_PAGES {
                 let cause = gtp_http::Error::TooLarge(format!("{MAX_PAGES} pages"));
                 return Err(Error::Request { request: format!("GET {target}"), cause });

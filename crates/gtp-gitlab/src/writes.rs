@@ -1,7 +1,7 @@
 //! Every endpoint that is written to, and how each write is read back when its reply is lost.
 
 use std::fmt::{self, Display};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, StateEvent, User};
 use gtp_http::Method;
@@ -12,7 +12,10 @@ use crate::{Error, GitLab, MrFilter, shapes};
 
 const SENDS: usize = 3;
 /// A write may still be running when its connection breaks, so it is looked for more than once.
-const LOOKS: [Duration; 3] = [Duration::ZERO, Duration::from_millis(300), Duration::from_millis(700)];
+const LOOKS_MS: &[u64] = &[0, 300, 700];
+/// After a timeout it very likely is.
+const LOOKS_AFTER_TIMEOUT_MS: &[u64] = &[0, 300, 700, 2000, 4000, 8000];
+const SLOW: Duration = Duration::from_secs(5);
 
 /// What a note is on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -136,6 +139,7 @@ impl GitLab {
         let mut sends = 0;
         loop {
             sends += 1;
+            let sent = Instant::now();
             let cause = match self.http.send(method, &target, body) {
                 Ok(reply) => return Ok(reply.body),
                 // A repeat can also be refused because the first has just taken effect.
@@ -144,15 +148,18 @@ impl GitLab {
                 }
                 Err(cause) => cause,
             };
-            for pause in LOOKS {
-                std::thread::sleep(pause);
+            let has_timed_out = matches!(cause.status(), Some(408 | 504)) || sent.elapsed() > SLOW;
+            for pause in if has_timed_out { LOOKS_AFTER_TIMEOUT_MS } else { LOOKS_MS } {
+                std::thread::sleep(Duration::from_millis(*pause));
                 match look() {
                     Ok(Some(result)) => return Ok(result),
                     Ok(None) => {}
                     Err(_) => return Err(Error::OutcomeUnknown { request, cause }),
                 }
             }
-            if sends == SENDS || !cause.leaves_outcome_unknown() {
+            if sends == SENDS && has_timed_out {
+                return Err(Error::OutcomeUnknown { request, cause });
+            } else if sends == SENDS || !cause.leaves_outcome_unknown() {
                 return Err(Error::Request { request, cause });
             }
         }

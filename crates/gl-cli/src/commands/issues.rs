@@ -109,7 +109,7 @@ impl Command {
             }
             Self::UpdateIssue { issue, body, add_labels, remove_labels, assignee, state_event } => {
                 let mut change = IssueChange::default();
-                change.description = body.read()?.as_deref().map(Markdown::new).transpose()?;
+                change.description = body.read_replacement()?.as_deref().map(Markdown::new).transpose()?;
                 (change.add_labels, change.remove_labels) =
                     (input::labels(&add_labels), input::labels(&remove_labels));
                 change.assignee = assignee.map(|name| user(&gitlab, &name)).transpose()?;

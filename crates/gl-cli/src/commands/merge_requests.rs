@@ -135,8 +135,9 @@ impl Command {
                 new.description = Markdown::new(&description.read()?.unwrap_or_default())?;
                 (new.title, new.source_branch, new.remove_source_branch) =
                     (title, source_branch, remove_source_branch);
-                new.target_branch =
-                    target_branch.map_or_else(|| gitlab.default_branch().map(str::to_owned), Ok)?;
+                new.target_branch = target_branch
+                    .filter(|name| !name.is_empty())
+                    .map_or_else(|| gitlab.default_branch().map(str::to_owned), Ok)?;
                 if draft {
                     new.make_draft();
                 }
@@ -144,7 +145,8 @@ impl Command {
             }
             Self::UpdateMr { mr, description, no_draft, state_event } => {
                 let mut change = MrChange::default();
-                change.description = description.read()?.as_deref().map(Markdown::new).transpose()?;
+                change.description =
+                    description.read_replacement()?.as_deref().map(Markdown::new).transpose()?;
                 change.state = state_event;
                 gitlab.update_mr(mr.iid, change, no_draft)?
             }

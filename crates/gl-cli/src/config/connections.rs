@@ -98,10 +98,24 @@ impl Entry {
 
     /// The value of one of its fields, with each `${VAR}` replaced.
     pub(super) fn expand(&self, field: &Option<String>) -> Result<Option<String>, Problem> {
+        self.expand_unless(field, |_| false)
+    }
+
+    /// URLs are shown and sent, so a token in one stays its name. Credentials in a URL are unused anyway.
+    pub(super) fn expand_url(&self, field: &Option<String>) -> Result<Option<String>, Problem> {
+        self.expand_unless(field, |name| name.contains("TOKEN"))
+    }
+
+    fn expand_unless(
+        &self,
+        field: &Option<String>,
+        is_secret: fn(&str) -> bool,
+    ) -> Result<Option<String>, Problem> {
         let Some(mut rest) = filled(field) else { return Ok(None) };
         let mut value = String::new();
         while let Some((before, name, after)) = split_at_variable(rest) {
-            value.extend([before, &self.variable(name)?]);
+            let expanded = self.variable(name)?;
+            value.extend([before, if is_secret(name) { name } else { &expanded }]);
             rest = after;
         }
         Ok(Some(value + rest))

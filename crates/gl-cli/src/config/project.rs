@@ -55,18 +55,22 @@ pub(super) fn origin() -> Option<Remote> {
 }
 
 pub(super) fn entrys_url(entry: &Entry) -> Result<Option<Remote>, Problem> {
-    entry.expand(&entry.url)?.map(|url| parse_url(&url, &entry.name_of("url"))).transpose()
+    entry.expand_url(&entry.url)?.map(|url| parse_url(&url, &entry.name_of("url"))).transpose()
 }
 
 pub(super) fn entrys_root(entry: &Entry) -> Result<Option<WebRoot>, Problem> {
-    entry.expand(&entry.base_url)?.map(|url| parse_root(&url, &entry.name_of("base_url"))).transpose()
+    entry.expand_url(&entry.base_url)?.map(|url| parse_root(&url, &entry.name_of("base_url"))).transpose()
 }
 
 /// An entry's `base_url` says nothing about a project on some other server.
 pub(super) fn entrys_root_for(entry: &Entry, remote: &Remote) -> Result<Option<WebRoot>, Problem> {
     let Some(root) = entrys_root(entry)? else { return Ok(None) };
-    let applies = root.host() == remote.host()
-        || entrys_url(entry)?.map_or(!remote.is_http(), |own| own.host() == remote.host());
+    let own = entrys_url(entry)?;
+    let applies = if remote.is_http() {
+        root.origin() == remote.web_origin() || own.is_some_and(|own| own.web_origin() == remote.web_origin())
+    } else {
+        root.host() == remote.host() || own.is_none_or(|own| own.host() == remote.host())
+    };
     Ok(applies.then_some(root))
 }
 

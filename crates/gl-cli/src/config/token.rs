@@ -1,6 +1,6 @@
 //! Which token goes to the project's server, and whether it may.
 
-use gtp_core::WebRoot;
+use gtp_core::{Remote, WebRoot};
 use gtp_http::Token;
 use gtp_term::{Problem, files, t};
 
@@ -18,7 +18,7 @@ pub(super) fn find(entry: &Entry, project: &Project) -> Result<Token, Problem> {
     let mut fields = [&entry.token, &entry.url, &entry.base_url].into_iter().flatten();
     let uses_outside = own.is_none() || fields.any(|field| split_at_variable(field).is_some());
     if uses_outside && project.is_entrys_choice {
-        require_trust(entry, &project.root)?;
+        require_trust(entry, project)?;
     }
     let (token, source) = own
         .map(|token| (token, entry.name_of("token")))
@@ -48,10 +48,13 @@ fn is_entrys_server(entry: &Entry, server: &WebRoot) -> Result<bool, Problem> {
     Ok(by_root == Some(true) || by_url.or(by_root).unwrap_or(true))
 }
 
-fn require_trust(entry: &Entry, server: &WebRoot) -> Result<(), Problem> {
-    if server.origin() == "https://gitlab.com"
-        || !entry.came_with_clone()
-        || origin().is_some_and(|origin| origin.host() == server.host())
+fn require_trust(entry: &Entry, project: &Project) -> Result<(), Problem> {
+    let server = &project.root;
+    // The file may not turn an encrypted connection into a plain one.
+    let is_origins = |origin: Remote| {
+        origin.host() == server.host() && (project.api.is_private() || origin.web_origin() == server.origin())
+    };
+    if server.origin() == "https://gitlab.com" || !entry.came_with_clone() || origin().is_some_and(is_origins)
     {
         return Ok(());
     }

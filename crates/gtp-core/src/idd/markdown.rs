@@ -68,8 +68,8 @@ impl Markdown {
     }
 }
 
-/// The list of commands changes, so any one word counts. A path such as `/usr/bin` is none.
+/// The list of commands changes, so any one word counts. `/usr/bin` and `/**` are none.
 fn could_be_command(line: &str) -> bool {
     let word = line.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
-    word.is_some_and(|word| !word.is_empty() && !word.contains('/'))
+    word.is_some_and(|word| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)))
 }

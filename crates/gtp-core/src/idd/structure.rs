@@ -6,29 +6,39 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// The events of `text` that stand outside code blocks and quotes, with their places.
 pub(super) fn own_words(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
-    let (mut depth, mut is_in_long_quote) = (0_usize, false);
+    let (mut blocks, mut block_tags, mut inline_tags, mut is_in_long_quote) = (0_usize, 0, 0, false);
     Parser::new_ext(text, Options::ENABLE_TASKLISTS).into_offset_iter().filter(move |(event, place)| {
         match event {
-            // GitLab quotes everything between two lines of `>>>`.
-            Event::Start(Tag::BlockQuote(_)) if depth == 0 => {
-                is_in_long_quote ^=
-                    text[place.clone()].lines().next().is_some_and(|line| line.trim() == ">>>");
-                depth += 1;
+            Event::Start(tag @ (Tag::BlockQuote(_) | Tag::CodeBlock(_))) => {
+                // GitLab quotes everything between two lines of `>>>`.
+                let is_fence = text[place.clone()].lines().next().is_some_and(|line| line.trim() == ">>>");
+                is_in_long_quote ^= is_fence && blocks == 0 && matches!(tag, Tag::BlockQuote(_));
+                blocks += 1;
             }
-            Event::Start(Tag::BlockQuote(_) | Tag::CodeBlock(_)) => depth += 1,
-            Event::End(TagEnd::BlockQuote(_) | TagEnd::CodeBlock) => depth = depth.saturating_sub(1),
-            Event::Html(html) | Event::InlineHtml(html) if html.contains('<') => {
-                let html = html.to_ascii_lowercase();
-                let count = |open: &str| {
-                    let tags = html.split(open).skip(1).filter_map(|rest| rest.split(['>', ' ']).next());
-                    tags.filter(|tag| matches!(*tag, "pre" | "code" | "blockquote")).count()
-                };
-                let was_outside = depth == 0 && count("<") == 0;
-                depth = (depth + count("<")).saturating_sub(count("</"));
-                return was_outside && !is_in_long_quote;
+            Event::End(TagEnd::BlockQuote(_) | TagEnd::CodeBlock) => blocks -= 1,
+            _ if blocks > 0 || is_in_long_quote => {}
+            Event::Html(html) => return !is_enclosed(html, &mut block_tags),
+            Event::InlineHtml(html) => return !is_enclosed(html, &mut inline_tags) && block_tags == 0,
+            // Prose that mentions a `<code>` tag does not turn the rest of the text into code.
+            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_))
+            | Event::Start(Tag::HtmlBlock) => {
+                inline_tags = 0;
+                return block_tags == 0;
             }
-            _ => return depth == 0 && !is_in_long_quote,
+            _ => return block_tags + inline_tags == 0,
         }
         false
     })
+}
+
+/// Whether a piece of HTML is in, or holds, a tag for code or a quote. `open` counts the unclosed ones.
+fn is_enclosed(html: &str, open: &mut usize) -> bool {
+    let html = html.to_ascii_lowercase();
+    let count = |start: &str| {
+        let tags = html.split(start).skip(1).filter_map(|rest| rest.split(['>', ' ']).next());
+        tags.filter(|tag| matches!(*tag, "pre" | "code" | "blockquote")).count()
+    };
+    let depth = *open + count("<");
+    *open = depth.saturating_sub(count("</"));
+    depth > 0
 }

@@ -19,6 +19,7 @@ fn a_marker_counts_only_outside_code_and_quotes() {
         ">>>\nquote\n>>>\n\n@",
         "a\r\n\r\n@\r\n",
         "<pre>x</pre>\n\n@",
+        "A <code> tag\n\n@",
     ];
     let talked_about = [
         "`@`",
@@ -31,6 +32,7 @@ fn a_marker_counts_only_outside_code_and_quotes() {
         ">>>\nquote\n\n@\n>>>",
         "<pre>\n@\n</pre>",
         "See <code>@</code>",
+        "> </code> @",
         "\\@",
     ];
     for (texts, expected) in [(&live[..], vec![Marker::Rework]), (&talked_about[..], vec![])] {
@@ -65,8 +67,8 @@ fn every_stored_marker_reads_back() {
 
 #[test]
 fn only_lines_that_could_be_commands_change() {
-    let text = Markdown::new("/close\r\n\r/LABEL ~x\n/usr/bin\na /close\n/\n").unwrap();
-    assert_eq!(text.as_str(), " /close\n /LABEL ~x\n/usr/bin\na /close\n/");
+    let text = Markdown::new("/close\r\n\r/LABEL ~x\n/usr/bin\n/**\na /close\n/\n").unwrap();
+    assert_eq!(text.as_str(), " /close\n /LABEL ~x\n/usr/bin\n/**\na /close\n/");
 }
 
 proptest! {

@@ -73,3 +73,17 @@ fn a_sub_path_is_no_part_of_the_project() {
     let elsewhere = "https://other.test/a/app";
     assert_eq!(printed(machine.web_url().env("GL_PROJECT_URL", elsewhere)), elsewhere);
 }
+
+#[test]
+fn a_base_url_is_not_for_another_port_and_a_url_shows_no_token() {
+    let machine = Machine::new();
+    machine.write(USERS, entry(&[("base_url", "http://localhost:8443/gitlab")]));
+    let other = machine.web_url().env("GL_PROJECT_URL", "http://localhost:9443/g/p").run();
+    assert_eq!(other.stdout, "http://localhost:9443/g/p\n");
+
+    machine.write(USERS, entry(&[("url", "http://localhost/g/${GITLAB_TOKEN}")]));
+    assert_eq!(
+        machine.web_url().env("GITLAB_TOKEN", "s3cret").run().stdout,
+        "http://localhost/g/GITLAB_TOKEN\n"
+    );
+}
