@@ -1,7 +1,8 @@
 //! A stateful forge on loopback, with latency and faults.
 //!
 //! The crate root is forge-neutral: a [`Server`] serves any [`Handler`], keeps a [`Log`] and injects
-//! [`Fault`]s. [`github`] is one such handler. Nothing here depends on the crates under test.
+//! [`Fault`]s. [`github`] and [`gitlab`] are such handlers.
+//! Nothing here depends on the crates under test.
 //!
 //! ```
 //! use forge_sim::github::World;
@@ -20,6 +21,7 @@
 pub mod cases;
 mod fault;
 pub mod github;
+pub mod gitlab;
 mod http;
 mod log;
 mod server;

@@ -1,16 +1,17 @@
 //! The `forge-sim` binary: serves one world until it is interrupted.
 
+use std::convert::Infallible;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 use std::{fs, thread};
 
-use clap::Parser;
+use clap::{Args, Parser};
 use forge_sim::github::World;
-use forge_sim::{Server, cases};
+use forge_sim::{Handler, Server, cases, gitlab};
 
-/// Serve a simulated forge on 127.0.0.1 and print its API URL
+/// Serve a simulated forge on 127.0.0.1 and print its URL
 #[derive(Parser)]
 enum Forge {
     /// Serve GitHub's REST API
@@ -20,25 +21,42 @@ enum Forge {
         /// The case whose world is served
         #[arg(long, value_name = "NAME")]
         case: Option<String>,
-        /// How long each reply takes
-        #[arg(long, value_name = "MS", default_value_t = 0)]
-        latency: u64,
-        /// The port; 0 takes a free one
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        port: u16,
+        #[command(flatten)]
+        listen: Listen,
     },
+    /// Serve GitLab's REST API, with the empty project acme/app
+    ///
+    /// The tokens are token-alice (Maintainer), token-bob and token-carol (Developers), token-rita
+    /// (Reporter), token-guest and token-stranger (no member). The project's URL is the printed one
+    /// with /acme/app.
+    Gitlab(Listen),
+}
+
+#[derive(Args)]
+struct Listen {
+    /// How long each reply takes
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    latency: u64,
+    /// The port; 0 takes a free one
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    port: u16,
 }
 
 fn main() -> ExitCode {
-    let Err(error) = serve(Forge::parse());
+    let Err(error) = run(Forge::parse());
     eprintln!("error: {error}");
     ExitCode::from(2)
 }
 
-fn serve(forge: Forge) -> Result<std::convert::Infallible, Box<dyn Error>> {
-    let Forge::Github { file, case, latency, port } = forge;
-    let server =
-        Server::bind(load(&file, case.as_deref())?, port).map_err(|e| format!("port {port}: {e}"))?;
+fn run(forge: Forge) -> Result<Infallible, Box<dyn Error>> {
+    match forge {
+        Forge::Github { file, case, listen } => serve(load(&file, case.as_deref())?, listen),
+        Forge::Gitlab(listen) => serve(gitlab::World::new("acme/app"), listen),
+    }
+}
+
+fn serve(world: impl Handler, Listen { latency, port }: Listen) -> Result<Infallible, Box<dyn Error>> {
+    let server = Server::bind(world, port).map_err(|e| format!("port {port}: {e}"))?;
     server.set_latency(Duration::from_millis(latency));
     println!("{}", server.url());
     loop {

@@ -1,0 +1,109 @@
+//! Branches, their protection, and issue templates.
+
+use serde_json::{Value, json};
+
+use super::{Call, Reply, View};
+use crate::Response;
+use crate::gitlab::refusals::{allow, message, no_route, not_found};
+use crate::gitlab::{DEVELOPER, MAINTAINER, Protection, REPORTER, World};
+
+pub(super) fn route(world: &mut World, call: &Call, path: &[&str]) -> Reply {
+    let view = View::new(world, call);
+    if let ["repository" | "protected_branches", ..] = path {
+        allow(world.project.public || call.user.level >= REPORTER)?;
+    }
+    match (call.method, path) {
+        ("GET", ["repository", "branches"]) => {
+            let words = call.text("search").unwrap_or_default();
+            let found = |name: &&String| {
+                words.strip_prefix('^').map_or(name.contains(words), |start| name.starts_with(start))
+            };
+            view.page(world.branches.keys().filter(found), |name| view.branch(name))
+        }
+        ("POST", ["repository", "branches"]) => create(world, call),
+        (_, ["repository", "branches", name]) if !world.branches.contains_key(*name) => {
+            Err(not_found("Branch"))
+        }
+        ("GET", ["repository", "branches", name]) => Ok(Response::json(200, &view.branch(name))),
+        ("DELETE", ["repository", "branches", name]) => {
+            let protected = world.protection(name).is_some() || *name == world.project.default_branch;
+            allow(call.user.level >= DEVELOPER && !protected)?;
+            world.delete_branch(call.by(), name);
+            Ok(Response::new(204, ""))
+        }
+        ("GET", ["protected_branches"]) => view.page(world.protected_branches.iter().zip(1..), protection),
+        ("GET", ["protected_branches", name]) => {
+            let rule = world.protected_branches.iter().zip(1..).find(|(rule, _)| rule.name == *name);
+            Ok(Response::json(200, &protection(&rule.ok_or_else(|| message(404, "404 Not found"))?)))
+        }
+        ("GET", ["templates", "issues"]) => {
+            view.page(world.templates.keys(), |name| json!({ "key": name, "name": name }))
+        }
+        ("GET", ["templates", "issues", name]) => {
+            let content = world.templates.get(*name).ok_or_else(|| not_found("Template"))?;
+            Ok(Response::json(200, &json!({ "name": name, "content": content })))
+        }
+        _ => Err(no_route()),
+    }
+}
+
+fn may_push(world: &World, call: &Call, branch: &str) -> bool {
+    let needed = world.protection(branch).map_or(DEVELOPER, |rule| rule.push_level);
+    needed > 0 && call.user.level >= needed
+}
+
+fn create(world: &mut World, call: &Call) -> Reply {
+    let (name, start) = (call.required("branch")?, call.required("ref")?);
+    allow(may_push(world, call, name))?;
+    if world.branches.contains_key(name) {
+        return Err(message(400, "Branch already exists"));
+    }
+    let bad_part = |part: &str| part.is_empty() || part.starts_with('.') || part.ends_with(".lock");
+    if name.split('/').any(bad_part)
+        || name.contains(|c: char| c.is_ascii_control() || " ~^:?*[\\".contains(c))
+        || ["..", "@{"].iter().any(|bad| name.contains(bad))
+        || name.starts_with('-')
+        || name.ends_with('.')
+    {
+        return Err(message(400, "Branch name is invalid"));
+    }
+    // Git keeps a branch as a file, so `feature` and `feature/x` cannot both exist.
+    let below = |a: &str, b: &str| a.strip_prefix(b).is_some_and(|rest| rest.starts_with('/'));
+    if world.branches.keys().any(|other| below(name, other) || below(other, name)) {
+        return Err(message(400, format!("Failed to create branch '{name}'")));
+    }
+    let from =
+        world.branches.get(start).or_else(|| world.branches.values().find(|branch| branch.sha == start));
+    let sha = from.ok_or_else(|| message(400, format!("Invalid reference name: {start}")))?.sha.clone();
+    world.set_branch(name, &sha);
+    Ok(Response::json(201, &View::new(world, call).branch(name)))
+}
+
+fn protection(&(rule, id): &(&Protection, u64)) -> Value {
+    let levels = |level: u8| {
+        let who = match level {
+            0 => "No one",
+            MAINTAINER.. => "Maintainers",
+            _ => "Developers + Maintainers",
+        };
+        json!([{ "id": id, "access_level": level, "access_level_description": who }])
+    };
+    json!({
+        "id": id, "name": rule.name, "allow_force_push": false,
+        "push_access_levels": levels(rule.push_level), "merge_access_levels": levels(rule.merge_level),
+    })
+}
+
+impl View<'_> {
+    fn branch(&self, name: &str) -> Value {
+        let (sha, rule) = (&self.world.branches[name].sha, self.world.protection(name));
+        json!({
+            "name": name, "commit": { "id": sha, "short_id": sha.get(..8) }, "merged": false,
+            "default": name == self.world.project.default_branch, "protected": rule.is_some(),
+            "developers_can_push": rule.is_some_and(|rule| rule.push_level == DEVELOPER),
+            "developers_can_merge": rule.is_some_and(|rule| rule.merge_level == DEVELOPER),
+            "can_push": may_push(self.world, self.call, name),
+            "web_url": format!("{}/-/tree/{name}", self.web_url()),
+        })
+    }
+}

@@ -1,0 +1,200 @@
+//! Issues and merge requests, and what hangs on them.
+
+use std::ops::{Deref, DerefMut};
+
+use jiff::Timestamp;
+
+/// An issue or an MR, by iid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum On {
+    Issue(u64),
+    Mr(u64),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum State {
+    #[default]
+    Opened,
+    Closed,
+    Merged,
+}
+
+impl State {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Opened => "opened",
+            Self::Closed => "closed",
+            Self::Merged => "merged",
+        }
+    }
+}
+
+/// What issues and MRs have in common. Both dereference to it.
+#[derive(Clone, Debug, Default)]
+pub struct Item {
+    pub id: u64,
+    pub iid: u64,
+    pub author: String,
+    pub title: String,
+    pub description: Option<String>,
+    pub state: State,
+    /// Sorted by name. Push a name twice to get what a race leaves on a real server.
+    pub labels: Vec<String>,
+    pub assignee: Option<String>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub closed_at: Option<Timestamp>,
+    pub closed_by: Option<String>,
+    /// Oldest first, system notes included.
+    pub notes: Vec<Note>,
+    pub label_events: Vec<LabelEvent>,
+    pub state_events: Vec<StateEvent>,
+}
+
+impl Item {
+    pub fn has_label(&self, name: &str) -> bool {
+        self.labels.iter().any(|label| label == name)
+    }
+
+    /// The notes that people wrote.
+    pub fn comments(&self) -> impl DoubleEndedIterator<Item = &Note> {
+        self.notes.iter().filter(|note| !note.system)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Issue {
+    pub item: Item,
+    pub issue_type: String,
+    pub moved_to_id: Option<u64>,
+    /// The iid of the issue that this one was closed as a duplicate of.
+    pub duplicate_of: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MergeRequest {
+    pub item: Item,
+    pub source_branch: String,
+    pub target_branch: String,
+    /// Another id makes it an MR from a fork, and `None` one from a deleted fork.
+    pub source_project_id: Option<u64>,
+    /// `None` while the source branch does not exist.
+    pub sha: Option<String>,
+    pub diffs: Vec<Diff>,
+    /// Oldest first.
+    pub pipelines: Vec<Pipeline>,
+    pub reviewer: Option<String>,
+    pub remove_source_branch: bool,
+    pub squash: bool,
+    pub has_conflicts: bool,
+    /// Who armed auto-merge.
+    pub auto_merge_by: Option<String>,
+    pub merged_by: Option<String>,
+    pub merged_at: Option<Timestamp>,
+    pub merge_commit_sha: Option<String>,
+}
+
+impl MergeRequest {
+    pub fn is_draft(&self) -> bool {
+        self.ready_title().len() != self.title.len()
+    }
+
+    pub fn has_open_threads(&self) -> bool {
+        self.notes.iter().filter_map(|note| note.thread).any(|thread| !thread.resolved)
+    }
+
+    pub(super) fn ready_title(&self) -> &str {
+        let mut title = self.title.as_str();
+        while let Some(prefix) = ["draft:", "[draft]", "(draft)"]
+            .into_iter()
+            .find(|prefix| title.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)))
+        {
+            title = title[prefix.len()..].trim_start();
+        }
+        title
+    }
+
+    pub(super) fn head_pipeline(&self) -> Option<&Pipeline> {
+        self.pipelines.last()
+    }
+}
+
+macro_rules! deref_to_item {
+    ($($kind:ty),*) => {$(
+        impl Deref for $kind {
+            type Target = Item;
+            fn deref(&self) -> &Item {
+                &self.item
+            }
+        }
+
+        impl DerefMut for $kind {
+            fn deref_mut(&mut self) -> &mut Item {
+                &mut self.item
+            }
+        }
+    )*};
+}
+deref_to_item!(Issue, MergeRequest);
+
+#[derive(Clone, Debug, Default)]
+pub struct Note {
+    pub id: u64,
+    pub author: String,
+    pub body: String,
+    pub system: bool,
+    pub internal: bool,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// `None` for a note that stands alone and cannot be resolved.
+    pub thread: Option<Thread>,
+}
+
+impl Note {
+    /// The id under which the API lists this note's discussion.
+    pub fn discussion_id(&self) -> String {
+        format!("{:040x}", self.thread.map_or(self.id, |thread| thread.id))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Thread {
+    /// The id of its first note.
+    pub id: u64,
+    pub resolved: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct LabelEvent {
+    pub id: u64,
+    pub by: String,
+    pub at: Timestamp,
+    pub label_id: u64,
+    pub added: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct StateEvent {
+    pub id: u64,
+    pub by: String,
+    pub at: Timestamp,
+    /// `closed`, `reopened` or `merged`.
+    pub state: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    pub id: u64,
+    pub sha: String,
+    pub status: String,
+    pub created_at: Timestamp,
+}
+
+/// A new file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Diff {
+    pub path: String,
+    pub diff: String,
+    /// The API sends an empty `diff` for it.
+    pub too_large: bool,
+}

@@ -1,0 +1,186 @@
+//! Steps that change a world as people do. They check no role and panic if they name something that is
+//! not there. Their text is stored as it is given, so no quick action runs.
+
+use jiff::SignedDuration;
+
+use super::{Diff, Note, On, Pipeline, Protection, State, Thread, User, Via, World};
+
+impl World {
+    pub fn advance(&mut self, minutes: i64) {
+        self.now += SignedDuration::from_mins(minutes);
+    }
+
+    /// Returns the user's id. Their token is `token-NAME`, with the `api` scope. Level 0 is no member.
+    pub fn add_user(&mut self, name: &str, level: u8) -> u64 {
+        let id = self.users.last().map_or(1, |user| user.id + 1);
+        let (token, scopes) = (format!("token-{name}"), vec!["api".into()]);
+        self.users.push(User { id, username: name.into(), level, token, scopes, token_expires_at: None });
+        id
+    }
+
+    pub fn set_scopes(&mut self, user: &str, scopes: &[&str]) {
+        self.user_mut(user).scopes = owned(scopes);
+    }
+
+    /// Returns its iid. An empty description is stored as null.
+    pub fn open_issue(&mut self, author: &str, title: &str, description: &str, labels: &[&str]) -> u64 {
+        self.tick();
+        let iid = self.new_issue(author, title);
+        self.issue_mut(iid).description = (!description.is_empty()).then(|| description.into());
+        self.relabel(author, On::Issue(iid), owned(labels));
+        iid
+    }
+
+    /// Returns the note's id.
+    pub fn post_note(&mut self, author: &str, issue: u64, body: &str) -> u64 {
+        self.tick();
+        self.new_note(author, On::Issue(issue), body).id
+    }
+
+    pub fn post_internal_note(&mut self, author: &str, issue: u64, body: &str) -> u64 {
+        self.tick();
+        let note = self.new_note(author, On::Issue(issue), body);
+        note.internal = true;
+        note.id
+    }
+
+    pub fn note_mut(&mut self, id: u64) -> &mut Note {
+        let issues = self.issues.iter_mut().map(|issue| &mut issue.item);
+        let items = issues.chain(self.mrs.iter_mut().map(|mr| &mut mr.item));
+        items.flat_map(|item| &mut item.notes).find(|note| note.id == id).expect("a note with that id")
+    }
+
+    /// Replaces the issue's labels.
+    pub fn set_labels(&mut self, by: &str, issue: u64, labels: &[&str]) {
+        self.tick();
+        self.relabel(by, On::Issue(issue), owned(labels));
+    }
+
+    pub fn set_assignee(&mut self, by: &str, issue: u64, assignee: Option<&str>) {
+        self.tick();
+        self.reassign(by, On::Issue(issue), assignee);
+    }
+
+    pub fn set_description(&mut self, by: &str, issue: u64, description: &str) {
+        self.tick();
+        self.issue_mut(issue).description = Some(description.into());
+        self.system_note(by, On::Issue(issue), "changed the description");
+    }
+
+    pub fn close_issue(&mut self, by: &str, issue: u64) {
+        self.tick();
+        self.set_state(by, On::Issue(issue), State::Closed);
+    }
+
+    pub fn reopen_issue(&mut self, by: &str, issue: u64) {
+        self.tick();
+        self.set_state(by, On::Issue(issue), State::Opened);
+    }
+
+    /// Moves it to another project, which closes it here.
+    pub fn move_issue(&mut self, by: &str, issue: u64) {
+        self.close_issue(by, issue);
+        self.issue_mut(issue).moved_to_id = Some(self.next_id());
+        self.system_note(by, On::Issue(issue), "moved to other/project#1");
+    }
+
+    /// Adds a commit with one new file, making the branch if need be, and returns the commit's sha.
+    pub fn push(&mut self, branch: &str) -> String {
+        self.tick();
+        let sha = self.next_sha();
+        let diffs = &mut self.branches.entry(branch.into()).or_default().diffs;
+        let (path, diff) = (format!("src/{}.txt", &sha[..8]), format!("@@ -0,0 +1 @@\n+Work on {branch}\n"));
+        diffs.push(Diff { path, diff, too_large: false });
+        self.set_branch(branch, &sha);
+        sha
+    }
+
+    /// Returns its iid. Neither branch has to exist.
+    pub fn open_mr(
+        &mut self,
+        author: &str,
+        source: &str,
+        target: &str,
+        title: &str,
+        description: &str,
+    ) -> u64 {
+        self.tick();
+        let iid = self.new_mr(author, source, target, title);
+        self.mr_mut(iid).description = (!description.is_empty()).then(|| description.into());
+        iid
+    }
+
+    pub fn set_mr_title(&mut self, by: &str, mr: u64, title: &str) {
+        self.tick();
+        self.retitle(by, On::Mr(mr), title);
+    }
+
+    /// Merges an open MR, Draft or not. Into the default branch, that closes the issues it says it closes.
+    pub fn merge_mr(&mut self, by: &str, mr: u64) {
+        assert_eq!(self.mr(mr).state, State::Opened, "only an open MR can be merged");
+        self.tick();
+        self.merge(by, mr, Via::Person);
+    }
+
+    pub fn close_mr(&mut self, by: &str, mr: u64) {
+        self.tick();
+        self.set_state(by, On::Mr(mr), State::Closed);
+    }
+
+    pub fn reopen_mr(&mut self, by: &str, mr: u64) {
+        self.tick();
+        self.set_state(by, On::Mr(mr), State::Opened);
+    }
+
+    /// Returns its id. The newest pipeline is the MR's `head_pipeline`, whatever its sha.
+    pub fn add_pipeline(&mut self, mr: u64, sha: &str, status: &str) -> u64 {
+        self.tick();
+        let (id, created_at) = (self.next_id(), self.now);
+        self.mr_mut(mr).pipelines.push(Pipeline { id, sha: sha.into(), status: status.into(), created_at });
+        if let Some(by) = self.mr(mr).auto_merge_by.clone() {
+            self.try_auto_merge(&by, mr);
+        }
+        id
+    }
+
+    /// The MR merges when Draft is lifted, a thread is resolved or a pipeline passes, if no other of these
+    /// still holds it back.
+    pub fn arm_auto_merge(&mut self, by: &str, mr: u64) {
+        self.mr_mut(mr).auto_merge_by = Some(by.into());
+        self.system_note(by, On::Mr(mr), "enabled an automatic merge when all merge checks pass");
+    }
+
+    /// Returns the note's id.
+    pub fn post_mr_note(&mut self, author: &str, mr: u64, body: &str) -> u64 {
+        self.tick();
+        self.new_note(author, On::Mr(mr), body).id
+    }
+
+    /// Starts an unresolved discussion, and returns the id of its first note.
+    pub fn start_thread(&mut self, author: &str, mr: u64, body: &str) -> u64 {
+        self.tick();
+        let note = self.new_note(author, On::Mr(mr), body);
+        note.thread = Some(Thread { id: note.id, resolved: false });
+        note.id
+    }
+
+    pub fn add_template(&mut self, name: &str, content: &str) {
+        self.templates.insert(name.into(), content.into());
+    }
+
+    /// Sets the lowest levels that may push and merge; 0 is no one.
+    pub fn protect(&mut self, branch: &str, push_level: u8, merge_level: u8) {
+        self.protected_branches.retain(|rule| rule.name != branch);
+        self.protected_branches.push(Protection { name: branch.into(), push_level, merge_level });
+    }
+
+    /// From now on the old path redirects reads and refuses writes.
+    pub fn rename(&mut self, path: &str) {
+        let former = std::mem::replace(&mut self.project.path, path.into());
+        self.project.former_paths.push(former);
+    }
+}
+
+fn owned(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.into()).collect()
+}
