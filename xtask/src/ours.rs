@@ -1,4 +1,4 @@
-//! The `gtp` binary under test, and how a case's input is put to a CLI.
+//! The binaries under test, and how a case's input is put to a CLI.
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -13,14 +13,19 @@ use tempfile::TempDir;
 
 use crate::workspace;
 
+/// Builds `gtp` or `gl`, unless `GTP_BIN` or `GL_BIN` names one.
+pub(crate) fn binary(name: &str) -> Result<PathBuf> {
+    match env::var_os(format!("{}_BIN", name.to_uppercase())) {
+        Some(prebuilt) => Ok(path::absolute(prebuilt)?),
+        None => workspace::build(&format!("{name}-cli"), name),
+    }
+}
+
 pub(crate) struct Gtp(PathBuf);
 
 impl Gtp {
     pub(crate) fn build() -> Result<Self> {
-        match env::var_os("GTP_BIN") {
-            Some(prebuilt) => Ok(Self(path::absolute(prebuilt)?)),
-            None => workspace::build("gtp-cli", "gtp").map(Self),
-        }
+        binary("gtp").map(Self)
     }
 
     pub(crate) fn path(&self) -> &Path {

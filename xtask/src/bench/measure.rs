@@ -5,14 +5,14 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use forge_sim::Log;
 use forge_sim::cases::differences;
+use forge_sim::{Handler, Log, Server};
 use serde_json::Value;
 
 use crate::ours::{Answer, Gtp, Stage};
 use crate::reference::Reference;
 
-const LATENCY: Duration = Duration::from_millis(50);
+pub(super) const LATENCY: Duration = Duration::from_millis(50);
 
 pub(super) struct Bench {
     pub(super) scenario: &'static str,
@@ -52,11 +52,17 @@ impl Bench {
 
     /// Measures `gtp`, whose JSON must match `expected`: a quick wrong answer is no result.
     pub(super) fn ours(&self, args: &[String], runs: usize, expected: &Value) -> Result<Figures> {
-        self.measure("gtp", self.gtp.command(&self.stage).args(args), runs, expected)
+        self.measure("gtp", &self.stage.server, self.gtp.command(&self.stage).args(args), runs, expected)
     }
 
     pub(super) fn reference(&self, args: &[String], runs: usize, expected: &Value) -> Result<Figures> {
-        self.measure("reference", self.reference.command(&self.stage).args(args), runs, expected)
+        self.measure(
+            "reference",
+            &self.stage.server,
+            self.reference.command(&self.stage).args(args),
+            runs,
+            expected,
+        )
     }
 
     /// A lower bound on the time that the reference takes to answer these one after another, which would
@@ -95,18 +101,25 @@ impl Bench {
             .push(Target { text: format!("{}: {what} {figure} ({relation} {limit})", self.scenario), met });
     }
 
-    fn measure(&self, cli: &str, command: &mut Command, runs: usize, expected: &Value) -> Result<Figures> {
+    pub(super) fn measure(
+        &self,
+        cli: &str,
+        server: &Server<impl Handler>,
+        command: &mut Command,
+        runs: usize,
+        expected: &Value,
+    ) -> Result<Figures> {
         // This run also warms the caches for the timed ones.
         let peak_mb = self.peak_mb(command)?;
         let mut samples = Vec::new();
         for _ in 0..runs {
-            self.stage.server.reset();
+            server.reset();
             let start = Instant::now();
             let output = command.output()?;
             let time = start.elapsed();
             let answer = Answer::new(output.status.code(), &String::from_utf8_lossy(&output.stdout));
             self.verify(cli, expected, &answer)?;
-            samples.push((time, self.stage.server.log(), answer.json));
+            samples.push((time, server.log(), answer.json));
         }
         samples.sort_by_key(|sample| sample.0);
         let (median, log, json) = samples.swap_remove(runs / 2);
@@ -137,6 +150,7 @@ impl Bench {
             .args(command.get_args())
             .env_clear()
             .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
+            .current_dir(command.get_current_dir().unwrap_or(".".as_ref()))
             .stdout(Stdio::null())
             .status()
             .context("cannot start /usr/bin/time; install GNU time")?;

@@ -3,6 +3,7 @@
 //! A scenario is a function of a [`Bench`], listed in [`SCENARIOS`].
 
 mod everyday;
+mod gl;
 mod large;
 mod list;
 mod measure;
@@ -24,6 +25,8 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("contracts", large::contracts),
     ("files", large::files),
     ("list", list::run),
+    ("gl-start", gl::start),
+    ("gl-list", gl::list),
 ];
 
 #[derive(clap::Args)]

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 
+use forge_sim::{Handler, Server};
 use test_kit::Program;
 pub(crate) use test_kit::{Checkout, Invocation as Gl, Run, check_all, in_both_languages};
 
@@ -9,4 +10,26 @@ pub(crate) use test_kit::{Checkout, Invocation as Gl, Run, check_all, in_both_la
 pub(crate) fn gl(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Gl {
     let path = env!("CARGO_BIN_EXE_gl");
     Gl::new(Program { path, url_variable: "GL_PROJECT_URL", url_path: "/acme/app" }).with_git().args(args)
+}
+
+/// Where, and as whom, `gl` runs.
+pub(crate) trait Node {
+    /// Against this server, as alice.
+    fn on(self, server: &Server<impl Handler>) -> Self;
+    fn user(self, name: &str) -> Self;
+    fn node(self, id: &str) -> Self;
+}
+
+impl Node for Gl {
+    fn on(self, server: &Server<impl Handler>) -> Self {
+        self.server(server).user("alice")
+    }
+
+    fn user(self, name: &str) -> Self {
+        self.env("GITLAB_TOKEN", format!("token-{name}"))
+    }
+
+    fn node(self, id: &str) -> Self {
+        self.env("GITLAB_NODE_ID", id)
+    }
 }
