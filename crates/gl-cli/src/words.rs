@@ -70,7 +70,7 @@ fn failed(error: &Error) -> Problem {
 }
 
 fn after_request(cause: &gtp_http::Error) -> String {
-    use gtp_http::Error::{Network, RateLimited, Status};
+    use gtp_http::Error::{Malformed, Network, RateLimited, Status};
     match cause {
         Status { status: 401, .. } => t!(
             "The token is wrong, expired or revoked. Save a new one with `gl configure`, or set GITLAB_TOKEN.",
@@ -80,6 +80,9 @@ fn after_request(cause: &gtp_http::Error) -> String {
             "The token needs the `api` scope, and its owner a high enough role in the project.",
             "トークンに `api` スコープが、その所有者にプロジェクトでの十分なロールが必要です。"
         ),
+        // The API's own 404s begin with the number. Any other comes from a web page.
+        Status { status: 404, message } if !message.starts_with("404") => not_the_api(),
+        Malformed(_) => not_the_api(),
         Status { status: 404, .. } => t!(
             "Check the number or name, and the project that `gl project-info` shows. GitLab also says 404 for what the token may not see.",
             "番号や名前と、`gl project-info` が示すプロジェクトを確認してください。トークンで閲覧できないものも 404 になります。"
@@ -104,11 +107,15 @@ fn after_request(cause: &gtp_http::Error) -> String {
             "Check the network, the proxy variables and the host that `gl project-info` shows.",
             "ネットワーク、プロキシ設定、`gl project-info` が示すホストを確認してください。"
         ),
-        _ => t!(
-            "Run this again later. If GitLab is installed under a sub-path, set GITLAB_BASE_URL.",
-            "時間をおいて再実行してください。GitLab がサブパスにある場合は GITLAB_BASE_URL を設定します。"
-        ),
+        _ => t!("Run this again later.", "時間をおいて再実行してください。"),
     }
+}
+
+fn not_the_api() -> String {
+    t!(
+        "This is not the JSON of GitLab's API. Check the URL that `gl project-info` shows, and any sign-in proxy. If GitLab is installed under a sub-path, set GITLAB_BASE_URL.",
+        "GitLab API の JSON ではありません。`gl project-info` が示す URL と、サインイン用プロキシの有無を確認してください。GitLab がサブパスにある場合は GITLAB_BASE_URL を設定します。"
+    )
 }
 
 fn refused(refusal: &Refusal) -> Problem {
