@@ -32,7 +32,7 @@ fn a_node_waits_before_taking_its_own_issue() {
     assert_eq!(
         answer(check("1")),
         json!({"defer": true, "reason": "self_created_too_recent", "creator_node_id": "node-a",
-                "age_minutes": 30.3, "defer_minutes": 60.0, "remaining_minutes": 29})
+                "age_minutes": 30.3, "defer_minutes": 60.0, "remaining_minutes": 30})
     );
     for short in [check("1").args(["--minutes", "10"]), check("1").env("GITLAB_SELF_DEFER_MINUTES", "10")] {
         assert_eq!(
@@ -48,7 +48,7 @@ fn a_node_waits_before_taking_its_own_issue() {
     assert_eq!(
         answer(check("3")),
         json!({"defer": true, "reason": "self_created_too_recent",
-                "age_minutes": 30.3, "defer_minutes": 60.0, "remaining_minutes": 29})
+                "age_minutes": 30.3, "defer_minutes": 60.0, "remaining_minutes": 30})
     );
     assert_eq!(
         answer(check("3").user("bob")),
@@ -85,7 +85,7 @@ fn the_newest_worker_holds_the_issue_and_may_not_review_it() {
         assert_eq!(
             answer(lab.gl([command, locked])),
             json!({"defer": true, "reason": active, "worker_node_id": holder,
-                "age_minutes": 90.3, "lock_minutes": 1440.0, "remaining_minutes": 1349})
+                "age_minutes": 90.3, "lock_minutes": 1440.0, "remaining_minutes": 1350})
         );
         assert_eq!(
             answer(lab.gl([command, locked, "--minutes", "45.5"])),

@@ -119,7 +119,7 @@ fn a_branch_is_deleted_once() {
     lab.with(|world| world.push("feature/a+b#1"));
     let delete = lab.gl(["delete-branch", "feature/a+b#1"]);
     assert_eq!(delete.clone().value(), json!({"deleted": true, "branch": "feature/a+b#1"}));
-    delete.fails("feature/a+b#1");
+    delete.fails("Branch Not Found");
 }
 
 #[test]

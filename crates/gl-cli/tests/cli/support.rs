@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use forge_sim::{Handler, Server};
 use test_kit::Program;
-pub(crate) use test_kit::{Checkout, Invocation as Gl, Run, check_all, in_both_languages};
+pub(crate) use test_kit::{Checkout, Invocation as Gl, check_all, in_both_languages};
 
 /// Until it is given a server or `.unset("GL_PROJECT_URL")`, it is pointed at one that refuses everything.
 pub(crate) fn gl(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Gl {
