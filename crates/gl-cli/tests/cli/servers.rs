@@ -87,12 +87,12 @@ fn pages_go_together_and_a_missing_one_fails_the_list() {
 }
 
 #[test]
-fn an_issue_posted_between_pages_repeats_no_other() {
+fn an_issue_posted_between_pages_is_listed_and_repeats_no_other() {
     let lab = with_issues(200);
     lab.server.before(When::target_contains("&page=2").once(), |world| {
         world.open_issue("bob", "Late", "", &[]);
     });
-    assert_lists_all(&lab, 200);
+    assert_lists_all(&lab, 201);
 }
 
 #[test]
