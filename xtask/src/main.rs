@@ -5,6 +5,7 @@ mod compare;
 mod conformance;
 mod demo;
 mod ours;
+mod python_gitlab;
 mod reference;
 mod schemas;
 mod workspace;
@@ -27,6 +28,8 @@ enum Task {
     Schemas,
     /// Look for inputs on which gtp and the reference CLI disagree (needs Python 3 and PyPI)
     Compare(compare::Args),
+    /// Check the GitLab simulator with the client python-gitlab (needs Python 3 and PyPI)
+    PythonGitlab,
 }
 
 fn main() -> ExitCode {
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(&args),
         Task::Schemas => schemas::run(),
         Task::Compare(args) => compare::run(&args),
+        Task::PythonGitlab => python_gitlab::run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

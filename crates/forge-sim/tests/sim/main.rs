@@ -1,5 +1,7 @@
 //! The server over a real socket, and the GitHub routes that other tests lean on.
 
+mod gitlab;
+
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
