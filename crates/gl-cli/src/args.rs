@@ -5,7 +5,7 @@ use gtp_gitlab::GitLab;
 use gtp_http::Sender;
 use gtp_term::{Exit, Lang, Problem, print_verbatim};
 
-use crate::commands::{checks, issues, merge_requests, names, setup};
+use crate::commands::{checks, doctor, init, issues, merge_requests, names, request, setup};
 use crate::output::Output;
 use crate::words::Failure;
 use crate::{DONE, config};
@@ -43,6 +43,11 @@ impl Context {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Post tasks, answer questions and open the final merge request
+    #[command(subcommand)]
+    Request(request::Command),
+    Doctor(doctor::Doctor),
+    Init(init::Init),
     #[command(flatten)]
     Setup(setup::Command),
     #[command(flatten)]
@@ -66,6 +71,9 @@ impl Gl {
             lang.choose();
         }
         match self.command {
+            Command::Request(command) => command.run(&self.context),
+            Command::Doctor(command) => command.run(&self.context),
+            Command::Init(command) => command.run(&self.context),
             Command::Setup(command) => Ok(command.run(&self.context)?),
             Command::Issues(command) => command.run(&self.context),
             Command::MergeRequests(command) => command.run(&self.context),

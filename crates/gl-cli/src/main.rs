@@ -1,6 +1,7 @@
 //! The `gl` command.
 
 mod args;
+mod clone;
 mod commands;
 mod config;
 mod input;

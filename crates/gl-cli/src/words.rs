@@ -1,9 +1,17 @@
 //! What a failure means and what to do about it, in English and Japanese side by side.
 
 use gtp_core::Time;
-use gtp_core::idd::Refusal;
+use gtp_core::idd::{Language, Refusal};
 use gtp_gitlab::Error;
-use gtp_term::{Problem, t};
+use gtp_term::{Lang, Problem, t};
+
+/// The language of what is written to GitLab.
+pub(crate) fn language() -> Language {
+    match Lang::current() {
+        Lang::Ja => Language::Ja,
+        Lang::En => Language::En,
+    }
+}
 
 /// Why a command failed. It exists so that `?` can put any cause into words.
 pub(crate) struct Failure(pub(crate) Problem);

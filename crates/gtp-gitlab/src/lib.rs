@@ -7,6 +7,8 @@
 mod client;
 mod error;
 mod guarded;
+mod health;
+mod planting;
 mod reads;
 mod shapes;
 mod writes;

@@ -8,6 +8,7 @@ use gtp_http::Method;
 use serde_json::{Value, json};
 
 use crate::client::{PER_PAGE, segment};
+use crate::error::if_found;
 use crate::{Error, GitLab, MrFilter, shapes};
 
 const SENDS: usize = 3;
@@ -116,6 +117,39 @@ impl GitLab {
                 Ok(it["id"] == id && shapes::is_unresolved(it) != resolved)
             })
         })
+    }
+
+    /// A branch of that name counts as success, whoever made it.
+    pub(crate) fn post_branch(&self, name: &str, from: &str) -> Result<(), Error> {
+        let look = || Ok(self.branch(name)?.map(Value::from));
+        match self.write(Method::Post, "repository/branches", &json!({ "branch": name, "ref": from }), look) {
+            Err(error) if error.status() == Some(400) && look()?.is_some() => Ok(()),
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// Makes a project label, unless there is one of that name. It gives the label that stands then.
+    pub(crate) fn post_label(
+        &self,
+        name: &str,
+        color: &str,
+        description: &str,
+    ) -> Result<Option<Value>, Error> {
+        let path = format!("labels/{}", segment(name)?);
+        let look = || if_found(self.get(&self.at(&path)));
+        let body = json!({ "name": name, "color": color, "description": description });
+        match self.write(Method::Post, "labels", &body, look) {
+            // The loser of a close race may be told 400 in place of 409.
+            Err(error) if matches!(error.status(), Some(400 | 409)) => look(),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// By id, so that a newer label of the same name is never hit.
+    pub(crate) fn delete_label(&self, id: u64) -> Result<(), Error> {
+        let path = format!("labels/{id}");
+        let is_gone = || Ok(if_found(self.get(&self.at(&path)))?.is_none().then_some(Value::Null));
+        if_found(self.write(Method::Delete, &path, &Value::Null, is_gone)).map(drop)
     }
 
     /// Deletes a branch, which closes any open merge request from it.

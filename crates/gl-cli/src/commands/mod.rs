@@ -1,9 +1,13 @@
 //! The commands, a family to a file: their arguments and their `run`.
 
 pub(crate) mod checks;
+pub(crate) mod doctor;
+pub(crate) mod init;
 pub(crate) mod issues;
 pub(crate) mod merge_requests;
 pub(crate) mod names;
+mod plan;
+pub(crate) mod request;
 pub(crate) mod setup;
 
 #[derive(clap::Args)]

@@ -2,12 +2,22 @@
 
 mod bodies;
 mod checks;
+mod clone;
 mod config;
+mod crash;
+mod docs;
+mod doctor;
+mod init;
 mod issues;
 mod lab;
 mod lost_replies;
 mod merge_requests;
 mod messages;
+mod plan;
+mod race;
+mod review;
 mod servers;
+mod simulation;
 mod support;
 mod values;
+mod work;

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::marker::Marker;
+use super::marker::{Marker, NAMESPACE};
 use super::node::NodeId;
 use super::refusal::Refusal;
 
@@ -55,6 +55,15 @@ impl Markdown {
         } else {
             Self::new(&format!("{lines}\n\n{text}"))
         }
+    }
+
+    /// A user's text in which nothing is a marker.
+    pub(super) fn inert(text: &str) -> String {
+        let text = text.replace('\r', "");
+        let mut parts = text.split("<!--");
+        let first = parts.next().unwrap_or_default();
+        let opening = |rest: &str| if rest.trim_start().starts_with(NAMESPACE) { "&lt;!--" } else { "<!--" };
+        [first].into_iter().chain(parts.flat_map(|rest| [opening(rest), rest])).collect()
     }
 
     /// The text.

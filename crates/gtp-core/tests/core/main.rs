@@ -4,6 +4,8 @@ mod carriers;
 mod drafts;
 mod gate;
 mod histories;
+mod idd_plan;
+mod idd_sections;
 mod idd_text;
 mod locations;
 mod snapshots;

@@ -1,0 +1,186 @@
+//! The labels of the workflow, and the one table of how an issue moves between them.
+
+use super::change::{IssueChange, StateEvent};
+use super::forge::{Issue, User};
+use crate::macros::coded_enum;
+
+/// The label that offers an open issue to anyone.
+pub const OFFERED: &str = "assignee:any";
+const STATUS: &str = "status:";
+
+coded_enum! {
+    /// Where an issue stands. Its label is `status:` and the code.
+    Status {
+        /// It waits for a worker.
+        Open = "open",
+        /// It waits for its dependencies.
+        Blocked = "blocked",
+        /// A node is working on it.
+        InProgress = "in-progress",
+        /// It waits for a review.
+        ReviewReady = "review-ready",
+        /// It waits for a person to merge.
+        Approved = "approved",
+        /// It was sent back.
+        NeedsRework = "needs-rework",
+        /// It waits for an answer.
+        NeedsClarification = "needs-clarification",
+        /// It has ended.
+        Done = "done",
+    }
+}
+
+coded_enum! {
+    /// Which issue goes first. Its label is `priority:` and the code.
+    Priority {
+        /// First, and free of the waits that a node puts on its own issues and work.
+        High = "high",
+        /// Also an issue with no such label.
+        Normal = "normal",
+        /// Last.
+        Low = "low",
+    }
+}
+
+coded_enum! {
+    /// What can happen to an issue that has a status.
+    #[non_exhaustive]
+    Event {
+        /// Its dependencies are complete.
+        Unblock = "unblock",
+        /// A worker takes it.
+        Claim = "claim",
+        /// A worker asks a question.
+        Ask = "ask",
+        /// A worker offers a choice.
+        Propose = "propose",
+        /// The requester answers.
+        Clarify = "clarify",
+        /// Its worker gives it back.
+        Release = "release",
+        /// Its worker hands it in.
+        Submit = "submit",
+        /// The requester approves.
+        Approve = "approve",
+        /// The requester sends it back.
+        Rework = "rework",
+        /// The approved commit is no longer the head.
+        Withdraw = "withdraw",
+        /// Its merge requests have ended.
+        Finish = "finish",
+    }
+}
+
+impl Status {
+    /// Every status.
+    pub const ALL: [Self; 8] = {
+        use Status::*;
+        [Open, Blocked, InProgress, ReviewReady, Approved, NeedsRework, NeedsClarification, Done]
+    };
+
+    /// Its label.
+    pub fn label(self) -> String {
+        format!("{STATUS}{self}")
+    }
+
+    /// The labels of a new issue, apart from its priority.
+    pub fn labels_at_posting(has_incomplete_dependency: bool) -> Vec<String> {
+        if has_incomplete_dependency {
+            vec![Self::Blocked.label()]
+        } else {
+            vec![Self::Open.label(), OFFERED.into()]
+        }
+    }
+
+    /// Where an event leads, if it can happen here.
+    pub fn after(self, event: Event) -> Option<Self> {
+        use Status::*;
+        let (from, to): (&[Self], Self) = match event {
+            Event::Unblock => (&[Blocked], Open),
+            // Claiming a blocked issue unblocks it in the same write.
+            Event::Claim => (&[Open, Blocked, NeedsRework, NeedsClarification, InProgress], InProgress),
+            Event::Ask => (&[Open, NeedsRework, InProgress], NeedsClarification),
+            Event::Propose => (&[Open, InProgress], Open),
+            Event::Clarify => (&[NeedsClarification], Open),
+            Event::Release => (&[InProgress], Open),
+            Event::Submit => (&[InProgress], ReviewReady),
+            Event::Approve => (&[ReviewReady], Approved),
+            Event::Rework => (&[ReviewReady, Approved], NeedsRework),
+            Event::Withdraw => (&[Approved], ReviewReady),
+            Event::Finish => (&Self::ALL, Done),
+        };
+        from.contains(&self).then_some(to)
+    }
+}
+
+impl Priority {
+    /// Every priority.
+    pub const ALL: [Self; 3] = [Self::High, Self::Normal, Self::Low];
+
+    /// Its label.
+    pub fn label(self) -> String {
+        format!("priority:{self}")
+    }
+}
+
+impl Event {
+    /// What the event changes in an issue, as a difference from what that shows. `to` is from the table.
+    pub(super) fn change(self, issue: &Issue, to: Status, me: &User) -> IssueChange {
+        use Event::*;
+        let (offers, assignee, state) = match self {
+            Unblock | Clarify => (true, None, None),
+            Release => (true, Some(None), None),
+            Claim | Ask => (false, Some(Some(me.clone())), None),
+            Propose | Submit | Approve | Withdraw => (false, None, None),
+            Rework => (false, None, (!issue.is_open).then_some(StateEvent::Reopen)),
+            Finish => (false, None, issue.is_open.then_some(StateEvent::Close)),
+        };
+        let mut change =
+            IssueChange { add_labels: vec![to.label()], assignee, state, ..IssueChange::default() };
+        // Every other status goes, so that of two changes that cross, the later leaves one label.
+        change.remove_labels =
+            Status::ALL.into_iter().filter(|other| *other != to).map(Status::label).collect();
+        if offers {
+            change.add_labels.push(OFFERED.into());
+        } else if to != Status::Open {
+            change.remove_labels.push(OFFERED.into());
+        }
+        if change.is_applied(issue) { IssueChange::default() } else { change }
+    }
+}
+
+/// What the `status:` labels of an issue add up to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    /// It has none, so it is not ours to touch.
+    Unmanaged,
+    Is(Status),
+    /// It has several.
+    Conflict,
+}
+
+impl Issue {
+    /// Its status, if it has exactly one.
+    pub fn status(&self) -> Option<Status> {
+        if let Standing::Is(status) = self.standing() { Some(status) } else { None }
+    }
+
+    /// Its highest priority.
+    pub fn priority(&self) -> Priority {
+        Priority::ALL.into_iter().find(|it| self.labels.contains(&it.label())).unwrap_or(Priority::Normal)
+    }
+
+    /// Whether the issues that depend on it need wait no longer.
+    pub fn is_complete(&self) -> bool {
+        !self.is_open || self.status() == Some(Status::Done)
+    }
+
+    pub(super) fn standing(&self) -> Standing {
+        let codes = Vec::from_iter(self.labels.iter().filter_map(|label| label.strip_prefix(STATUS)));
+        match codes[..] {
+            [code] => code.parse().map_or(Standing::Unmanaged, Standing::Is),
+            _ if codes.iter().any(|code| code.parse::<Status>().is_ok()) => Standing::Conflict,
+            _ => Standing::Unmanaged,
+        }
+    }
+}

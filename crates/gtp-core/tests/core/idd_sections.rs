@@ -1,0 +1,1 @@
+//! idd_sections
