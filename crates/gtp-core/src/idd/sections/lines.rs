@@ -1,0 +1,161 @@
+//! A description as the lines of the writer's own words, without the marks of headings and lists.
+
+use std::mem::take;
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use super::references;
+use crate::idd::structure::own_words;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    Heading {
+        level: usize,
+        is_underlined: bool,
+    },
+    /// What follows the name on a heading's line.
+    #[default]
+    Value,
+    Item,
+    RestOfItem,
+    Prose,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Line {
+    pub(super) kind: Kind,
+    pub(super) has_checkbox: bool,
+    /// The Markdown, without comments.
+    pub(super) typed: String,
+    /// The words, with a link to an issue as its address.
+    pub(super) plain: String,
+    /// The first code span, or the one word that is fenced right below a heading.
+    pub(super) code: Option<String>,
+}
+
+impl Line {
+    /// `##見出し` is no heading in Markdown, but is meant as one.
+    pub(super) fn heading_level(&self) -> Option<usize> {
+        match self.kind {
+            Kind::Heading { level, .. } => Some(level),
+            _ => {
+                Some(self.typed.chars().take_while(|c| "#＃".contains(*c)).count()).filter(|level| *level > 0)
+            }
+        }
+    }
+
+    /// The rest of a line that starts with `name`, in any case and after any emoji or number.
+    pub(super) fn after(&self, name: &str) -> Option<Self> {
+        let split = |text: &str| {
+            let start = text.to_ascii_lowercase().find(&name.to_ascii_lowercase())?;
+            Some((text[..start].contains(char::is_alphabetic), text[start + name.len()..].to_owned()))
+        };
+        let ((has_words_before, plain), (_, typed)) = (split(&self.plain)?, split(&self.typed)?);
+        let typed = typed.trim_start_matches(['*', '_']).trim_start().trim_start_matches([':', '：']);
+        let typed = typed.strip_prefix("** ").unwrap_or(typed).trim().to_owned();
+        let typed = if typed.chars().all(|c| "*_".contains(c)) { String::new() } else { typed };
+        (!has_words_before).then(|| Self { typed, plain, code: self.code.clone(), ..Self::default() })
+    }
+}
+
+pub(super) fn of(description: &str) -> Vec<Line> {
+    let text = description.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let mut reader = Reader { text: &text, ..Reader::default() };
+    own_words(&text).for_each(|(event, place)| reader.take_in(event, place));
+    reader.end_line();
+    reader.lines
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    text: &'a str,
+    lines: Vec<Line>,
+    line: Line,
+    /// How far the line has been copied, once it has begun.
+    copied: Option<usize>,
+    open_items: usize,
+    is_in_issue_link: bool,
+}
+
+impl Reader<'_> {
+    fn take_in(&mut self, event: Event<'_>, place: Range<usize>) {
+        match event {
+            Event::Start(Tag::Heading { level, .. }) => {
+                self.end_line();
+                let is_underlined = self.text[place].trim_end().contains('\n');
+                self.line.kind = Kind::Heading { level: level as usize, is_underlined };
+            }
+            Event::End(TagEnd::Heading(_)) => {
+                self.line.code = self.line.code.take().or_else(|| fenced_word(&self.text[place.end..]));
+                self.end_line();
+            }
+            Event::Start(Tag::Item) => {
+                self.open_items += 1;
+                self.end_line();
+                self.line.kind = Kind::Item;
+            }
+            Event::End(TagEnd::Item) => {
+                self.open_items = self.open_items.saturating_sub(1);
+                self.end_line();
+            }
+            Event::Start(Tag::Paragraph) if self.line.kind == Kind::Item && self.copied.is_none() => {}
+            Event::SoftBreak | Event::HardBreak | Event::Start(Tag::Paragraph) => self.end_line(),
+            Event::TaskListMarker(_) => self.line.has_checkbox = true,
+            Event::InlineHtml(html) if html.starts_with("<!--") => self.copied = Some(place.end),
+            Event::InlineHtml(_) => {
+                self.line.plain.push(' ');
+                self.copy(place);
+            }
+            Event::Text(words) => self.add(&words, place),
+            Event::Code(code) => {
+                self.add(&format!(" {code} "), place);
+                self.line.code.get_or_insert_with(|| code.into_string());
+            }
+            Event::Start(Tag::Link { dest_url, .. }) if references::is_issue_url(&dest_url) => {
+                self.add(&format!(" {dest_url} "), place.start..place.start);
+                self.is_in_issue_link = true;
+            }
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. }) => {
+                self.copy(place.start..place.start);
+            }
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {
+                self.is_in_issue_link &= event != Event::End(TagEnd::Link);
+                self.copy(place.end..place.end);
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, words: &str, place: Range<usize>) {
+        self.line.plain.push_str(if self.is_in_issue_link { "" } else { words });
+        self.copy(place);
+    }
+
+    fn copy(&mut self, place: Range<usize>) {
+        // The backslash of an escape belongs to no event.
+        let from = self.copied.unwrap_or(place.start - usize::from(self.text[..place.start].ends_with('\\')));
+        self.line.typed.push_str(self.text.get(from..place.end).unwrap_or_default());
+        self.copied = Some(place.end.max(from));
+    }
+
+    fn end_line(&mut self) {
+        let mut line = take(&mut self.line);
+        line.typed = line.typed.trim().replace('\n', " ");
+        if self.copied.take().is_some() {
+            self.lines.push(line);
+        }
+        self.line.kind = if self.open_items > 0 { Kind::RestOfItem } else { Kind::Prose };
+    }
+}
+
+fn fenced_word(below: &str) -> Option<String> {
+    let block = String::from_iter(below.split_inclusive('\n').skip_while(|it| it.trim().is_empty()).take(3));
+    match &Vec::from_iter(Parser::new(&block))[..] {
+        [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))), Event::Text(word), _] => {
+            Some(word.trim().to_owned())
+                .filter(|word| !word.is_empty() && !word.contains(char::is_whitespace))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,162 @@
+//! The sections of an issue's description that the rules read.
+
+mod lines;
+pub(super) mod references;
+mod write;
+
+use lines::{Kind, Line};
+use references::Reference;
+
+/// The language of the headings and notes that are written. Both are always read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// Japanese.
+    Ja,
+    /// English.
+    En,
+}
+
+/// What a description says about the work.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sections {
+    /// The acceptance criteria.
+    pub acceptance: Vec<String>,
+    /// The issues of this project that must be complete first, each once.
+    pub dependencies: Vec<u64>,
+    /// References to issues of other projects, as they were typed.
+    pub foreign_dependencies: Vec<String>,
+    /// The branch that the work merges into, unless that is the project's default.
+    pub target_branch: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Section {
+    Acceptance,
+    Dependencies,
+    Target,
+}
+
+impl Section {
+    const ALL: [Self; 3] = [Self::Acceptance, Self::Dependencies, Self::Target];
+
+    fn heading(self, language: Language) -> &'static str {
+        match (self, language) {
+            (Self::Acceptance, Language::Ja) => "受け入れ条件",
+            (Self::Acceptance, Language::En) => "Acceptance criteria",
+            (Self::Dependencies, Language::Ja) => "依存イシュー",
+            (Self::Dependencies, Language::En) => "Dependencies",
+            (Self::Target, Language::Ja) => "ターゲットブランチ",
+            (Self::Target, Language::En) => "Target branch",
+        }
+    }
+
+    /// The section that a heading opens, and the value on its line. `Dependencies of the build` opens none.
+    fn opened_by(line: &Line) -> Option<(Self, Line)> {
+        let names = Self::ALL.map(|it| [(it, it.heading(Language::Ja)), (it, it.heading(Language::En))]);
+        names.into_iter().flatten().find_map(|(section, name)| {
+            let value = line.after(name)?;
+            let rest = value.plain.trim();
+            let is_apart = !value.plain.starts_with(|c: char| c.is_alphanumeric() || c == '-');
+            let is_value = match section {
+                _ if !rest.starts_with(char::is_alphanumeric) => true,
+                Self::Acceptance => false,
+                Self::Dependencies => is_none(rest) || !references::all_in(rest, "").is_empty(),
+                Self::Target => !rest.contains(char::is_whitespace),
+            };
+            let is_remark = section != Self::Dependencies
+                && (rest.starts_with(['(', '（']) || !rest.contains(char::is_alphanumeric));
+            let value = if is_remark { Line { code: value.code, ..Line::default() } } else { value };
+            (is_apart && is_value).then_some((section, value))
+        })
+    }
+}
+
+impl Sections {
+    /// Reads a description of the project whose page is `project_url`.
+    pub fn read(description: &str, project_url: &str) -> Self {
+        let lines = in_sections(description);
+        let of = |section| lines.iter().filter(move |(it, _)| *it == section).map(|(_, line)| line);
+        let mut sections = Self {
+            acceptance: criteria(&Vec::from_iter(of(Section::Acceptance))),
+            target_branch: of(Section::Target).find_map(branch).filter(|name| !is_none(name)),
+            ..Self::default()
+        };
+        let references =
+            of(Section::Dependencies).flat_map(|line| references::all_in(&line.plain, project_url));
+        for reference in indexmap::IndexSet::<Reference>::from_iter(references) {
+            match reference {
+                Reference::Own(iid) => sections.dependencies.push(iid),
+                Reference::Foreign(typed) => sections.foreign_dependencies.push(typed),
+            }
+        }
+        sections
+    }
+}
+
+/// The lines that stand in a section. One runs to the next heading that is no deeper than its own.
+fn in_sections(description: &str) -> Vec<(Section, Line)> {
+    let (mut found, mut open) = (Vec::new(), None);
+    for line in lines::of(description) {
+        let level = line.heading_level();
+        if let (Some(level), Some((section, value))) = (level, level.and_then(|_| Section::opened_by(&line)))
+        {
+            open = Some((section, level));
+            found.push((section, value));
+        } else if let Some((section, own_level)) = open {
+            match line.kind {
+                Kind::Heading { level, is_underlined } if level <= own_level => {
+                    open = None;
+                    // A rule right below a value makes a heading of it.
+                    if is_underlined && found.last().is_some_and(|(_, last)| last.typed.is_empty()) {
+                        found.extend((section != Section::Acceptance).then_some((section, line)));
+                    }
+                }
+                Kind::Heading { .. } if section != Section::Dependencies => {}
+                _ => found.push((section, line)),
+            }
+        }
+    }
+    found
+}
+
+/// The items of the list. Where there is no list, each line is one.
+fn criteria(lines: &[&Line]) -> Vec<String> {
+    let has_list = lines.iter().any(|line| line.kind == Kind::Item && !line.typed.is_empty());
+    let mut criteria: Vec<String> = Vec::new();
+    for line in lines {
+        let unmarked =
+            ["・", "[ ]", "[]", "[x]", "[X]", "[　]"].iter().find_map(|it| line.typed.strip_prefix(it));
+        match (line.kind, criteria.last_mut()) {
+            (Kind::Item, _) if line.has_checkbox => criteria.push(line.typed.clone()),
+            (Kind::RestOfItem, Some(last)) => *last = format!("{last} {}", line.typed).trim().to_owned(),
+            (Kind::Prose, _) if has_list && unmarked.is_none() => {}
+            _ if is_none(&line.typed) => {}
+            _ => criteria
+                .push(unmarked.filter(|it| !it.starts_with('(')).unwrap_or(&line.typed).trim().to_owned()),
+        }
+    }
+    criteria.retain(|criterion| !criterion.is_empty());
+    criteria
+}
+
+/// It comes from the source, because Markdown takes the underscores of `fix/__init__` for emphasis.
+fn branch(line: &Line) -> Option<String> {
+    let first_word = |text: &str| {
+        let mut words = text.split(|c: char| c.is_whitespace() || "*[]`（、。・".contains(c));
+        words
+            .find(|word| !word.is_empty())
+            .map(|word| word.replace('\\', "").trim_end_matches(['.', ',']).to_owned())
+    };
+    let typed = first_word(&line.typed).filter(|word| !word.is_empty() && !word.starts_with('('));
+    match &line.code {
+        Some(code) if !typed.as_deref().is_some_and(is_none) => Some(code.trim().to_owned()),
+        _ => typed,
+    }
+}
+
+fn is_none(value: &str) -> bool {
+    let value = value.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    matches!(&*value, "" | "none" | "n/a" | "なし" | "無し" | "特になし")
+}
