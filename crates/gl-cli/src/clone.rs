@@ -1,12 +1,68 @@
-//! A fresh clone for a worker.
+//! A fresh clone for a worker, made with git's own credentials.
 
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
 use gtp_core::idd::Project;
-use gtp_term::Problem;
+use gtp_term::{Problem, git, t};
 
 use crate::args::Context;
+use crate::config;
 
-pub(crate) fn fresh(_: &Context, _: &Project, _branch: &str) -> Result<PathBuf, Problem> {
-    Err(Problem::new("not built yet"))
+/// No prompt may wait for a person, and no URL may start a remote helper such as `ext::`.
+const UNATTENDED: [(&str, &str); 6] = [
+    ("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_ASKPASS", ""),
+    ("GCM_INTERACTIVE", "never"),
+    // These make ssh's questions fail, and leave the user's own ssh command as it is.
+    ("SSH_ASKPASS_REQUIRE", "force"),
+    ("SSH_ASKPASS", "false"),
+];
+
+/// A hook sets these, and they would turn the clone on the checkout that it runs in.
+const OF_THIS_CHECKOUT: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
+
+/// A new temporary folder with `branch` checked out. A failure leaves none.
+pub(crate) fn fresh(context: &Context, project: &Project, branch: &str) -> Result<PathBuf, Problem> {
+    let label = context.label_conn.as_deref();
+    let configured = config::project(label)?;
+    let origin = git::configured_origin_url().filter(|url| configured.is_at(url));
+    let source = if origin.is_some() { "origin".to_owned() } else { configured.web_url() };
+    let url = origin.as_ref().unwrap_or(&project.clone_url);
+    clone(url, branch, &config::token_variables(label)?).map_err(|reason| {
+        Problem::new(t!(
+            "The claim stands, but {branch} could not be cloned from {source}: {reason}",
+            "イシューの取得は有効ですが、{source} から {branch} をクローンできませんでした: {reason}"
+        ))
+        .hint(t!(
+            "git must sign in without a prompt, by an SSH key or a credential helper. Then run `gl work claim N --clone` with the issue's number, or clone that branch yourself. `gl work release N` gives the issue back.",
+            "git が SSH 鍵か credential helper で、入力なしに認証できる必要があります。その後イシュー番号を付けて `gl work claim N --clone` を実行するか、そのブランチを自分でクローンしてください。`gl work release N` でイシューを手放せます。"
+        ))
+    })
+}
+
+fn clone(url: &str, branch: &str, secrets: &[String]) -> Result<PathBuf, String> {
+    let mut builder = tempfile::Builder::new();
+    // Others share the temporary folder, and the clone keeps any credentials that the URL has.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.prefix("gl-work-").tempdir().map_err(|error| error.to_string())?;
+    let mut git = Command::new("git");
+    git.args(["clone", "--quiet", "--origin=origin", &format!("--branch={branch}"), "--", url]);
+    git.arg(folder.path()).envs(UNATTENDED).stdin(Stdio::null());
+    for name in secrets.iter().map(String::as_str).chain(OF_THIS_CHECKOUT) {
+        git.env_remove(name);
+    }
+    let output = git.output().map_err(|error| format!("git: {error}"))?;
+    if output.status.success() {
+        return Ok(folder.keep());
+    }
+    Err(without_urls(&String::from_utf8_lossy(&output.stderr).replace(url, "<URL>")))
+}
+
+/// Git also quotes parts of a URL, and URLs that `insteadOf` has given credentials.
+fn without_urls(text: &str) -> String {
+    let words = text.split_whitespace().map(|word| if word.contains("://") { "<URL>" } else { word });
+    Vec::from_iter(words).join(" ")
 }

@@ -1,1 +1,82 @@
-//! health
+//! Reading what a token may do in a project, and making the workflow's labels.
+
+use std::collections::BTreeSet;
+
+use gtp_core::idd::Role;
+use gtp_core::idd::health::{Grant, Health, Label, Protection, missing_labels};
+use gtp_http::{fan_out, join};
+use serde_json::Value;
+
+use crate::client::segment;
+use crate::{Error, GitLab, shapes};
+
+impl GitLab {
+    /// The token's owner by name, and its standing. Only the project and the owner must be readable.
+    pub fn health(&self) -> Result<(String, Health), Error> {
+        let (project, owner) = join(|| self.project(), || self.current_user());
+        let (owner, mut health) = (owner?, Health::default());
+        let (me, branch) = (shapes::user(&owner)?, &project?.default_branch);
+        let can_push = || {
+            let target = self.at(format_args!("repository/branches/{}", segment(branch.as_ref()?).ok()?));
+            self.get(&target).ok()?["can_push"].as_bool()
+        };
+        let protections = || self.all(&self.at("protected_branches")).ok()?.iter().map(protection).collect();
+        let scopes = || {
+            serde_json::from_value(self.get("/personal_access_tokens/self").ok()?.get("scopes")?.clone()).ok()
+        };
+        ((health.can_push, health.protections), (health.scopes, (health.role, health.labels))) = join(
+            || join(can_push, protections),
+            || join(scopes, || join(|| self.role(me.id).ok(), || self.label_names().ok())),
+        );
+        (health.user, health.is_admin) = (me.id, owner["is_admin"] == true);
+        health.default_branch.clone_from(branch);
+        Ok((me.username, health))
+    }
+
+    /// The labels of the workflow that neither the project nor a group above it has.
+    pub fn missing_labels(&self) -> Result<Vec<Label>, Error> {
+        let (project, names) = join(|| self.project(), || self.label_names());
+        Ok(missing_labels(&project.and(names)?))
+    }
+
+    /// Makes labels. One that someone else has just made counts as made.
+    pub fn create_labels(&self, labels: &[Label]) -> Result<(), Error> {
+        let create = |label: &Label| match self.post_label(&label.name, label.color, "")? {
+            Some(_) => Ok(()),
+            None => Err(Error::Request {
+                request: "POST labels".to_owned(),
+                cause: gtp_http::Error::Status {
+                    status: 400,
+                    message: format!("{} was refused", label.name),
+                },
+            }),
+        };
+        fan_out(labels, create).into_iter().collect()
+    }
+
+    fn label_names(&self) -> Result<BTreeSet<String>, Error> {
+        Ok(self.all(&self.at("labels"))?.iter().map(|label| shapes::text(label, "name")).collect())
+    }
+}
+
+fn protection(json: &Value) -> Option<Protection> {
+    let grants = |key: &str| Some(json[key].as_array()?.iter().filter_map(grant).collect());
+    let mut rule = Protection::default();
+    rule.pattern = json["name"].as_str()?.to_owned();
+    (rule.push, rule.merge) = (grants("push_access_levels")?, grants("merge_access_levels")?);
+    Some(rule)
+}
+
+/// A grant to a user, a group or a deploy key carries an `access_level` too, which means nothing there.
+fn grant(json: &Value) -> Option<Grant> {
+    if let Some(user) = json["user_id"].as_u64() {
+        return Some(Grant::User(user));
+    }
+    match shapes::role(json) {
+        _ if !json["deploy_key_id"].is_null() => None,
+        _ if !json["group_id"].is_null() || !json["member_role_id"].is_null() => Some(Grant::Others),
+        Ok(Role(0)) => None,
+        Ok(role) => Some(Grant::Role(role)),
+        Err(_) => Some(Grant::Others),
+    }
+}

@@ -11,6 +11,11 @@ pub fn origin_url() -> Option<String> {
     line(&["remote", "get-url", "origin"])
 }
 
+/// The same as the user wrote it, before any `insteadOf` rewrites it.
+pub fn configured_origin_url() -> Option<String> {
+    Some(line(&["config", "--get-all", "remote.origin.url"])?.lines().next()?.to_owned())
+}
+
 /// The top folder of the checkout.
 pub fn root() -> Option<PathBuf> {
     line(&["rev-parse", "--show-toplevel"]).map(PathBuf::from)

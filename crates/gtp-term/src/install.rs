@@ -20,6 +20,8 @@ const SKILL_FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
 pub struct Install {
     #[serde(skip)]
     root: PathBuf,
+    #[serde(skip)]
+    is_dry_run: bool,
     entries: Vec<Entry>,
 }
 
@@ -50,7 +52,12 @@ impl Install {
                 "フォルダー {name} を開けません: {error}"
             ))
         })?;
-        Ok(Self { root, entries: Vec::new() })
+        Ok(Self { root, is_dry_run: false, entries: Vec::new() })
+    }
+
+    /// In a dry run nothing is written, and each outcome is the one to expect.
+    pub fn dry_run(self, is_dry_run: bool) -> Self {
+        Self { is_dry_run, ..self }
     }
 
     /// The folder, as an absolute path.
@@ -78,6 +85,7 @@ impl Install {
     /// Adds a one-line paragraph to the end of a file, unless it is there, however it is wrapped or quoted.
     /// A paragraph with the same first sentence is the user's own version of it.
     pub fn paragraph(&mut self, path: &str, paragraph: &str) {
+        let is_dry_run = self.is_dry_run;
         self.settle(path, &format!("{paragraph}\n"), |file, old| {
             let opening = paragraph.split_once(". ").map_or(paragraph, |(first, _)| first);
             let present = unwrapped(old);
@@ -85,6 +93,8 @@ impl Install {
                 Ok(Outcome::Unchanged)
             } else if present.contains(&unwrapped(opening)) {
                 Ok(Outcome::Kept)
+            } else if is_dry_run {
+                Ok(Outcome::Appended)
             } else {
                 files::write(file, appended(old, paragraph)).map(|()| Outcome::Appended)
             }
@@ -108,6 +118,9 @@ impl Install {
         page.heading(t!("In {root}", "{root} 内", root = self.root.display()));
         for Entry { path, outcome } in &self.entries {
             let (label, tone) = match outcome {
+                Outcome::Created | Outcome::Appended if self.is_dry_run => {
+                    (t!("to write", "書込予定"), Tone::Plain)
+                }
                 Outcome::Created => (t!("created", "作成"), Tone::Good),
                 Outcome::Appended => (t!("appended", "追記"), Tone::Good),
                 Outcome::Unchanged => (t!("unchanged", "変更なし"), Tone::Plain),
@@ -138,9 +151,15 @@ impl Install {
         existing: impl FnOnce(&Path, &str) -> Result<Outcome, Problem>,
     ) {
         let file = self.root.join(path);
-        let outcome = self
-            .confine(&file)
-            .and_then(|()| if file.exists() { existing(&file, &read(&file)?) } else { create(&file, new) });
+        let outcome = self.confine(&file).and_then(|()| {
+            if file.exists() {
+                existing(&file, &read(&file)?)
+            } else if self.is_dry_run {
+                Ok(Outcome::Created)
+            } else {
+                create(&file, new)
+            }
+        });
         let outcome = outcome.unwrap_or_else(|Problem { message, hint }| Outcome::Failed { message, hint });
         self.entries.push(Entry { path: path.into(), outcome });
     }

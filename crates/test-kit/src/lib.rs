@@ -2,6 +2,7 @@
 
 mod checkout;
 mod invocation;
+mod manual;
 mod run;
 
 use std::sync::Mutex;
@@ -10,6 +11,7 @@ use std::thread;
 
 pub use checkout::Checkout;
 pub use invocation::{Invocation, Program};
+pub use manual::check_command_lines;
 pub use run::Run;
 
 /// Two runs, joined for a snapshot.

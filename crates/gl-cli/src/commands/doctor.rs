@@ -1,17 +1,149 @@
 //! `gl doctor`
 
 use clap::Args;
-use gtp_term::{Exit, Problem};
+use gtp_core::idd::Role;
+use gtp_core::idd::health::{Health, Outcome, missing_labels};
+use gtp_term::{Exit, Page, Problem, Tone, t};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::args::Context;
 use crate::words::Failure;
+use crate::{DONE, FAILED, config};
 
-/// Not built yet
+/// Check the connection, the token, the labels and the default branch's protection
+///
+/// It only reads. Exits 1 if a check fails. A warning, or a check that could not be made, leaves the exit code at 0.
 #[derive(Args)]
 pub(crate) struct Doctor {}
 
-impl Doctor {
-    pub(crate) fn run(self, _: &Context) -> Result<Exit, Failure> {
-        Err(Problem::new("not built yet").into())
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    outcome: Outcome,
+    message: String,
+    hint: Option<String>,
+}
+
+impl Check {
+    fn new(name: &'static str, outcome: Outcome, message: String, hint: Option<String>) -> Self {
+        Self { name, outcome, message, hint: hint.filter(|_| outcome != Outcome::Pass) }
     }
+
+    fn failed(name: &'static str, problem: impl Into<Failure>) -> Self {
+        let Failure(Problem { message, hint }) = problem.into();
+        Self::new(name, Outcome::Fail, message, hint)
+    }
+}
+
+impl Doctor {
+    pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
+        let mut checks = Vec::new();
+        if let Err(failed) = examine(context, &mut checks) {
+            checks.push(failed);
+        }
+        let worst = checks.iter().map(|check| check.outcome).max();
+        context.output.text(&page(&checks), &json!({"outcome": worst, "checks": checks}))?;
+        Ok(if worst == Some(Outcome::Fail) { FAILED } else { DONE })
+    }
+}
+
+/// The error is a check without which the later ones cannot be made.
+fn examine(context: &Context, checks: &mut Vec<Check>) -> Result<(), Check> {
+    let configured = || {
+        config::settings()?;
+        Ok::<_, Problem>((config::project(context.label_conn.as_deref())?.web_url(), context.gitlab()?))
+    };
+    let (url, gitlab) = configured().map_err(|problem| Check::failed("configuration", problem))?;
+    checks.push(Check::new("configuration", Outcome::Pass, url, None));
+    let (user, health) = gitlab.health().map_err(|error| Check::failed("connection", error))?;
+    let signed_in = t!("Signed in as @{user}.", "@{user} として接続しました。");
+    checks.push(Check::new("connection", Outcome::Pass, signed_in, None));
+    checks.extend([scope(&health), role(&health), labels(&health)]);
+    let branch = gitlab.default_branch().map_err(|error| Check::failed("default_branch", error))?;
+    checks.extend([
+        protection("merge", health.stops_merge(), &t!("merging into {branch}", "{branch} へのマージ")),
+        protection("push", health.stops_push(), &t!("pushing to {branch}", "{branch} への push ")),
+    ]);
+    Ok(())
+}
+
+fn scope(health: &Health) -> Check {
+    let message = match health.scopes.as_ref().map(|scopes| scopes.join(", ")) {
+        Some(scopes) => t!("The token's scopes: {scopes}", "トークンのスコープ: {scopes}"),
+        None => t!("The token's scopes could not be read.", "トークンのスコープを読めませんでした。"),
+    };
+    let hint = t!("Use a token with the `api` scope.", "`api` スコープのトークンを使ってください。");
+    Check::new("scope", health.scope_outcome(), message, Some(hint))
+}
+
+fn role(health: &Health) -> Check {
+    let message = match health.role {
+        None => t!("The role could not be read.", "ロールを読めませんでした。"),
+        Some(Role(0)) => t!("Not a member of the project.", "プロジェクトのメンバーではありません。"),
+        Some(Role(10)) => "Guest".into(),
+        Some(Role(15)) => "Planner".into(),
+        Some(Role::REPORTER) => "Reporter".into(),
+        Some(Role::DEVELOPER) => "Developer".into(),
+        Some(Role(40)) => "Maintainer".into(),
+        Some(Role(50)) => "Owner".into(),
+        Some(Role(level)) => t!("Access level {level}", "アクセスレベル {level}"),
+    };
+    let hint = t!(
+        "Making branches and merge requests needs Developer. Posting and reviewing issues needs Reporter.",
+        "ブランチと MR の作成には Developer、イシューの投稿とレビューには Reporter が必要です。"
+    );
+    Check::new("role", health.role_outcome(), message, Some(hint))
+}
+
+fn labels(health: &Health) -> Check {
+    let message = match health.labels.as_ref().map(missing_labels) {
+        None => t!("The labels could not be read.", "ラベルを読めませんでした。"),
+        Some(missing) if missing.is_empty() => t!("Every label exists.", "すべてのラベルがあります。"),
+        Some(missing) => {
+            let names = Vec::from_iter(missing.into_iter().map(|label| label.name)).join(", ");
+            t!("Missing: {names}", "不足: {names}")
+        }
+    };
+    let hint = t!("Run `gl init`.", "`gl init` を実行してください。");
+    Check::new("labels", health.labels_outcome(), message, Some(hint))
+}
+
+fn protection(name: &'static str, stops: Option<bool>, act: &str) -> Check {
+    let message = match stops {
+        Some(true) => {
+            t!("GitLab stops this token from {act}.", "このトークンによる {act}は GitLab が拒否します。")
+        }
+        Some(false) => t!(
+            "Branch protection does not stop this token from {act}.",
+            "このトークンによる {act}をブランチ保護は止めません。"
+        ),
+        None => t!(
+            "It is unknown whether branch protection stops this token from {act}.",
+            "このトークンによる {act}をブランチ保護が止めるかは不明です。"
+        ),
+    };
+    let hint = t!(
+        "Give agents a Developer's token, and allow only Maintainers under Settings > Repository > Protected branches.",
+        "エージェントには Developer のトークンを渡し、設定 > リポジトリ > 保護ブランチ で Maintainer だけを許可してください。"
+    );
+    Check::new(name, Outcome::of_safeguard(stops), message, Some(hint))
+}
+
+fn page(checks: &[Check]) -> Page {
+    const WIDTH: usize = 7;
+    let mut page = Page::new();
+    for Check { name, outcome, message, hint } in checks {
+        let (label, tone) = match outcome {
+            Outcome::Pass => (t!("pass", "正常"), Tone::Good),
+            Outcome::Warn => (t!("warn", "注意"), Tone::Caution),
+            Outcome::Unknown => (t!("unknown", "不明"), Tone::Caution),
+            Outcome::Fail => (t!("fail", "失敗"), Tone::Bad),
+        };
+        page.field(&label, WIDTH, format!("{name}: {message}")).tone(tone);
+        if let Some(hint) = hint {
+            page.field("", WIDTH, hint);
+        }
+    }
+    page
 }

@@ -35,6 +35,11 @@ pub(crate) fn project(label: Option<&str>) -> Result<Project, Problem> {
     Project::locate(&Entry::chosen(label)?)
 }
 
+/// The environment variables to keep from other programs, since the token may be in them.
+pub(crate) fn token_variables(label: Option<&str>) -> Result<Vec<String>, Problem> {
+    Ok(token::variables(&Entry::chosen(label)?))
+}
+
 /// An environment variable. An empty one counts as unset.
 fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?;

@@ -44,6 +44,14 @@ impl Project {
         Ok(Self { api, path: remote.path_below(&root).to_owned(), root, is_entrys_choice })
     }
 
+    /// Whether a git URL names this project. GitLab ignores the letter case of a path.
+    pub(crate) fn is_at(&self, url: &str) -> bool {
+        url.parse().is_ok_and(|remote: Remote| {
+            remote.host() == self.root.host()
+                && remote.path_below(&self.root).eq_ignore_ascii_case(&self.path)
+        })
+    }
+
     pub(crate) fn web_url(&self) -> String {
         self.root.join(&self.path)
     }

@@ -28,6 +28,17 @@ pub(super) fn find(entry: &Entry, project: &Project) -> Result<Token, Problem> {
     parse(&token, &source)
 }
 
+/// The environment variables that a token may come from.
+pub(super) fn variables(entry: &Entry) -> Vec<String> {
+    let (mut names, mut rest) =
+        (Vec::from(VARIABLES.map(str::to_owned)), entry.token.as_deref().unwrap_or_default());
+    while let Some((_, name, after)) = split_at_variable(rest) {
+        names.push(name.to_owned());
+        rest = after;
+    }
+    names
+}
+
 pub(super) fn parse(token: &str, source: &str) -> Result<Token, Problem> {
     token.parse().map_err(|_| {
         Problem::new(t!(
