@@ -1,7 +1,7 @@
 //! The sections of an issue's description that the rules read.
 
 mod lines;
-pub(super) mod references;
+mod references;
 mod write;
 
 use lines::{Kind, Line};

@@ -3,13 +3,13 @@
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(in crate::idd) enum Reference {
+pub(super) enum Reference {
     Own(u64),
     /// Another project's issue, as it was typed.
     Foreign(String),
 }
 
-pub(in crate::idd) fn all_in(text: &str, project_url: &str) -> Vec<Reference> {
+pub(super) fn all_in(text: &str, project_url: &str) -> Vec<Reference> {
     let (text, own) = (String::from_iter(text.nfkc()), place(project_url));
     let mut references = Vec::new();
     let mut add = |is_own: bool, iid, typed: &str| {

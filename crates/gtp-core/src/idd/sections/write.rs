@@ -24,7 +24,7 @@ impl Sections {
 
 fn contained(body: &str) -> String {
     let body = Markdown::inert(body);
-    let body = body.trim_end().trim_start_matches(['\n', '\u{feff}']);
+    let body = body.trim_start_matches('\u{feff}').trim();
     // Only a browser knows what these hide.
     let lower = body.to_ascii_lowercase();
     let leaves_html_open = [("<details", "</details"), ("<!--", "-->")]

@@ -1,0 +1,126 @@
+//! What can be wrong with a plan file.
+
+use super::Size;
+
+/// A problem and its place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The line, from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub flaw: Flaw,
+}
+
+/// What is wrong.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Flaw {
+    #[error("this is not YAML: {cause}")]
+    Syntax { cause: String },
+    #[error("a second YAML document starts")]
+    SecondDocument,
+    #[error("YAML drops {text} as a comment")]
+    Commented { text: String },
+    #[error("{limit:?} is past the limit of {}", limit.most())]
+    PastLimit { limit: Limit },
+    #[error("{key} is none of the keys {}", known.join(", "))]
+    UnknownKey { key: String, known: &'static [&'static str] },
+    #[error("{key} is given twice")]
+    DuplicateKey { key: String },
+    #[error("{key} is missing or empty")]
+    Missing { key: &'static str },
+    #[error("the keys {} are expected", known.join(", "))]
+    NotKeys { known: &'static [&'static str] },
+    #[error("{key} takes text")]
+    NotText { key: &'static str },
+    #[error("{key} takes a whole number, not {typed}")]
+    NotNumber { key: &'static str, typed: String },
+    #[error("{typed} is no priority")]
+    BadPriority { typed: String },
+    #[error("{typed} cannot be a task's id")]
+    BadId { typed: String },
+    #[error("{typed} cannot be a feature's name")]
+    BadFeature { typed: String },
+    #[error("feature and derived_from exclude each other")]
+    FeatureAndParent,
+    #[error("the id {id} is taken on line {first_line}")]
+    DuplicateId { id: String, first_line: usize },
+    #[error("a task of size {size} must be split")]
+    TooLarge { size: Size },
+    #[error("{typed} is neither a task nor an issue's number")]
+    UnknownDependency { typed: String },
+    #[error("there is no issue {iid}")]
+    NoIssue { iid: u64 },
+    #[error("tasks wait for each other: {}", ids.join(" -> "))]
+    Cycle { ids: Vec<String> },
+}
+
+impl Flaw {
+    pub(super) fn at(self, line: usize) -> Finding {
+        Finding { line, flaw: self }
+    }
+
+    /// The stable code that stands for it in JSON.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Syntax { .. } | Self::SecondDocument => "syntax",
+            Self::Commented { .. } => "unquoted_hash",
+            Self::PastLimit { .. } => "past_limit",
+            Self::UnknownKey { .. } => "unknown_key",
+            Self::DuplicateKey { .. } => "duplicate_key",
+            Self::Missing { .. } => "missing",
+            Self::NotKeys { .. }
+            | Self::NotText { .. }
+            | Self::NotNumber { .. }
+            | Self::BadPriority { .. }
+            | Self::BadId { .. }
+            | Self::BadFeature { .. } => "bad_value",
+            Self::FeatureAndParent => "feature_and_derived_from",
+            Self::DuplicateId { .. } => "duplicate_id",
+            Self::TooLarge { .. } => "too_large",
+            Self::UnknownDependency { .. } => "unknown_dependency",
+            Self::NoIssue { .. } => "unknown_issue",
+            Self::Cycle { .. } => "cycle",
+        }
+    }
+}
+
+/// What a plan can have too much of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Bytes of the file, with its aliases written out.
+    Bytes,
+    /// Levels of nesting.
+    Depth,
+    /// Tasks.
+    Tasks,
+    /// Existing issues that it names.
+    Issues,
+    /// Dependencies of all tasks together.
+    Dependencies,
+    /// Characters of a title.
+    Title,
+    /// Bytes of one task's body and criteria. Escaped, they still fit a description.
+    TaskBytes,
+}
+
+impl Limit {
+    /// The most that is accepted.
+    pub fn most(self) -> usize {
+        match self {
+            Self::Bytes => 2 << 20,
+            Self::Depth => 16,
+            Self::Tasks | Self::Issues => 200,
+            Self::Dependencies => 20_000,
+            Self::Title => 255,
+            Self::TaskBytes => 100_000,
+        }
+    }
+
+    pub(super) fn check(self, count: usize, line: usize) -> Result<(), Finding> {
+        if count > self.most() { Err(Flaw::PastLimit { limit: self }.at(line)) } else { Ok(()) }
+    }
+}
