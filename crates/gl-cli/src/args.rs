@@ -5,14 +5,16 @@ use gtp_gitlab::GitLab;
 use gtp_http::Sender;
 use gtp_term::{Exit, Lang, Problem, print_verbatim};
 
-use crate::commands::{checks, doctor, init, issues, merge_requests, names, request, setup};
+use crate::commands::{
+    board, checks, doctor, init, issues, merge_requests, names, request, review, setup, work,
+};
 use crate::output::Output;
 use crate::words::Failure;
 use crate::{DONE, config};
 
 /// GitLab issues as a task queue for several agents. It never merges.
 #[derive(Parser)]
-#[command(name = "gl", version, max_term_width = 110, args_override_self = true)]
+#[command(name = "gl", version, max_term_width = 110, args_override_self = true, after_help = AFTER_HELP)]
 pub(crate) struct Gl {
     #[command(flatten)]
     context: Context,
@@ -22,6 +24,8 @@ pub(crate) struct Gl {
     #[command(subcommand)]
     command: Command,
 }
+
+const AFTER_HELP: &str = "Exit codes: 0 done, 1 refused or failed, 2 usage, 3 nothing to do.";
 
 /// The options that every command takes.
 #[derive(Args)]
@@ -43,9 +47,17 @@ impl Context {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Take an issue, ask about it and hand it in
+    #[command(subcommand)]
+    Work(work::Command),
+    /// Judge work against its acceptance criteria
+    #[command(subcommand)]
+    Review(review::Command),
     /// Post tasks, answer questions and open the final merge request
     #[command(subcommand)]
     Request(request::Command),
+    /// Show every open issue and what it waits for, those that need a person first
+    Board,
     Doctor(doctor::Doctor),
     Init(init::Init),
     #[command(flatten)]
@@ -71,6 +83,9 @@ impl Gl {
             lang.choose();
         }
         match self.command {
+            Command::Work(command) => command.run(&self.context),
+            Command::Review(command) => command.run(&self.context),
+            Command::Board => board::run(&self.context),
             Command::Request(command) => command.run(&self.context),
             Command::Doctor(command) => command.run(&self.context),
             Command::Init(command) => command.run(&self.context),

@@ -26,6 +26,14 @@ impl Body {
         typed_or_saved(self.body, self.body_file)
     }
 
+    /// For a step that means nothing without its text.
+    pub(crate) fn read_required(self) -> Result<String, Problem> {
+        self.read()?.filter(|text| !text.trim().is_empty()).ok_or_else(|| {
+            Problem::new(t!("The text is empty.", "本文が空です。"))
+                .hint(t!("Give it with --body or --body-file.", "--body か --body-file で指定してください。"))
+        })
+    }
+
     pub(crate) fn read_replacement(self) -> Result<Option<String>, Problem> {
         replacement(self.body, self.body_file)
     }

@@ -10,10 +10,12 @@ mod guarded;
 mod health;
 mod planting;
 mod reads;
+mod session;
 mod shapes;
 mod writes;
 
 pub use client::GitLab;
 pub use error::Error;
 pub use reads::{IssueFilter, MrFilter};
+pub use session::{Session, Swept};
 pub use writes::Noteable;

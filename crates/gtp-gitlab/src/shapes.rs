@@ -1,6 +1,7 @@
 //! GitLab's JSON, and how it becomes the core's facts.
 
 use gtp_core::Time;
+use gtp_core::idd::workflow::lock::Lock;
 use gtp_core::idd::{self, MrState};
 use serde::Deserialize;
 use serde_json::Value;
@@ -135,6 +136,14 @@ pub(crate) fn is_of_trial_merge(pipeline: &Value) -> bool {
 pub(crate) fn is_unresolved(discussion: &Value) -> bool {
     let mut notes = discussion["notes"].as_array().into_iter().flatten();
     notes.any(|note| note["resolvable"] == true && note["resolved"] != true)
+}
+
+pub(crate) fn lock(label: &Value) -> Option<Lock> {
+    Lock::of_label(label["id"].as_u64()?, label["name"].as_str()?, &text(label, "description"))
+}
+
+pub(crate) fn created_at(json: &Value) -> Result<Time, Error> {
+    decode("created_at", &json["created_at"])
 }
 
 /// A string that may be null or missing.

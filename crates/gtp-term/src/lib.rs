@@ -15,5 +15,5 @@ mod problem;
 pub use install::Install;
 pub use lang::Lang;
 pub use output::{print_json, print_verbatim};
-pub use page::{Page, Tone, escape};
+pub use page::{Page, Tone, escape, quoted};
 pub use problem::{Exit, Problem};

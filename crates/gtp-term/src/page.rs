@@ -30,6 +30,12 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
+/// One word of a command to paste into a shell.
+pub fn quoted(word: &impl ToString) -> String {
+    let word = word.to_string();
+    shlex::try_quote(&word).map(String::from).unwrap_or(word)
+}
+
 /// What a line's colour says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {

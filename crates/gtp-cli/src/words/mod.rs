@@ -10,17 +10,12 @@ pub(crate) mod state;
 
 use std::fmt::Display;
 
+pub(crate) use gtp_term::quoted;
 use gtp_term::t;
 
 /// A commit, by its first twelve digits.
 pub(crate) fn short(sha: &impl Display) -> String {
     format!("{sha:.12}")
-}
-
-/// One word of a command to paste into a shell.
-pub(crate) fn quoted(word: &impl ToString) -> String {
-    let word = word.to_string();
-    shlex::try_quote(&word).map(String::from).unwrap_or(word)
 }
 
 /// The first few items, and how many more there are.

@@ -8,7 +8,16 @@ const MAX_SLUG: usize = 40;
 
 /// `feature/issue-N-SLUG`
 pub fn work_branch(issue: &Issue) -> String {
-    format!("feature/issue-{}-{}", issue.iid, slug(&issue.title).unwrap_or_else(|| "issue".to_owned()))
+    format!("{}{}", prefix(issue.iid), slug(&issue.title, "issue"))
+}
+
+/// `feature/issue-N-HOSTNAME-SLUG`, for when the plain name is taken.
+pub(super) fn host_branch(issue: &Issue, host: &str) -> String {
+    format!("{}{}-{}", prefix(issue.iid), slug(host, "host"), slug(&issue.title, "issue"))
+}
+
+pub(super) fn is_work_branch_of(branch: &str, iid: u64) -> bool {
+    branch.starts_with(&prefix(iid))
 }
 
 /// Whether a branch starts with a prefix, where `feature/issue-4` is no prefix of `feature/issue-42`.
@@ -19,10 +28,14 @@ pub fn has_branch_prefix(branch: &str, prefix: &str) -> bool {
         .is_some_and(|rest| !(prefix.ends_with(is_digit) && rest.starts_with(is_digit)))
 }
 
-fn slug(text: &str) -> Option<String> {
+fn prefix(iid: u64) -> String {
+    format!("feature/issue-{iid}-")
+}
+
+fn slug(text: &str, if_empty: &str) -> String {
     let text = String::from_iter(text.nfkc()).to_lowercase();
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut slug = Vec::from_iter(words).join("-");
     slug.truncate(MAX_SLUG);
-    Some(slug.trim_end_matches('-').to_owned()).filter(|slug| !slug.is_empty())
+    if slug.is_empty() { if_empty } else { slug.trim_end_matches('-') }.to_owned()
 }

@@ -33,6 +33,12 @@ pub enum Marker {
     Advised(String),
     /// The work was sent back.
     Rework,
+    /// The branch that a claim chose.
+    WorkBranch(String),
+    /// The worker's summary at handing in.
+    Submitted,
+    /// The issue has been told which dependencies it waits for.
+    DependencyWait,
     /// A name that this version gives no meaning.
     Other(String),
 }
@@ -81,6 +87,9 @@ impl Marker {
             ("approved-sha", false) => Self::ApprovedSha(value),
             ("non-requester-reviewed", false) => Self::Advised(value),
             ("rework", _) => Self::Rework,
+            ("work-branch", false) => Self::WorkBranch(value),
+            ("submitted", _) => Self::Submitted,
+            ("dependency-wait", _) => Self::DependencyWait,
             _ => Self::Other(name.to_owned()),
         }
     }
@@ -99,6 +108,9 @@ impl fmt::Display for Marker {
             Self::ApprovedSha(sha) => ("approved-sha:", &**sha),
             Self::Advised(node) => ("non-requester-reviewed:", &**node),
             Self::Rework => ("rework", ""),
+            Self::WorkBranch(name) => ("work-branch:", &**name),
+            Self::Submitted => ("submitted", ""),
+            Self::DependencyWait => ("dependency-wait", ""),
             Self::Other(name) => (&**name, ""),
         };
         write!(f, "<!-- {NAMESPACE}{kind}{value} -->")

@@ -3,6 +3,7 @@
 //! - [`Marker`]s in descriptions and notes say who posted, took or judged an issue.
 //! - [`Markdown`] is the only text that a write can carry, and it sets off no quick action.
 //! - [`defer`] holds the four checks that tell a node to leave an issue alone.
+//! - [`Status::after`] is the table of transitions, and [`workflow`] holds each role's steps.
 
 mod branch;
 mod change;
@@ -19,6 +20,7 @@ mod sections;
 mod status;
 mod structure;
 mod thread;
+pub mod workflow;
 
 pub use branch::{has_branch_prefix, work_branch};
 pub use change::{IssueChange, MrChange, NewIssue, NewMr, StateEvent};

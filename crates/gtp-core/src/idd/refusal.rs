@@ -1,5 +1,10 @@
 //! Why the rules forbid a step.
 
+use super::forge::Role;
+use super::status::{Event, Status};
+use super::workflow::Wait;
+use crate::Time;
+
 /// A step that must not be taken, with the facts that say why.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -17,4 +22,42 @@ pub enum Refusal {
     MrExists { url: String },
     #[error("the text is longer than GitLab's limit of {limit} bytes")]
     TooLong { limit: usize },
+    #[error("there is no issue {iid}")]
+    NoIssue { iid: u64 },
+    #[error("issue {iid} has no status label")]
+    Unmanaged { iid: u64 },
+    #[error("issue {iid} has several status labels")]
+    Conflict { iid: u64 },
+    #[error("issue {iid} is closed")]
+    Closed { iid: u64 },
+    #[error("issue {iid} is {status}, where {event} cannot happen")]
+    WrongStatus { iid: u64, status: Status, event: Event },
+    #[error("issue {} cannot be taken now: {}", .0.iid, .0.reason)]
+    NotCandidate(Wait),
+    #[error("this takes access level {}", needed.0)]
+    RoleTooLow { needed: Role },
+    #[error("issue {iid} is not this node's")]
+    NotOwner { iid: u64, owner: Option<String> },
+    #[error("this node's lease on issue {iid} has run out")]
+    LeaseRanOut { iid: u64 },
+    #[error("the lock on issue {iid} has been held too long to write under")]
+    LockRanOut { iid: u64 },
+    #[error("issue {iid} has no open merge request")]
+    NoOpenMr { iid: u64 },
+    #[error("{branch} has no changes")]
+    NoChanges { branch: String },
+    #[error("the head of {url} is not the commit that was reviewed")]
+    OtherHead { url: String, head: Option<String> },
+    #[error("the pipeline of {url} is {status}")]
+    Pipeline { url: String, status: String },
+    #[error("this node did the work of issue {iid}, and may not approve it until {until}")]
+    OwnWork { iid: u64, until: Time },
+    #[error("issue {iid} has been sent back {rounds} times")]
+    TooManyRounds { iid: u64, rounds: usize },
+    #[error("issue {iid} is this account's own request")]
+    OwnRequest { iid: u64 },
+    #[error("no issue has {name} as its integration branch")]
+    NotAnIntegrationBranch { name: String },
+    #[error("the issues {iids:?} are not done")]
+    Unfinished { iids: Vec<u64> },
 }

@@ -2,9 +2,10 @@
 
 use super::forge::{Note, Role, User};
 use super::marker::Marker;
+use crate::Time;
 
 /// How `gl.py` nodes begin a note that sends work back. They write no marker for it.
-const REWORK_HEADING: &str = "## ❌ 差し戻し";
+pub(super) const REWORK_HEADING: &str = "## ❌ 差し戻し";
 
 /// An issue's notes by Reporters and above, oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -43,13 +44,64 @@ impl Thread {
         &self.0[self.0.iter().rposition(|entry| entry.worker().is_some()).unwrap_or(0)..]
     }
 
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    pub(super) fn count(&self, marker: &Marker) -> usize {
+        self.0.iter().filter(|entry| entry.markers.contains(marker)).count()
+    }
+
+    pub(super) fn newest(&self, marker: &Marker) -> Option<&Note> {
+        from_newest(&self.0, marker)?.first().map(|entry| &entry.note)
+    }
+
+    /// When the newest question was asked, and whether it has an answer.
+    pub(super) fn question(&self) -> Option<(Time, bool)> {
+        from_newest(&self.0, &Marker::Question).map(asked_and_answered)
+    }
+
+    /// The notes in which an answer to the newest question would be.
+    pub(super) fn since_question(&self) -> &[Entry] {
+        from_newest(self.cycle(), &Marker::Question).unwrap_or(self.cycle())
+    }
+
+    /// When this cycle's newest proposal was made, if it has no answer.
+    pub(super) fn unanswered_proposal(&self) -> Option<Time> {
+        let (made_at, is_answered) = asked_and_answered(from_newest(self.cycle(), &Marker::Proposal)?);
+        (!is_answered).then_some(made_at)
+    }
+
+    /// The commit of the newest approval. One by a `gl.py` node names none.
+    pub(super) fn approved_sha(&self) -> Option<&str> {
+        let is_approval = |marker: &Marker| matches!(marker, Marker::Approved(_) | Marker::ApprovedSha(_));
+        let newest = self.0.iter().rfind(|entry| entry.markers.iter().any(is_approval))?;
+        newest
+            .markers
+            .iter()
+            .find_map(|it| if let Marker::ApprovedSha(sha) = it { Some(&**sha) } else { None })
+    }
+
     pub(super) fn is_advised_by(&self, node: &str) -> bool {
         let advice = Marker::Advised(node.to_owned());
         self.cycle().iter().any(|entry| entry.markers.contains(&advice))
     }
 }
 
+/// The entries from the newest with this marker on. There is at least one.
+fn from_newest<'a>(entries: &'a [Entry], marker: &Marker) -> Option<&'a [Entry]> {
+    entries.iter().rposition(|entry| entry.markers.contains(marker)).map(|at| &entries[at..])
+}
+
+fn asked_and_answered(entries: &[Entry]) -> (Time, bool) {
+    (entries[0].note.created_at, entries.iter().any(Entry::is_answer))
+}
+
 impl Entry {
+    pub(super) fn is_answer(&self) -> bool {
+        self.markers.is_empty()
+    }
+
     pub(super) fn worker(&self) -> Option<&str> {
         self.markers
             .iter()

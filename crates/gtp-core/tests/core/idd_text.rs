@@ -54,6 +54,9 @@ fn every_stored_marker_reads_back() {
         "requester-approved:a1",
         "approved-sha:abc",
         "non-requester-reviewed:a1",
+        "work-branch:feature/issue-1-a",
+        "submitted",
+        "dependency-wait",
         "rework",
     ];
     for name in names {

@@ -1,9 +1,14 @@
 //! What a failure means and what to do about it, in English and Japanese side by side.
 
+mod refusal;
+pub(crate) mod wait;
+
 use gtp_core::Time;
 use gtp_core::idd::{Language, Refusal};
 use gtp_gitlab::Error;
 use gtp_term::{Lang, Problem, t};
+
+use self::refusal::refused;
 
 /// The language of what is written to GitLab.
 pub(crate) fn language() -> Language {
@@ -11,6 +16,11 @@ pub(crate) fn language() -> Language {
         Lang::Ja => Language::Ja,
         Lang::En => Language::En,
     }
+}
+
+/// `#1, #2`
+pub(crate) fn numbers(iids: &[u64]) -> String {
+    Vec::from_iter(iids.iter().map(|iid| format!("#{iid}"))).join(", ")
 }
 
 /// Why a command failed. It exists so that `?` can put any cause into words.
@@ -124,62 +134,4 @@ fn not_the_api() -> String {
         "This is not the JSON of GitLab's API. Check the URL that `gl project-info` shows, and any sign-in proxy. If GitLab is installed under a sub-path, set GITLAB_BASE_URL.",
         "GitLab API の JSON ではありません。`gl project-info` が示す URL と、サインイン用プロキシの有無を確認してください。GitLab がサブパスにある場合は GITLAB_BASE_URL を設定します。"
     )
-}
-
-fn refused(refusal: &Refusal) -> Problem {
-    let (message, hint) = match refusal {
-        Refusal::NotRequester { iid, author } => (
-            t!(
-                "Only the requester may do this, and #{iid} was opened by @{author}.",
-                "これを行えるのは依頼者だけです。#{iid} の作成者は @{author} です。"
-            ),
-            t!("Leave them a note instead.", "代わりにコメントで伝えてください。"),
-        ),
-        Refusal::AutoMergeArmed { url } => (
-            t!(
-                "Auto-merge is armed on {url}, and this could set it off.",
-                "{url} には自動マージが設定されており、この操作でマージされるおそれがあります。"
-            ),
-            t!(
-                "Ask a person to cancel the auto-merge there, then run this again.",
-                "人に自動マージを取り消してもらってから再実行してください。"
-            ),
-        ),
-        Refusal::NoBranch { name } => (
-            t!("The project has no branch {name}.", "プロジェクトにブランチ {name} がありません。"),
-            t!(
-                "Check the name, or push the branch first.",
-                "名前を確認するか、先にブランチを push してください。"
-            ),
-        ),
-        Refusal::EmptyRepository => (
-            t!("The project has no default branch.", "プロジェクトにデフォルトブランチがありません。"),
-            t!(
-                "Push a first commit, and check that the token may read the repository.",
-                "最初のコミットを push し、トークンでリポジトリを読めることを確認してください。"
-            ),
-        ),
-        Refusal::MrExists { url } => (
-            t!(
-                "{url} is open already between these branches.",
-                "これらのブランチ間には {url} がすでに開いています。"
-            ),
-            t!(
-                "Use that one. `gl update-mr` changes it.",
-                "その MR を使ってください。`gl update-mr` で変更できます。"
-            ),
-        ),
-        Refusal::TooLong { limit } => (
-            t!(
-                "The text is past GitLab's limit of {limit} bytes.",
-                "本文が GitLab の上限 {limit} バイトを超えています。"
-            ),
-            t!(
-                "Shorten it, or commit it as a file and link to that.",
-                "短くするか、ファイルとしてコミットしてリンクしてください。"
-            ),
-        ),
-        _ => return Problem::new(refusal.to_string()),
-    };
-    Problem::new(message).hint(hint)
 }

@@ -1,0 +1,101 @@
+//! Every open issue of the workflow and what it waits for, from no one node's point of view.
+
+use serde::Serialize;
+
+use super::claim::MrLink;
+use super::facts::{Facts, Read, Stop, each};
+use super::task::Task;
+use super::wait::{Wait, WaitReason};
+use super::{candidates, dependencies, review, sweep};
+use crate::Time;
+use crate::idd::status::Standing;
+use crate::idd::{OFFERED, Priority, Status, Thread};
+
+/// One issue. It serialises as `gl` prints it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names are GitLab's")]
+pub struct Row {
+    /// What it waits for, with its number.
+    #[serde(flatten)]
+    pub wait: Wait,
+    pub needs_person: bool,
+    pub title: String,
+    pub url: String,
+    /// `None` if it has several.
+    pub status: Option<Status>,
+    pub priority: Priority,
+    pub assignees: Vec<String>,
+    /// The node that took it last, once work has begun.
+    pub owner: Option<String>,
+    /// When that node's lease ends, while it runs.
+    pub lease_until: Option<Time>,
+    pub mr: Option<MrLink>,
+}
+
+/// Those that need a person first, then by status and priority.
+pub fn rows(facts: &Facts) -> Result<Vec<Row>, Stop> {
+    let tasks = facts.tasks(Read::OpenIssues)?;
+    let tasks = Vec::from_iter(
+        tasks.filter(|task| task.issue.is_open && task.issue.standing() != Standing::Unmanaged),
+    );
+    dependencies::anticipate(&tasks);
+    let mut rows = each(tasks.into_iter().map(row))?;
+    rows.sort_by_key(|row| (!row.needs_person, row.status, row.priority, row.wait.iid));
+    Ok(rows)
+}
+
+fn row(task: Task) -> Result<Row, Stop> {
+    let (issue, status) = (task.issue, task.issue.status());
+    let has_begun = !matches!(status, None | Some(Status::Open | Status::Blocked));
+    let may_have_proposal = issue.note_count != Some(0) && task.answer_due(issue.updated_at).is_some();
+    let thread = if has_begun || may_have_proposal { task.thread() } else { Ok(Thread::default()) };
+    let (mr, thread) = (task.open_mr()?, thread?);
+    let lease_until =
+        task.lease(&thread).filter(|_| matches!(status, Some(Status::InProgress | Status::NeedsRework)));
+    let wait = wait(task, &thread, lease_until)?;
+    Ok(Row {
+        needs_person: wait.reason.needs_person(),
+        wait,
+        title: issue.title.clone(),
+        url: issue.url.clone(),
+        status,
+        priority: issue.priority(),
+        assignees: issue.assignees.iter().map(|user| user.username.clone()).collect(),
+        owner: thread.worker().filter(|_| has_begun).map(|(node, _)| node.to_owned()),
+        lease_until,
+        mr: mr.map(Into::into),
+    })
+}
+
+fn wait(task: Task, thread: &Thread, lease: Option<Time>) -> Result<Wait, Stop> {
+    let iid = task.iid();
+    let Some(status) = task.issue.status() else { return Ok(WaitReason::Conflict.of(iid)) };
+    if sweep::due(task)?.is_some() {
+        return Ok(WaitReason::Sweep.of(iid));
+    }
+    let own = match status {
+        Status::Approved => Some(WaitReason::Merge.of(iid)),
+        Status::ReviewReady if review::is_stuck(task, thread)? => Some(WaitReason::Stuck.of(iid)),
+        Status::ReviewReady => Some(WaitReason::Review.of(iid)),
+        Status::Done => Some(WaitReason::NotClaimable.of(iid)),
+        Status::InProgress | Status::NeedsRework => WaitReason::Lease.until(iid, lease),
+        Status::NeedsClarification => match thread.question().unwrap_or((task.issue.updated_at, false)) {
+            (asked_at, false) => {
+                Some(Wait { until: task.answer_due(asked_at), ..WaitReason::Answer.of(iid) })
+            }
+            (_, true) => None,
+        },
+        Status::Open if !task.issue.labels.contains(OFFERED) && task.issue.assignees.is_empty() => {
+            Some(WaitReason::NotOffered.of(iid))
+        }
+        Status::Open | Status::Blocked => None,
+    };
+    match own {
+        Some(wait) => Ok(wait),
+        None => {
+            Ok(candidates::wait_of_any_node(task, || Ok(thread.clone()))?
+                .unwrap_or(WaitReason::Worker.of(iid)))
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! What has been read. Whatever a rule consults and lacks is noted, so the rules decide what is fetched.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::lock::Lock;
+use super::task::Task;
+use crate::Time;
+use crate::idd::{
+    Issue, Language, MergeRequest, Node, Note, Pipeline, Project, Refusal, Role, Sections, Settings, Status,
+    Thread, User,
+};
+
+/// One read, and the variant of [`Reading`] that answers it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Read {
+    /// `Project`
+    Project,
+    /// `User`: the token's owner.
+    Me,
+    /// `Issues`: the open ones.
+    OpenIssues,
+    /// `Issues`: every one.
+    AllIssues,
+    /// `Issues`: the closed ones by this user that have this status.
+    ClosedIssues(u64, Status),
+    /// `Issues`: those of these numbers that exist.
+    Issues(Vec<u64>),
+    /// `Mrs`: all that were updated at this time or later.
+    MrsSince(Time),
+    /// `Role` of a user.
+    Role(u64),
+    /// `Notes` of an issue.
+    Notes(u64),
+    /// `Times` at which an issue was reopened.
+    Reopenings(u64),
+    /// `Branch` of this name.
+    Branch(String),
+    /// `Pipelines` of an MR.
+    Pipelines(u64),
+    /// `Count` of an MR's changed files. Any positive number will do for all of them.
+    Changes(u64),
+    /// `Count` of the issues that are done, or 0 if GitLab does not say.
+    DoneCount,
+    /// `Locks`
+    Locks,
+}
+
+/// What a [`Read`] returned.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "`Read` explains each variant")]
+pub enum Reading {
+    Project(Project),
+    User(User),
+    Issues(Vec<Issue>),
+    Mrs(Vec<MergeRequest>),
+    Role(Role),
+    Notes(Vec<Note>),
+    Times(Vec<Time>),
+    /// The commit that it is at, if it exists.
+    Branch(Option<String>),
+    Pipelines(Vec<Pipeline>),
+    Count(u64),
+    Locks(Vec<Lock>),
+}
+
+/// Why a rule gives no result.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Stop {
+    /// It needs what [`Facts::take_wanted`] names.
+    Unread,
+    /// It forbids the step.
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+/// Like `collect`, but it looks at every item first, so that their reads share a round.
+pub(super) fn each<T>(results: impl IntoIterator<Item = Result<T, Stop>>) -> Result<Vec<T>, Stop> {
+    Vec::from_iter(results).into_iter().collect()
+}
+
+/// What one node has read of one project.
+#[derive(Debug)]
+pub struct Facts {
+    pub(super) node: Node,
+    pub(super) settings: Settings,
+    pub(super) language: Language,
+    pub(super) now: Time,
+    readings: BTreeMap<Read, Reading>,
+    /// `None` for a number that no issue has.
+    issues: BTreeMap<u64, Option<(Issue, OnceCell<Sections>)>>,
+    wanted: RefCell<BTreeSet<Read>>,
+}
+
+/// The payload of one variant of [`Reading`].
+macro_rules! consult {
+    ($facts:expr, $read:expr, $variant:ident) => {
+        match $facts.consult($read) {
+            Some(Reading::$variant(fact)) => Ok(fact),
+            _ => Err(Stop::Unread),
+        }
+    };
+}
+
+impl Facts {
+    /// Nothing read yet. Notes are written in `language`.
+    pub fn new(node: Node, settings: Settings, language: Language) -> Self {
+        let (readings, issues) = (BTreeMap::new(), BTreeMap::new());
+        let wanted = BTreeSet::from([Read::Project, Read::Me]).into();
+        Self { node, settings, language, now: Time::default(), readings, issues, wanted }
+    }
+
+    /// The reads that the rules lacked since the last call. They can be made together.
+    pub fn take_wanted(&mut self) -> Vec<Read> {
+        let (mut reads, mut iids) = (Vec::new(), Vec::new());
+        for read in self.wanted.take() {
+            match (read, reads.last()) {
+                (Read::Issues(more), _) => iids.extend(more),
+                // The earliest comes first, and holds the others.
+                (Read::MrsSince(_), Some(Read::MrsSince(_))) => {}
+                (read, _) => reads.push(read),
+            }
+        }
+        reads.extend(iids.chunks(100).map(|page| Read::Issues(page.to_vec())));
+        reads
+    }
+
+    /// Takes a reading, and the server's time when it was made.
+    pub fn record(&mut self, read: Read, mut reading: Reading, now: Time) {
+        self.now = self.now.max(now);
+        if let Read::Issues(iids) = &read {
+            self.issues.extend(iids.iter().map(|iid| (*iid, None)));
+        }
+        if let Reading::Issues(issues) = &mut reading {
+            issues.drain(..).for_each(|issue| self.record_issue(issue));
+        }
+        self.readings.insert(read, reading);
+    }
+
+    /// Takes an issue as a write left it.
+    pub fn record_issue(&mut self, issue: Issue) {
+        self.issues.insert(issue.iid, Some((issue, OnceCell::new())));
+    }
+
+    /// Takes an MR as a write left it.
+    pub fn record_mr(&mut self, mr: &MergeRequest) {
+        for reading in self.readings.values_mut() {
+            if let Reading::Mrs(mrs) = reading {
+                mrs.retain(|old| old.iid != mr.iid);
+                mrs.push(mr.clone());
+            }
+        }
+    }
+
+    /// Has an issue read again, and whatever a rule then consults of its notes, MRs and branches.
+    /// Call it once the issue's lock is held.
+    pub fn read_again(&mut self, iid: u64) {
+        self.want(Read::Issues(vec![iid]));
+        let is_outdated =
+            |read: &Read| *read == Read::Notes(iid) || matches!(read, Read::MrsSince(_) | Read::Branch(_));
+        self.readings.retain(|read, _| !is_outdated(read));
+    }
+
+    /// Has a read join this round, since a rule is about to consult it.
+    pub(super) fn anticipate(&self, read: Read) {
+        self.consult(read);
+    }
+
+    pub(super) fn project(&self) -> Result<&Project, Stop> {
+        consult!(self, Read::Project, Project)
+    }
+
+    pub(super) fn default_branch(&self) -> Result<&str, Stop> {
+        Ok(self.project()?.default_branch.as_deref().ok_or(Refusal::EmptyRepository)?)
+    }
+
+    pub(super) fn me(&self) -> Result<&User, Stop> {
+        consult!(self, Read::Me, User)
+    }
+
+    /// GitLab would ignore the labels of a lower role, and the rules its notes.
+    pub(super) fn require_role(&self, needed: Role) -> Result<(), Stop> {
+        let role = *consult!(self, Read::Role(self.me()?.id), Role)?;
+        if role >= needed { Ok(()) } else { Err(Refusal::RoleTooLow { needed }.into()) }
+    }
+
+    /// Every issue known once `list` has been read, by number.
+    pub(super) fn tasks(&self, list: Read) -> Result<impl Iterator<Item = Task<'_>>, Stop> {
+        consult!(self, list, Issues)?;
+        let (project, me) = (self.project()?, self.me()?);
+        Ok(self.issues.values().flatten().map(move |known| self.view(known, project, me)))
+    }
+
+    pub(super) fn find(&self, iid: u64) -> Result<Option<Task<'_>>, Stop> {
+        let known = self.issues.get(&iid).ok_or_else(|| self.want(Read::Issues(vec![iid])))?;
+        let (project, me) = (self.project()?, self.me()?);
+        Ok(known.as_ref().map(|known| self.view(known, project, me)))
+    }
+
+    pub(super) fn task(&self, iid: u64) -> Result<Task<'_>, Stop> {
+        Ok(self.find(iid)?.ok_or(Refusal::NoIssue { iid })?)
+    }
+
+    fn view<'a>(
+        &'a self,
+        known: &'a (Issue, OnceCell<Sections>),
+        project: &Project,
+        me: &'a User,
+    ) -> Task<'a> {
+        let (issue, sections) = known;
+        let sections = sections.get_or_init(|| Sections::read(&issue.description, &project.url));
+        Task { facts: self, me, issue, sections }
+    }
+
+    pub(super) fn notes(&self, iid: u64) -> Result<&[Note], Stop> {
+        // Most notes that matter are this account's, so its role need not wait for them.
+        self.anticipate(Read::Role(self.me()?.id));
+        consult!(self, Read::Notes(iid), Notes).map(Vec::as_slice)
+    }
+
+    pub(super) fn thread(&self, iid: u64) -> Result<Thread, Stop> {
+        let notes = self.notes(iid)?;
+        let role = |user: &User| consult!(self, Read::Role(user.id), Role).copied();
+        each(notes.iter().map(|note| role(&note.author)))?;
+        Ok(Thread::new(notes.iter().cloned(), |user| role(user).unwrap_or_default()))
+    }
+
+    pub(super) fn mrs_since(&self, time: Time) -> Result<&[MergeRequest], Stop> {
+        let earliest = self
+            .readings
+            .range(Read::MrsSince(Time::default())..=Read::MrsSince(time.max(Time::default())))
+            .next();
+        consult!(self, earliest.map_or(Read::MrsSince(time), |(read, _)| read.clone()), Mrs)
+            .map(Vec::as_slice)
+    }
+
+    pub(super) fn reopenings(&self, iid: u64) -> Result<&[Time], Stop> {
+        consult!(self, Read::Reopenings(iid), Times).map(Vec::as_slice)
+    }
+
+    pub(super) fn branch(&self, name: &str) -> Result<Option<&str>, Stop> {
+        consult!(self, Read::Branch(name.to_owned()), Branch).map(Option::as_deref)
+    }
+
+    pub(super) fn pipelines(&self, mr: u64) -> Result<&[Pipeline], Stop> {
+        consult!(self, Read::Pipelines(mr), Pipelines).map(Vec::as_slice)
+    }
+
+    pub(super) fn count(&self, read: Read) -> Result<u64, Stop> {
+        consult!(self, read, Count).copied()
+    }
+
+    pub(super) fn locks(&self) -> Result<&[Lock], Stop> {
+        consult!(self, Read::Locks, Locks).map(Vec::as_slice)
+    }
+
+    fn consult(&self, read: Read) -> Option<&Reading> {
+        self.readings.get(&read).or_else(|| {
+            self.want(read);
+            None
+        })
+    }
+
+    fn want(&self, read: Read) -> Stop {
+        self.wanted.borrow_mut().insert(read);
+        Stop::Unread
+    }
+}

@@ -1,0 +1,24 @@
+//! The steps of the requester, the worker and the reviewer, as pure rules.
+//!
+//! Each rule is a function of [`Facts`]. Run it, fetch what [`Facts::take_wanted`] then names, and
+//! repeat until that is empty. A rule that changes an issue gives a [`Step`], which is the difference
+//! from what GitLab shows, so a step that is run again does only what is left of it.
+
+pub mod board;
+pub mod candidates;
+pub mod claim;
+mod dependencies;
+mod facts;
+pub mod lock;
+mod notes;
+pub mod request;
+pub mod review;
+mod step;
+pub mod sweep;
+mod task;
+mod wait;
+pub mod work;
+
+pub use facts::{Facts, Read, Reading, Stop};
+pub use step::{Step, Write};
+pub use wait::{Wait, WaitReason};

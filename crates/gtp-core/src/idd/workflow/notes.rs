@@ -1,0 +1,98 @@
+//! The notes that the steps post: a heading, the writer's text and the markers.
+
+use super::facts::Stop;
+use super::step::Write;
+use super::task::Task;
+use crate::idd::thread::{Entry, REWORK_HEADING};
+use crate::idd::{Language, Markdown, Marker};
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'a> {
+    Claim { branch: &'a str },
+    Question,
+    Proposal,
+    Answer,
+    Summary { mr: u64 },
+    DependencyWait,
+    Approval { author: &'a str, mr: u64, sha: &'a str },
+    Rework,
+    Advice,
+}
+
+pub(super) struct Note<'a> {
+    pub(super) kind: Kind<'a>,
+    pub(super) task: Task<'a>,
+    pub(super) body: &'a str,
+}
+
+impl Note<'_> {
+    /// Whether this account has posted it among these notes, in either language.
+    pub(super) fn is_among(&self, entries: &[Entry]) -> Result<bool, Stop> {
+        let texts = [self.text(Language::Ja)?, self.text(Language::En)?];
+        let mut mine =
+            entries.iter().map(|entry| &entry.note).filter(|note| note.author.id == self.task.me.id);
+        Ok(mine.any(|note| texts.iter().any(|text| text.is_stored_as(&note.body))))
+    }
+
+    /// Its posting, unless it is among these notes.
+    pub(super) fn unless_among(&self, entries: &[Entry]) -> Result<Option<Write>, Stop> {
+        let (facts, iid) = (self.task.facts, self.task.iid());
+        let after = facts.notes(iid)?.iter().map(|note| note.id).max().unwrap_or(0);
+        Ok((!self.is_among(entries)?).then_some(Write::Note { iid, text: self.text(facts.language)?, after }))
+    }
+
+    fn text(&self, language: Language) -> Result<Markdown, Stop> {
+        let node = self.task.facts.node.id.to_string();
+        let say = |en: &str, ja: &str| if language == Language::Ja { ja } else { en }.to_owned();
+        let (heading, markers) = match self.kind {
+            Kind::Claim { branch } => (
+                say("## 🚀 Work started", "## 🚀 作業開始"),
+                vec![Marker::Worker(node), Marker::WorkBranch(branch.to_owned())],
+            ),
+            Kind::Question => (say("## ❓ Question", "## ❓ 確認依頼"), vec![Marker::Question]),
+            Kind::Proposal => (say("## 💡 Proposal", "## 💡 方針の提案"), vec![Marker::Proposal]),
+            Kind::Answer => (say("## 💬 Answer", "## 💬 回答"), Vec::new()),
+            Kind::Summary { mr } => (
+                format!("{} (!{mr})", say("## 📦 Ready for review", "## 📦 レビュー依頼")),
+                vec![Marker::Submitted],
+            ),
+            Kind::DependencyWait => (
+                say("## ⏳ Waiting for dependencies", "## ⏳ 依存イシューの完了待ち"),
+                vec![Marker::DependencyWait],
+            ),
+            Kind::Approval { author, mr, sha } => (
+                say(
+                    &format!("## ✅ Approved\n\n@{author} please merge !{mr}, at {sha}."),
+                    &format!("## ✅ 承認\n\n@{author} !{mr}（コミット {sha}）のマージをお願いします。"),
+                ),
+                vec![Marker::Approved(node), Marker::ApprovedSha(sha.to_owned())],
+            ),
+            Kind::Rework => (say("## ❌ Sent back", REWORK_HEADING), vec![Marker::Rework]),
+            Kind::Advice => (say("## 👀 Advice", "## 👀 レビュー所見"), vec![Marker::Advised(node)]),
+        };
+        Ok(Markdown::marked(&format!("{heading}\n\n{}", Markdown::inert(self.body)), &markers)?)
+    }
+}
+
+/// A text for an MR in which "fixes #7" closes nothing. GitLab wants a plain space after the verb, so a
+/// no-break one reads the same and does not match.
+pub(super) fn without_closing_patterns(text: &str) -> String {
+    const VERBS: [&str; 4] = ["clos", "fix", "resolv", "implement"];
+    const ENDINGS: [&str; 6] = ["", "e", "s", "es", "ed", "ing"];
+    let is_verb = |word: &str| {
+        let word = word.trim_end_matches(':').to_ascii_lowercase();
+        VERBS.iter().any(|verb| ENDINGS.iter().any(|ending| word.ends_with(&format!("{verb}{ending}"))))
+    };
+    let is_reference = |rest: &str| {
+        let mut words =
+            rest.split(' ').filter(|word| !matches!(&*word.to_ascii_lowercase(), "" | "issue" | "issues"));
+        let word = words.next().and_then(|word| word.lines().next()).unwrap_or_default();
+        ["#", "GL-", "/issues/", "/work_items/"].iter().any(|sign| word.contains(sign))
+    };
+    let (mut safe, mut rest) = (String::new(), text);
+    while let Some((word, after)) = rest.split_once(' ') {
+        safe.extend([word, if is_verb(word) && is_reference(after) { "\u{a0}" } else { " " }]);
+        rest = after;
+    }
+    safe + rest
+}

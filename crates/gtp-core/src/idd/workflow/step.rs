@@ -1,0 +1,64 @@
+//! A plan of writes for one issue.
+
+use crate::idd::{Issue, IssueChange, Markdown, MrChange, NewMr, Status};
+
+/// One write. None can merge, close an MR or delete an issue.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's line explains its fields")]
+pub enum Write {
+    /// Posts a note on an issue whose newest note is `after`.
+    Note { iid: u64, text: Markdown, after: u64 },
+    /// Changes an issue, which leaves it at `status`.
+    Issue { iid: u64, change: IssueChange, status: Status },
+    /// Makes a branch.
+    Branch { name: String, from: String },
+    /// Opens an MR.
+    OpenMr(NewMr),
+    /// Changes an MR.
+    Mr { iid: u64, change: MrChange },
+    /// Removes the label `id`, a lock on an issue that its holder left behind.
+    Unlock { iid: u64, id: u64 },
+}
+
+/// What is left to do to one issue.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The issue.
+    pub iid: u64,
+    /// Its page.
+    pub url: String,
+    /// Its status afterwards.
+    pub status: Status,
+    /// Whether a claim could cross it. Then take the issue's [lock](super::lock), call
+    /// [`Facts::read_again`](super::Facts::read_again), and carry out what the rule gives after that.
+    pub needs_lock: bool,
+    /// The writes up to the change of the issue, which commits the step, in their order.
+    pub writes: Vec<Write>,
+    /// The writes after that, which need no lock.
+    pub follow_up: Vec<Write>,
+}
+
+impl Step {
+    pub(super) fn keeping(issue: &Issue, status: Status) -> Self {
+        let (iid, url) = (issue.iid, issue.url.clone());
+        Self { iid, url, status, needs_lock: false, writes: Vec::new(), follow_up: Vec::new() }
+    }
+
+    pub(super) fn changing(issue: &Issue, status: Status, change: IssueChange) -> Self {
+        let write =
+            (change != IssueChange::default()).then_some(Write::Issue { iid: issue.iid, change, status });
+        Self { writes: Vec::from_iter(write), ..Self::keeping(issue, status) }
+    }
+
+    /// Puts a write first. The change of the issue stays last, so a crash leaves the step to be run again.
+    pub(super) fn preceded_by(mut self, write: Option<Write>) -> Self {
+        self.writes.splice(..0, write);
+        self
+    }
+
+    pub(super) fn under_lock(self, needs_lock: bool) -> Self {
+        Self { needs_lock, ..self }
+    }
+}

@@ -1,0 +1,134 @@
+//! One issue with the facts around it: the questions that several rules ask of it.
+
+use super::facts::{Facts, Stop};
+use super::step::Step;
+use crate::Time;
+use crate::idd::branch::is_work_branch_of;
+use crate::idd::status::Standing;
+use crate::idd::{
+    Event, Issue, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User, defer,
+};
+
+/// How long a question or a proposal waits for its answer.
+const ANSWER_MINUTES: f64 = 24.0 * 60.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub(super) facts: &'a Facts,
+    pub(super) me: &'a User,
+    pub(super) issue: &'a Issue,
+    pub(super) sections: &'a Sections,
+}
+
+impl<'a> Task<'a> {
+    pub(super) fn iid(self) -> u64 {
+        self.issue.iid
+    }
+
+    /// Whether it is open in GitLab, with this status alone.
+    pub(super) fn is(self, status: Status) -> bool {
+        self.issue.is_open && self.issue.status() == Some(status)
+    }
+
+    pub(super) fn is_my_request(self) -> bool {
+        self.issue.author.id == self.me.id
+    }
+
+    /// By priority, then oldest first.
+    pub(super) fn order(self) -> (Priority, Time, u64) {
+        (self.issue.priority(), self.issue.created_at, self.iid())
+    }
+
+    pub(super) fn status(self) -> Result<Status, Refusal> {
+        match self.issue.standing() {
+            Standing::Is(status) => Ok(status),
+            Standing::Unmanaged => Err(Refusal::Unmanaged { iid: self.iid() }),
+            Standing::Conflict => Err(Refusal::Conflict { iid: self.iid() }),
+        }
+    }
+
+    /// The step that makes an event happen, if the table allows it. Other writes are added to it.
+    pub(super) fn transition(self, event: Event) -> Result<Step, Stop> {
+        let (iid, status) = (self.iid(), self.status()?);
+        let to = status.after(event).ok_or(Refusal::WrongStatus { iid, status, event })?;
+        if !self.issue.is_open && !matches!(event, Event::Rework | Event::Finish) {
+            return Err(Refusal::Closed { iid }.into());
+        }
+        self.facts.require_role(Role::REPORTER)?;
+        Ok(Step::changing(self.issue, to, event.change(self.issue, to, self.me)))
+    }
+
+    /// The step that is left when everything has been done.
+    pub(super) fn nothing_left(self) -> Result<Step, Stop> {
+        Ok(Step::keeping(self.issue, self.status()?))
+    }
+
+    pub(super) fn thread(self) -> Result<Thread, Stop> {
+        self.facts.thread(self.iid())
+    }
+
+    /// Its MRs, oldest first.
+    pub(super) fn mrs(self) -> Result<Vec<&'a MergeRequest>, Stop> {
+        let all = self.facts.mrs_since(self.issue.created_at)?.iter();
+        let mut own = Vec::from_iter(
+            all.filter(|mr| !mr.is_from_fork && is_work_branch_of(&mr.source_branch, self.iid())),
+        );
+        own.sort_by_key(|mr| mr.iid);
+        Ok(own)
+    }
+
+    pub(super) fn open_mr(self) -> Result<Option<&'a MergeRequest>, Stop> {
+        Ok(self.mrs()?.into_iter().rfind(|mr| mr.state == MrState::Open))
+    }
+
+    pub(super) fn target_branch(self) -> Result<&'a str, Stop> {
+        self.sections.target_branch.as_deref().map_or_else(|| self.facts.default_branch(), Ok)
+    }
+
+    pub(super) fn lacks_target_branch(self) -> Result<bool, Stop> {
+        let name = self.target_branch()?;
+        Ok(name != self.facts.default_branch()?
+            && (!is_branch_name(name) || self.facts.branch(name)?.is_none()))
+    }
+
+    /// Whether this node took it last.
+    pub(super) fn is_my_work(self, thread: &Thread) -> bool {
+        thread.worker().is_some_and(|(node, _)| node == self.facts.node.id.as_str())
+    }
+
+    /// When the lease ends, while it runs. With no worker marker, it runs from the last update.
+    pub(super) fn lease(self, thread: &Thread) -> Option<Time> {
+        let since = thread.worker().map_or(self.issue.updated_at, |(_, note)| note.created_at);
+        self.running(since, self.facts.settings.assigned_lock_minutes)
+    }
+
+    /// When the wait for an answer to something asked at this time ends, while it runs.
+    pub(super) fn answer_due(self, asked_at: Time) -> Option<Time> {
+        self.running(asked_at, ANSWER_MINUTES)
+    }
+
+    /// Until when this node leaves the issue to others because it posted it.
+    pub(super) fn self_defer(self) -> Option<Time> {
+        let Facts { node, settings, now, .. } = self.facts;
+        self.unless_urgent(defer::own_issue(self.issue, self.me, &node.id, settings.self_defer_minutes, *now))
+    }
+
+    /// Until when this node may not review the work because it did it.
+    pub(super) fn self_review_lock(self, thread: &Thread) -> Option<Time> {
+        let Facts { node, settings, now, .. } = self.facts;
+        self.unless_urgent(defer::own_work(thread, &node.id, settings.self_review_lock_minutes, *now))
+    }
+
+    fn unless_urgent(self, check: defer::Check) -> Option<Time> {
+        check.until.filter(|_| self.issue.priority() != Priority::High)
+    }
+
+    fn running(self, since: Time, minutes: f64) -> Option<Time> {
+        (self.facts.now.minutes_since(since) < minutes).then(|| since.plus_minutes(minutes))
+    }
+}
+
+/// git has no branch of these names, and no URL could ask for one.
+fn is_branch_name(name: &str) -> bool {
+    !matches!(name, "" | "." | "..")
+}

@@ -1,0 +1,86 @@
+//! What an issue waits for: why a queue skips it, and what the board says of it.
+
+use serde::Serialize;
+
+use crate::Time;
+use crate::macros::coded_enum;
+
+coded_enum! {
+    /// The sorts of [`Wait`].
+    #[non_exhaustive]
+    WaitReason {
+        /// It has more than one status label.
+        Conflict = "status_conflict",
+        /// A dependency was moved, had no MR merged, does not exist or is in another project.
+        DependencyBroken = "dependency_broken",
+        /// It is blocked and lists no dependency.
+        NoDependencies = "no_dependencies",
+        /// Its target branch does not exist.
+        TargetBranchMissing = "target_branch_missing",
+        /// It can be neither approved nor sent back again.
+        Stuck = "stuck",
+        /// It is approved.
+        Merge = "awaiting_merge",
+        /// Its question waits for an answer, or the answer is for its assignee.
+        Answer = "awaiting_answer",
+        /// Its proposal waits for an answer.
+        Proposal = "proposal_pending",
+        /// A dependency is incomplete.
+        Dependency = "dependency_incomplete",
+        /// It is open, and neither offered to anyone nor assigned to this account.
+        NotOffered = "not_offered",
+        /// This node posted it a short while ago.
+        SelfCreated = "self_created_too_recent",
+        /// A lease on it is running.
+        Lease = "assigned_active_lock",
+        /// It is in progress under this machine's node id, perhaps in another terminal.
+        OwnInProgress = "own_in_progress",
+        /// Another node holds its lock.
+        Locked = "locked",
+        /// This node did the work a short while ago.
+        SelfImplemented = "self_implemented_locked",
+        /// This node has advised in this work cycle.
+        AlreadyAdvised = "already_reviewed_this_cycle",
+        /// A worker can take it.
+        Worker = "awaiting_worker",
+        /// A reviewer can take it.
+        Review = "awaiting_review",
+        /// Its MRs have ended, or its approval is stale, and a sweep will see to that.
+        Sweep = "awaiting_sweep",
+        /// It is closed, has no status, or has one that no worker takes.
+        NotClaimable = "not_claimable",
+    }
+}
+
+impl WaitReason {
+    /// Whether it is a person's turn.
+    pub fn needs_person(self) -> bool {
+        self <= Self::Proposal || self == Self::NotOffered
+    }
+}
+
+/// What one issue waits for. It serialises as `gl` prints it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Wait {
+    /// The issue.
+    pub iid: u64,
+    /// What for.
+    pub reason: WaitReason,
+    /// When the wait ends by itself, if it does.
+    pub until: Option<Time>,
+    /// The dependencies in question, such as `#12`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dependencies: Vec<String>,
+}
+
+impl WaitReason {
+    pub(super) fn of(self, iid: u64) -> Wait {
+        Wait { iid, reason: self, until: None, dependencies: Vec::new() }
+    }
+
+    /// The wait, while there is a time at which it ends.
+    pub(super) fn until(self, iid: u64, until: Option<Time>) -> Option<Wait> {
+        until.map(|_| Wait { until, ..self.of(iid) })
+    }
+}

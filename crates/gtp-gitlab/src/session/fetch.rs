@@ -1,0 +1,83 @@
+//! The request behind each of the workflow's reads.
+
+use gtp_core::Time;
+use gtp_core::idd::Status;
+use gtp_core::idd::workflow::{Read, Reading, lock};
+use gtp_http::encode;
+use serde_json::Value;
+
+use crate::error::if_found;
+use crate::{Error, GitLab, Noteable, shapes};
+
+impl GitLab {
+    pub(super) fn fetch(&self, read: &Read) -> Result<Reading, Error> {
+        let issues =
+            |filter: &str| self.each(&format!("issues?{filter}"), shapes::issue).map(Reading::Issues);
+        let with = |status: &Status| format!("labels={}", encode(&status.label()));
+        Ok(match read {
+            Read::Project => Reading::Project(self.project()?.clone()),
+            Read::Me => Reading::User(self.me()?.clone()),
+            Read::OpenIssues => issues("state=opened")?,
+            Read::AllIssues => issues("state=all")?,
+            Read::ClosedIssues(author, status) => {
+                issues(&format!("state=closed&author_id={author}&{}", with(status)))?
+            }
+            Read::Issues(iids) => match iids[..] {
+                [iid] => Reading::Issues(Vec::from_iter(if_found(self.issue(iid))?)),
+                _ => issues(&format!(
+                    "state=all{}",
+                    String::from_iter(iids.iter().map(|iid| format!("&iids%5B%5D={iid}")))
+                ))?,
+            },
+            Read::MrsSince(time) => {
+                let list = format!("merge_requests?state=all&updated_after={}", encode(&time.to_string()));
+                Reading::Mrs(self.each(&list, shapes::mr)?)
+            }
+            Read::Role(user) => Reading::Role(self.role(*user)?),
+            Read::Notes(iid) => Reading::Notes(self.notes(*iid)?),
+            Read::Reopenings(iid) => Reading::Times(self.reopenings(*iid)?),
+            Read::Branch(name) => Reading::Branch(self.branch(name)?),
+            Read::Pipelines(mr) => {
+                Reading::Pipelines(self.pipelines(*mr)?.into_iter().map(|(it, _)| it).collect())
+            }
+            Read::Changes(mr) => {
+                let first =
+                    self.reply::<Vec<Value>>(&self.at(format_args!("merge_requests/{mr}/diffs?per_page=1")))?;
+                Reading::Count(first.body.len() as u64)
+            }
+            Read::DoneCount => {
+                let first = self.reply::<Value>(
+                    &self.at(format_args!("issues?state=all&per_page=1&{}", with(&Status::Done))),
+                )?;
+                Reading::Count(first.header("x-total").and_then(|total| total.parse().ok()).unwrap_or(0))
+            }
+            Read::Locks => {
+                let labels = self.all(
+                    &self.at(format_args!("labels?include_ancestor_groups=false&search={}", lock::PREFIX)),
+                )?;
+                Reading::Locks(labels.iter().filter_map(shapes::lock).collect())
+            }
+            _ => {
+                return Err(Error::malformed(
+                    "GET",
+                    format!("this version of gtp-gitlab cannot read {read:?}"),
+                ));
+            }
+        })
+    }
+
+    /// A server from before state events has no such endpoint, and writes a system note instead.
+    fn reopenings(&self, iid: u64) -> Result<Vec<Time>, Error> {
+        let (rows, key) =
+            match if_found(self.all(&self.at(format_args!("issues/{iid}/resource_state_events"))))? {
+                Some(events) => (events, "state"),
+                None => (self.list_notes(Noteable::Issue(iid))?, "body"),
+            };
+        let reopenings = rows.iter().filter(|row| row[key] == "reopened" && row["system"] != false);
+        reopenings.map(shapes::created_at).collect()
+    }
+
+    fn each<T>(&self, list: &str, shape: fn(&Value) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        self.all(&self.at(list))?.iter().map(shape).collect()
+    }
+}

@@ -1,0 +1,56 @@
+//! Runs the rules of the workflow: fetches what they ask for, and carries out the writes that they give.
+
+mod fetch;
+mod roles;
+mod steps;
+
+use gtp_core::idd::workflow::{Facts, Stop, Write};
+use gtp_http::fan_out;
+
+pub use self::roles::Swept;
+use crate::{Error, GitLab};
+
+/// One command's run against a project.
+#[derive(Debug)]
+pub struct Session<'a> {
+    gitlab: &'a GitLab,
+    facts: Facts,
+    nonce: u64,
+    is_dry_run: bool,
+    written: Vec<Write>,
+}
+
+impl<'a> Session<'a> {
+    /// `nonce` is random, and marks this run's locks. A dry run sends nothing but GET.
+    pub fn new(gitlab: &'a GitLab, facts: Facts, nonce: u64, is_dry_run: bool) -> Self {
+        Self { gitlab, facts, nonce, is_dry_run, written: Vec::new() }
+    }
+
+    /// What has been written so far, or in a dry run would have been. A run's own locks are left out.
+    pub fn written(&self) -> &[Write] {
+        &self.written
+    }
+
+    /// The result of a rule, once it has had every fact that it asks for.
+    pub fn decide<T>(&mut self, rule: impl Fn(&Facts) -> Result<T, Stop>) -> Result<T, Error> {
+        loop {
+            let outcome = rule(&self.facts);
+            let wanted = self.facts.take_wanted();
+            if wanted.is_empty() {
+                return outcome.map_err(stopped);
+            }
+            let gitlab = self.gitlab;
+            let readings = fan_out(&wanted, |read| gitlab.fetch(read));
+            for (read, reading) in wanted.into_iter().zip(readings) {
+                self.facts.record(read, reading?, gitlab.now()?);
+            }
+        }
+    }
+}
+
+fn stopped(stop: Stop) -> Error {
+    match stop {
+        Stop::Refused(refusal) => refusal.into(),
+        Stop::Unread => Error::malformed("GET", "a rule lacks a fact that was read"),
+    }
+}
