@@ -33,7 +33,7 @@ impl Scene {
     fn claim(&self, url: &str) -> Gl {
         self.lab.with(|world| world.project.http_url_to_repo = Some(url.into()));
         let claim = self.lab.gl(["work", "claim", "1", "--clone", "--json"]);
-        claim.checkout(&self.checkout).env("TMPDIR", self.temporary.path())
+        claim.checkout(&self.checkout).env("GTP_LANG", "en").env("TMPDIR", self.temporary.path())
     }
 
     /// The URL of the new clone's origin.

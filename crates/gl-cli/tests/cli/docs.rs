@@ -1,10 +1,14 @@
 //! The examples of the manual and of the skill are real.
 
 use crate::lab::{Lab, Outcome};
-use crate::support::gl;
+use crate::support::{Checkout, Node, gl};
 
 const SKILL: &str = include_str!("../../assets/skills/gitlab-idd/SKILL.md");
 const GUIDE: &str = include_str!("../../../../docs/gitlab.md");
+
+fn plan_in(page: &str) -> &str {
+    page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()
+}
 
 #[test]
 fn every_command_line_in_the_skill_and_the_manual_parses() {
@@ -14,10 +18,32 @@ fn every_command_line_in_the_skill_and_the_manual_parses() {
 #[test]
 fn the_plans_that_they_show_can_be_created() {
     for page in [SKILL, GUIDE] {
-        let plan = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
         let (lab, folder) = (Lab::new(), tempfile::tempdir().unwrap());
-        std::fs::write(folder.path().join("plan.yaml"), plan).unwrap();
+        std::fs::write(folder.path().join("plan.yaml"), plan_in(page)).unwrap();
         lab.gl(["request", "plan", "plan.yaml", "--yes"]).cwd(folder.path()).text();
         assert_eq!(lab.with(|world| world.issues.len()), 2);
     }
+}
+
+#[test]
+fn the_guide_shows_what_its_commands_print() {
+    let (lab, checkout, temporary) = (Lab::new(), Checkout::new(), tempfile::tempdir().unwrap());
+    let branch = "feature/issue-1-add-the-users-table";
+    checkout.write("plan.yaml", plan_in(GUIDE));
+    checkout.git(&["branch", branch]);
+    lab.with(|world| world.project.http_url_to_repo = checkout.path().to_str().map(Into::into));
+    let run = |user: &str, args: &[&str]| {
+        let gl = lab.gl(args).user(user).node(user).checkout(&checkout).env("TMPDIR", temporary.path());
+        gl.env("GTP_LANG", "en").text().replace(&lab.server.url(), "https://gitlab.example.com")
+    };
+    run("bob", &["init"]);
+    let mut printed = vec![run("bob", &["doctor"]), run("alice", &["request", "plan", "plan.yaml", "--yes"])];
+    let claimed = run("bob", &["work", "claim", "--clone"]);
+    let clone = std::fs::read_dir(temporary.path()).unwrap().next().unwrap().unwrap().path();
+    printed.push(claimed.replace(clone.to_str().unwrap(), "/tmp/gl-work-XXXXXX"));
+    lab.with(|world| world.push(branch));
+    printed.push(run("bob", &["work", "submit", "1", "--body", "Added the table and its migration."]));
+    printed.push(run("alice", &["review", "next"]));
+    let shown = GUIDE.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    assert_eq!(Vec::from_iter(shown), printed);
 }
