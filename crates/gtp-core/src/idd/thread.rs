@@ -33,6 +33,18 @@ impl Thread {
         Self(entries)
     }
 
+    /// Only the requester approves or sends back. Such a marker by anyone else keeps no meaning, and its
+    /// note does not become an answer either.
+    pub(super) fn judged_by(mut self, requester: &User) -> Self {
+        let others = self.0.iter_mut().filter(|entry| entry.note.author.id != requester.id);
+        for marker in others.flat_map(|entry| &mut entry.markers) {
+            if matches!(marker, Marker::Approved(_) | Marker::ApprovedSha(_) | Marker::Rework) {
+                *marker = Marker::Other(String::new());
+            }
+        }
+        self
+    }
+
     /// The node of the newest worker marker, and its note.
     pub(super) fn worker(&self) -> Option<(&str, &Note)> {
         let first = self.cycle().first()?;

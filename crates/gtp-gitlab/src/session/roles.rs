@@ -37,7 +37,7 @@ impl Session<'_> {
             })?;
             told.extend(steps.iter().map(|step| step.iid));
             let mut results =
-                self.carry_out(&steps, |facts, iid| claim::step(facts, iid, pick.resumes, host)).into_iter();
+                self.carry_out(&steps, |facts, iid| claim::step(facts, iid, &pick, host)).into_iter();
             // A notice that could not be posted is posted by the next claim, and must not cost this one.
             let brief = match pick.iid.zip(results.next()) {
                 Some((_, Err(Error::Refused(Refusal::NotCandidate(wait))))) => {

@@ -33,6 +33,9 @@ pub struct Pick {
     pub iid: Option<u64>,
     /// Whether it is this node's already.
     pub resumes: bool,
+    /// Whether this run may take it although this node's lease on it is running. An issue that has become
+    /// this node's since it was picked was won by another terminal with the same id.
+    pub(super) may_resume: bool,
     /// What was passed over on the way.
     pub skipped: Vec<Wait>,
 }
@@ -66,12 +69,13 @@ pub fn pick(facts: &Facts, only: Option<u64>, lost: &[Wait]) -> Result<Pick, Sto
     }));
     queue.sort_by_key(|(class, task)| (*class, task.order()));
 
-    let mut undecided = 0;
+    let (mut undecided, may_resume) = (0, only.is_some() || !facts.node.is_shared);
     for (class, task) in queue {
-        match wait(task, class, only.is_some() || !facts.node.is_shared) {
+        match wait(task, class, may_resume) {
             Ok(Some(wait)) => pick.skipped.push(wait),
             Ok(None) => {
                 (pick.iid, pick.resumes) = (Some(task.iid()), class == Class::Resumed);
+                pick.may_resume = pick.resumes && may_resume;
                 break;
             }
             Err(Stop::Unread) if undecided < LOOK_AHEAD => undecided += 1,
@@ -150,11 +154,11 @@ pub(super) fn wait_of_any_node(
     if let Ok(Some(wait)) = dependencies {
         return Ok(Some(wait));
     }
-    let thread = thread();
-    dependencies?;
-    if lacks_target? {
+    if lacks_target == Ok(true) {
         return Ok(Some(WaitReason::TargetBranchMissing.of(iid)));
     }
+    let thread = thread();
+    dependencies.and(lacks_target)?;
     Ok(WaitReason::Proposal.until(iid, thread?.unanswered_proposal().and_then(|at| task.answer_due(at))))
 }
 
@@ -164,7 +168,9 @@ fn wait_for_holder(task: Task, class: Class, may_resume: bool) -> Result<Option<
     let lease = task.lease(&thread);
     Ok(match class {
         Class::Resumed => WaitReason::OwnInProgress.until(iid, lease.filter(|_| !may_resume)),
-        Class::MyRework if thread.worker().is_none() || task.is_my_work(&thread) => None,
+        Class::MyRework if thread.worker().is_none() => None,
+        // Its own marker does not keep a node out, even if a crash left the issue assigned to another.
+        Class::MyRework | Class::Abandoned if task.is_my_work(&thread) => None,
         Class::MyRework | Class::Abandoned => WaitReason::Lease.until(iid, lease),
         Class::Clarified => {
             let (asked_at, is_answered) = thread.question().unwrap_or((task.issue.updated_at, false));

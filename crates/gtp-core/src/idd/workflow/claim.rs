@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::candidates;
+use super::candidates::{self, Pick};
 use super::facts::{Facts, Read, Stop};
 use super::notes::{Kind, Note, without_closing_patterns};
 use super::step::{Step, Write};
@@ -86,12 +86,11 @@ pub fn intent(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     Ok(Step::keeping(facts.task(iid)?.issue, Status::InProgress).under_lock(true))
 }
 
-/// The claim of an issue that is still a candidate. `resumes` is that of the [`Pick`](candidates::Pick):
-/// an issue that has become this node's since then was won by another terminal with the same id.
-pub fn step(facts: &Facts, iid: u64, resumes: bool, host: &str) -> Result<Step, Stop> {
+/// The claim of the picked issue, if that is still a candidate.
+pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
     let branch = branch(task, host);
-    if let Some(wait) = candidates::obstacle(task, resumes)? {
+    if let Some(wait) = candidates::obstacle(task, pick.may_resume)? {
         return Err(Refusal::NotCandidate(wait).into());
     }
     let (branch, target, thread) = (branch?, task.target_branch()?, task.thread()?);

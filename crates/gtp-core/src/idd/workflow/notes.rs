@@ -80,14 +80,20 @@ pub(super) fn without_closing_patterns(text: &str) -> String {
     const VERBS: [&str; 4] = ["clos", "fix", "resolv", "implement"];
     const ENDINGS: [&str; 6] = ["", "e", "s", "es", "ed", "ing"];
     let is_verb = |word: &str| {
-        let word = word.trim_end_matches(':').to_ascii_lowercase();
-        VERBS.iter().any(|verb| ENDINGS.iter().any(|ending| word.ends_with(&format!("{verb}{ending}"))))
+        let word = word.trim_end_matches(':').rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
+        let word = word.unwrap_or_default().to_ascii_lowercase();
+        VERBS.iter().filter_map(|verb| word.strip_prefix(verb)).any(|ending| ENDINGS.contains(&ending))
     };
     let is_reference = |rest: &str| {
-        let mut words =
-            rest.split(' ').filter(|word| !matches!(&*word.to_ascii_lowercase(), "" | "issue" | "issues"));
-        let word = words.next().and_then(|word| word.lines().next()).unwrap_or_default();
-        ["#", "GL-", "/issues/", "/work_items/"].iter().any(|sign| word.contains(sign))
+        let is_filler = |word: &&str| ["", "issue", "issues"].iter().any(|it| word.eq_ignore_ascii_case(it));
+        let word = rest.split(' ').find(|word| !is_filler(word)).and_then(|word| word.lines().next());
+        let is_numbered = |sign| {
+            word.unwrap_or_default()
+                .split(sign)
+                .skip(1)
+                .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        ["#", "GL-", "/issues/", "/work_items/"].into_iter().any(is_numbered)
     };
     let (mut safe, mut rest) = (String::new(), text);
     while let Some((word, after)) = rest.split_once(' ') {
@@ -95,4 +101,19 @@ pub(super) fn without_closing_patterns(text: &str) -> String {
         rest = after;
     }
     safe + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_closing_patterns;
+
+    #[test]
+    fn only_a_closing_pattern_changes() {
+        for text in ["let prefix #1", "./fix #comment", "fix the issue", "fixes\n#7"] {
+            assert_eq!(without_closing_patterns(text), text);
+        }
+        for text in ["Fixes_#7", "(closing:_issue acme/app#7)", "a\nimplemented_https://x/a/-/issues/7"] {
+            assert_eq!(without_closing_patterns(&text.replace('_', " ")), text.replace('_', "\u{a0}"));
+        }
+    }
 }

@@ -64,7 +64,7 @@ impl<'a> Task<'a> {
     }
 
     pub(super) fn thread(self) -> Result<Thread, Stop> {
-        self.facts.thread(self.iid())
+        Ok(self.facts.thread(self.iid())?.judged_by(&self.issue.author))
     }
 
     /// Its MRs, oldest first.

@@ -1,6 +1,7 @@
 //! A worker's steps after, or in place of, a claim.
 
 use super::facts::{Facts, Read, Stop};
+use super::lock;
 use super::notes::{Kind, Note, without_closing_patterns};
 use super::step::{Step, Write};
 use super::task::Task;
@@ -68,16 +69,16 @@ pub fn is_retrospective_due(facts: &Facts) -> Result<bool, Stop> {
     facts.count(Read::DoneCount).map(|done| done > 0 && done % RETROSPECTIVE_EVERY == 0)
 }
 
-/// An issue in progress moves only at its owner's word. While the lease runs no claim can cross that,
-/// so it takes no lock.
+/// An issue in progress moves only at its owner's word. No claim can cross that until the lease is
+/// about to end, so only then does it take the lock.
 fn own_transition(task: Task, thread: &Thread, event: Event) -> Result<Step, Stop> {
     let (step, iid) = (task.transition(event)?, task.iid());
     if !task.is(Status::InProgress) {
         Ok(step)
     } else if !task.is_my_work(thread) {
         Err(Refusal::NotOwner { iid, owner: thread.worker().map(|(node, _)| node.to_owned()) }.into())
-    } else if task.lease(thread).is_some() {
-        Ok(step)
+    } else if let Some(until) = task.lease(thread) {
+        Ok(step.under_lock(until.minutes_since(task.facts.now) < lock::MINUTES as f64))
     } else if event == Event::Submit {
         Err(Refusal::LeaseRanOut { iid }.into())
     } else {
