@@ -6,6 +6,7 @@ mod conformance;
 mod demo;
 mod ours;
 mod python_gitlab;
+mod race;
 mod reference;
 mod schemas;
 mod workspace;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Maintenance tasks. GTP_BIN may name a prebuilt gtp binary
+/// Maintenance tasks. GTP_BIN and GL_BIN may name prebuilt binaries
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -22,8 +23,10 @@ enum Task {
     Demo(demo::Args),
     /// Run case files through the gtp binary and HTTP
     Conformance(conformance::Args),
-    /// Measure gtp beside the reference CLI (needs Python 3, PyPI and GNU time)
+    /// Measure gl, and gtp beside the reference CLI (needs Python 3, PyPI and GNU time)
     Bench(bench::Args),
+    /// Race gl processes for the same issues, and require one winner for each
+    Race(race::Args),
     /// Check the simulator and the decoders against what GitHub publishes (needs Node.js and npm)
     Schemas,
     /// Look for inputs on which gtp and the reference CLI disagree (needs Python 3 and PyPI)
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Task::Demo(args) => demo::run(&args),
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Race(args) => race::run(&args),
         Task::Schemas => schemas::run(),
         Task::Compare(args) => compare::run(&args),
         Task::PythonGitlab => python_gitlab::run(),

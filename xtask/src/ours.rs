@@ -5,9 +5,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use forge_sim::Server;
 use forge_sim::cases::Input;
 use forge_sim::github::World;
+use forge_sim::{Handler, Server};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -43,6 +43,28 @@ impl Gtp {
         let output = self.command(stage).args(args).output();
         let output = output.with_context(|| format!("cannot start {}", self.0.display()))?;
         Ok(Answer::new(output.status.code(), &String::from_utf8_lossy(&output.stdout)))
+    }
+}
+
+/// `gl`, with a home folder that all its runs share.
+pub(crate) struct Gl {
+    path: PathBuf,
+    home: TempDir,
+}
+
+impl Gl {
+    pub(crate) fn build() -> Result<Self> {
+        Ok(Self { path: binary("gl")?, home: TempDir::new()? })
+    }
+
+    /// A run against the project `acme/app`, in an emptied environment.
+    pub(crate) fn command(&self, server: &Server<impl Handler>, user: &str) -> Command {
+        let (mut command, home) = (Command::new(&self.path), self.home.path());
+        command.current_dir(home).env_clear().env("PATH", home).env("HOME", home);
+        command
+            .env("GL_PROJECT_URL", server.url() + "/acme/app")
+            .env("GITLAB_TOKEN", format!("token-{user}"));
+        command
     }
 }
 

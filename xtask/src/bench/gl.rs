@@ -1,7 +1,5 @@
 //! How soon `gl` starts, and how it reads a long list.
 
-use std::process::Command;
-
 use anyhow::Result;
 use forge_sim::Server;
 use forge_sim::gitlab::World;
@@ -9,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Bench;
 use super::measure::{Figures, LATENCY};
-use crate::ours;
+use crate::ours::Gl;
 
 const ISSUES: u64 = 2000;
 
@@ -44,11 +42,8 @@ pub(super) fn list(bench: &mut Bench) -> Result<()> {
 }
 
 fn gl(bench: &Bench, world: World, command: &str, runs: usize, expected: &Value) -> Result<Figures> {
-    let (server, folder) = (Server::bind(world, 0)?, bench.stage.folder.path());
+    let (server, gl) = (Server::bind(world, 0)?, Gl::build()?);
     server.set_latency(LATENCY);
-    let mut gl = Command::new(ours::binary("gl")?);
-    gl.arg(command).current_dir(folder).env_clear().env("PATH", folder).env("HOME", folder);
-    gl.env("GL_PROJECT_URL", server.url() + "/acme/app");
-    gl.env("GITLAB_TOKEN", "token-alice").env("GITLAB_NODE_ID", "bench");
-    bench.measure("gl", &server, &mut gl, runs, expected)
+    let mut run = gl.command(&server, "alice");
+    bench.measure("gl", &server, run.arg(command).env("GITLAB_NODE_ID", "bench"), runs, expected)
 }

@@ -109,10 +109,25 @@ impl Bench {
         runs: usize,
         expected: &Value,
     ) -> Result<Figures> {
+        self.measure_after(|| (), cli, server, command, runs, expected)
+    }
+
+    /// For a command that writes: `prepare` comes before each run, and is not timed.
+    pub(super) fn measure_after(
+        &self,
+        prepare: impl Fn(),
+        cli: &str,
+        server: &Server<impl Handler>,
+        command: &mut Command,
+        runs: usize,
+        expected: &Value,
+    ) -> Result<Figures> {
+        prepare();
         // This run also warms the caches for the timed ones.
         let peak_mb = self.peak_mb(command)?;
         let mut samples = Vec::new();
         for _ in 0..runs {
+            prepare();
             server.reset();
             let start = Instant::now();
             let output = command.output()?;

@@ -7,6 +7,8 @@ mod gl;
 mod large;
 mod list;
 mod measure;
+mod queue;
+mod roles;
 mod tasks;
 
 use anyhow::{Result, ensure};
@@ -27,6 +29,8 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("list", list::run),
     ("gl-start", gl::start),
     ("gl-list", gl::list),
+    ("gl-claim", roles::claim),
+    ("gl-review", roles::review),
 ];
 
 #[derive(clap::Args)]

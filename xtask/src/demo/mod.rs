@@ -3,6 +3,8 @@
 //!
 //! A part is a function of a [`Show`], listed in [`PARTS`].
 
+mod hosted;
+mod queue;
 mod show;
 mod task;
 
@@ -14,7 +16,7 @@ use self::show::Show;
 
 type Part = fn(&mut Show, &Args) -> Result<()>;
 
-const PARTS: &[(&str, Part)] = &[("task", task::run)];
+const PARTS: &[(&str, Part)] = &[("task", task::run), ("queue", queue::run)];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
