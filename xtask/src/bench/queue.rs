@@ -54,8 +54,7 @@ impl Queue {
 }
 
 fn not_to_be_claimed(world: &mut World, unfinished: u64) -> Vec<u64> {
-    let just_posted = marked("", &format!("creator-node-id:{NODE}"));
-    let mut issues = Vec::from_iter((0..3).map(|_| post(world, &just_posted, OPEN)));
+    let mut issues = Vec::from_iter((0..3).map(|_| post_from(NODE, world, "", OPEN)));
     for branch in ["feature/gone", "feature/not-yet"] {
         issues.push(post(world, &format!("## Target branch\n\n{branch}"), OPEN));
         issues.push(post(world, &format!("## Dependencies\n\n- #{unfinished}"), OPEN));
@@ -83,6 +82,7 @@ fn to_be_swept(world: &mut World) -> Vec<(u64, &'static str)> {
     world.close_issue("alice", closed);
     world.push(&world.mr(third).source_branch.clone());
     let freed = post(world, &format!("## Dependencies\n\n- #{closed}"), &["status:blocked"]);
+    world.add_label(&format!("gl-lock-{freed}"), Some("dead-node 0123456789abcdef 2026-07-31T09:00:00Z"));
     vec![(merged, "done"), (closed, "done"), (stale, "review-ready"), (freed, "open")]
 }
 
@@ -97,10 +97,19 @@ fn worked_on(world: &mut World, labels: &[&str]) -> (u64, u64) {
 }
 
 fn post(world: &mut World, sections: &str, labels: &[&str]) -> u64 {
+    post_from("planner", world, sections, labels)
+}
+
+fn post_from(node: &str, world: &mut World, sections: &str, labels: &[&str]) -> u64 {
     let story = "People need to log in before they can see their orders. ".repeat(16);
     let criteria = "- [ ] A wrong password is refused.\n".repeat(4);
     let description = format!("{story}\n\n## Acceptance criteria\n\n{criteria}\n{sections}");
-    world.open_issue("alice", "Add a login page", &description, labels)
+    world.open_issue(
+        "alice",
+        "Add a login page",
+        &marked(&description, &format!("creator-node-id:{node}")),
+        labels,
+    )
 }
 
 fn marked(text: &str, marker: &str) -> String {

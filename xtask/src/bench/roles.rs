@@ -42,6 +42,7 @@ pub(super) fn review(bench: &mut Bench) -> Result<()> {
         for &(iid, status) in &queue.swept {
             ensure!(world.issue(iid).has_label(&format!("status:{status}")), "#{iid} is not {status}");
         }
+        ensure!(!world.labels.iter().any(|label| label.name.starts_with("gl-lock-")), "a lock is left");
         Ok(())
     };
     run(
@@ -80,8 +81,9 @@ fn measure(bench: &Bench, gl: &Gl, role: &Role, queue: &Queue) -> Result<(Figure
     for (size, flag) in sizes.iter_mut().zip([None, Some("--json")]) {
         restore();
         let output = command.args(flag).output()?;
-        ensure!(output.status.success(), "{}: {}", bench.scenario, String::from_utf8_lossy(&output.stderr));
-        *size = output.stdout.len() + output.stderr.len();
+        let said = String::from_utf8([output.stdout, output.stderr].concat())?;
+        ensure!(output.status.success(), "{}: gl ended with {}: {said}", bench.scenario, output.status);
+        *size = said.len();
     }
     server.set_latency(LATENCY);
     let figures = bench.measure_after(restore, "gl", &server, &mut command, 3, &json!({}))?;
