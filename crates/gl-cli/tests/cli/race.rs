@@ -16,7 +16,7 @@ fn queue(issues: u64) -> Lab {
     let lab = Lab::new();
     for _ in 0..issues {
         let description = "## Acceptance criteria\n\n- [ ] It works.\n";
-        lab.with(|world| world.open_issue("alice", "Log in", description, &["status:open", "assignee:any"]));
+        lab.with(|world| world.open_issue("rita", "Log in", description, &["status:open", "assignee:any"]));
     }
     // Wide enough for the racers to overlap.
     lab.server.set_latency(Duration::from_millis(30));
