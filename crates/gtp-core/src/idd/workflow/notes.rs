@@ -70,7 +70,13 @@ impl Note<'_> {
             Kind::Rework => (say("## ❌ Sent back", REWORK_HEADING), vec![Marker::Rework]),
             Kind::Advice => (say("## 👀 Advice", "## 👀 レビュー所見"), vec![Marker::Advised(node)]),
         };
-        Ok(Markdown::marked(&format!("{heading}\n\n{}", Markdown::inert(self.body)), &markers)?)
+        let body = Markdown::inert(self.body);
+        let text = Markdown::marked(&format!("{heading}\n\n{body}"), &markers)?;
+        if text.as_str().starts_with(&heading) {
+            return Ok(text);
+        }
+        // The markers must precede this body, but `gl.py` nodes know a note by how it begins.
+        Ok(Markdown::new(&format!("{}\n\n{body}", Markdown::marked(&heading, &markers)?.as_str()))?)
     }
 }
 

@@ -45,7 +45,7 @@ pub fn submit(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
     let (thread, mr) = (task.thread(), task.open_mr());
     let (thread, mr) = (thread?, mr?);
     let note = |mr| Note { kind: Kind::Summary { mr }, task, body };
-    if let Some(mr) = mr.filter(|_| task.is(Status::ReviewReady))
+    if let Some(mr) = mr.filter(|_| task.is(Status::ReviewReady) && task.is_my_work(&thread))
         && note(mr.iid).is_among(thread.cycle())?
     {
         return task.nothing_left();
