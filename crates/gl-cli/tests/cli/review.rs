@@ -1,1 +1,6 @@
-//! review
+//! The commands of reviewers and requesters.
+
+mod queue;
+mod request;
+mod sweep;
+mod verdicts;

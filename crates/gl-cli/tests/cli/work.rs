@@ -1,1 +1,8 @@
-//! work
+//! The worker's commands, and what all role commands have in common.
+
+mod claim;
+mod handover;
+mod output;
+mod queue;
+mod text;
+mod transitions;
