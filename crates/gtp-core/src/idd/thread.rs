@@ -33,18 +33,6 @@ impl Thread {
         Self(entries)
     }
 
-    /// Only the requester approves or sends back. Such a marker by anyone else keeps no meaning, and its
-    /// note does not become an answer either.
-    pub(super) fn judged_by(mut self, requester: &User) -> Self {
-        let others = self.0.iter_mut().filter(|entry| entry.note.author.id != requester.id);
-        for marker in others.flat_map(|entry| &mut entry.markers) {
-            if matches!(marker, Marker::Approved(_) | Marker::ApprovedSha(_) | Marker::Rework) {
-                *marker = Marker::Other(String::new());
-            }
-        }
-        self
-    }
-
     /// The node of the newest worker marker, and its note.
     pub(super) fn worker(&self) -> Option<(&str, &Note)> {
         let first = self.cycle().first()?;
@@ -84,10 +72,12 @@ impl Thread {
         (!is_answered).then_some(made_at)
     }
 
-    /// The commit of the newest approval. One by a `gl.py` node names none.
-    pub(super) fn approved_sha(&self) -> Option<&str> {
+    /// The commit of the newest approval. One by a `gl.py` node names none. Nobody else's marker can
+    /// take the place of the requester's.
+    pub(super) fn approved_sha(&self, requester: &User) -> Option<&str> {
         let is_approval = |marker: &Marker| matches!(marker, Marker::Approved(_) | Marker::ApprovedSha(_));
-        let newest = self.0.iter().rfind(|entry| entry.markers.iter().any(is_approval))?;
+        let approvals = self.0.iter().filter(|entry| entry.markers.iter().any(is_approval));
+        let newest = approvals.max_by_key(|entry| (entry.note.author.id == requester.id, entry.note.id))?;
         newest
             .markers
             .iter()

@@ -111,7 +111,8 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
     let (thread, mr) = (task.thread(), task.open_mr());
     let (thread, mr) = (thread?, mr?);
     let head = mr.and_then(|mr| mr.sha.as_deref());
-    let is_complete = task.is(Status::Approved) && head.is_some() && thread.approved_sha() == head;
+    let is_complete =
+        task.is(Status::Approved) && head.is_some() && thread.approved_sha(&task.issue.author) == head;
     let step = if is_complete { task.nothing_left()? } else { task.transition(Event::Approve)? };
 
     let mr = mr.ok_or(Refusal::NoOpenMr { iid })?;
@@ -137,7 +138,7 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
         body,
     };
     // Only the newest approval counts, so an older one of the same commit does not stand in for it.
-    let standing = if thread.approved_sha() == Some(head) { thread.cycle() } else { &[] };
+    let standing = if thread.approved_sha(&task.issue.author) == Some(head) { thread.cycle() } else { &[] };
     Ok(step.preceded_by(note.unless_among(standing)?))
 }
 

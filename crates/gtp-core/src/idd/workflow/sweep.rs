@@ -48,7 +48,7 @@ pub(super) fn due(task: Task) -> Result<Option<Event>, Stop> {
     let thread = is_approved.then(|| task.thread());
     let Some(mr) = task.open_mr()? else { return Ok(is_finished(task)?.then_some(Event::Finish)) };
     let thread = thread.transpose()?;
-    let approved = thread.as_ref().and_then(|thread| thread.approved_sha());
+    let approved = thread.as_ref().and_then(|thread| thread.approved_sha(&task.issue.author));
     Ok(approved
         .zip(mr.sha.as_deref())
         .is_some_and(|(approved, head)| approved != head)

@@ -64,7 +64,7 @@ impl<'a> Task<'a> {
     }
 
     pub(super) fn thread(self) -> Result<Thread, Stop> {
-        Ok(self.facts.thread(self.iid())?.judged_by(&self.issue.author))
+        self.facts.thread(self.iid())
     }
 
     /// Its MRs, oldest first.
