@@ -163,7 +163,12 @@ impl GitLab {
             }
             // The write may still land, and must not land in another node's claim. The lock will expire.
             Err(error @ Error::OutcomeUnknown { .. }) => Err(error),
-            Err(error) => unlock().and(Err(error)),
+            Err(refused @ Error::Refused(_)) => unlock().and(Err(refused)),
+            // The first failure is the one to tell of. A lock that stays will expire.
+            Err(error) => {
+                let _ = unlock();
+                Err(error)
+            }
         }
     }
 
