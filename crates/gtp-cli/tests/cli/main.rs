@@ -8,6 +8,7 @@ mod faults;
 mod gate;
 mod init;
 mod list;
+mod looping;
 mod scope;
 mod status;
 mod support;
