@@ -5,7 +5,7 @@ use gtp_core::task::Authors;
 use gtp_term::{Exit, Lang, Page, Problem, print_json};
 use serde::Serialize;
 
-use crate::commands::{check, completions, draft, gate, init, list, scope, status};
+use crate::commands::{check, completions, draft, gate, init, list, looping, scope, status};
 
 /// Where a task handed to an agent stands, from facts on GitHub. It only ever sends GET.
 #[derive(Parser)]
@@ -31,6 +31,7 @@ enum Command {
     Scope(scope::Scope),
     Gate(gate::Gate),
     List(list::List),
+    Loop(Box<looping::Loop>),
     Init(init::Init),
     Completions(completions::Completions),
 }
@@ -47,6 +48,7 @@ impl Gtp {
             Command::Scope(command) => command.run(),
             Command::Gate(command) => command.run(),
             Command::List(command) => command.run(),
+            Command::Loop(command) => command.run(),
             Command::Init(command) => command.run(),
             Command::Completions(command) => command.run(),
         }
@@ -67,7 +69,15 @@ impl AuthorsArg {
 
     /// The option alone, whatever the environment says.
     pub(crate) fn typed(&self) -> Option<Authors> {
-        logins(&self.authors.join(","))
+        logins(&self.as_typed()?)
+    }
+
+    pub(crate) fn as_typed(&self) -> Option<String> {
+        (!self.authors.is_empty()).then(|| self.authors.join(","))
+    }
+
+    pub(crate) fn add(&mut self, logins: &str) {
+        self.authors.push(logins.to_owned());
     }
 }
 

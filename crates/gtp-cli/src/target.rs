@@ -19,7 +19,7 @@ pub(crate) fn successor(text: &str, task: &IssueUrl) -> Result<IssueUrl, Problem
     }
 }
 
-fn issue_or_number(
+pub(crate) fn issue_or_number(
     text: &str,
     home: impl FnOnce() -> Result<RepoName, Problem>,
 ) -> Result<IssueUrl, Problem> {
@@ -62,4 +62,21 @@ pub(crate) fn origin() -> Result<RepoName, Problem> {
             "完全な URL（Issue なら OWNER/REPO#N も可）を指定してください。"
         ))
     })
+}
+
+/// `OWNER/REPO`, or a repository's page as it is pasted.
+pub(crate) fn repository(text: &str) -> Result<RepoName, Problem> {
+    let name = text.trim().trim_end_matches('/');
+    let page = name.strip_suffix("/issues").filter(|rest| rest.matches('/').count() > 1).unwrap_or(name);
+    match page.parse().or_else(|_| format!("github.com/{page}").parse()) {
+        Ok(PastedUrl::Repository(repo)) if !name.contains('#') || name.contains("github.com/") => Ok(repo),
+        _ => Err(Problem::new(t!(
+            "\"{text}\" does not name a repository on github.com.",
+            "「{text}」は github.com のリポジトリを指していません。"
+        ))
+        .hint(t!(
+            "Give OWNER/REPO, or nothing inside a clone. For one Issue, use `gtp status`.",
+            "OWNER/REPO を指定してください（クローン内では省略可）。Issue 1 件なら `gtp status` を使います。"
+        ))),
+    }
 }

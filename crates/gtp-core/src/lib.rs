@@ -4,6 +4,7 @@
 //! decides what they mean. Start at [`task`].
 #![warn(missing_docs)]
 
+pub mod handoff;
 pub mod idd;
 mod macros;
 mod remote;

@@ -1,8 +1,10 @@
 //! The request behind each of the core's queries, and what its failure means.
 
 use gtp_core::Time;
-use gtp_core::task::{Answer, FailureKind, Query, ReadFailure, RepoName};
-use gtp_http::{Error, Reply, encode};
+use gtp_core::task::{
+    Answer, FailureKind, Issue, IssueUrl, PullRequest, PullUrl, Query, ReadFailure, RepoName, Repository,
+};
+use gtp_http::{Error, Reply, encode, join};
 use serde::de::DeserializeOwned;
 
 use crate::paging::PER_PAGE;
@@ -22,6 +24,22 @@ impl GitHub {
     /// Answers one query about `repo`.
     pub fn read(&self, repo: &RepoName, query: &Query) -> Result<Answer, ReadFailure> {
         self.read_counted(repo, query, None)
+    }
+
+    /// A PR, and the repository that it would merge into.
+    pub fn read_pull(&self, url: &PullUrl) -> Result<(Repository, PullRequest), ReadFailure> {
+        let base = repo_path(&url.repo);
+        let (repository, pull) = join(
+            || self.one::<shapes::Repository, _>(&base),
+            || self.one::<shapes::Pull, _>(&format!("{base}/pulls/{}", url.number)),
+        );
+        Ok((repository.map_err(failure)?, pull.map_err(failure)?))
+    }
+
+    /// The sub-issues of an Issue.
+    pub fn sub_issues(&self, url: &IssueUrl) -> Result<Vec<Issue>, ReadFailure> {
+        let path = format!("{}/issues/{}/sub_issues", repo_path(&url.repo), url.number);
+        self.all::<shapes::Issue, _>(&path, None).map_err(failure)
     }
 
     pub(crate) fn read_counted(

@@ -1,6 +1,6 @@
 //! Reading the files that users name, within a limit, and writing files whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
@@ -64,15 +64,25 @@ pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Probl
 
 /// Makes the file's folder, and waits for the turn to rewrite the file. The turn lasts as long as the result.
 pub fn lock(path: &Path) -> Result<File, Problem> {
-    // A lock on the file itself would stay behind when the file is replaced.
+    lock_file(path).and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| unwritable(path, &error))
+}
+
+/// As [`lock`], but it gives nothing in place of waiting.
+pub fn try_lock(path: &Path) -> Result<Option<File>, Problem> {
+    let lock = lock_file(path).map_err(|error| unwritable(path, &error))?;
+    match lock.try_lock() {
+        Ok(()) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(unwritable(path, &error)),
+    }
+}
+
+/// A lock on the file itself would stay behind when the file is replaced.
+fn lock_file(path: &Path) -> io::Result<File> {
     let mut sibling = path.as_os_str().to_owned();
     sibling.push(".lock");
-    let take = || {
-        path.parent().map(fs::create_dir_all).transpose()?;
-        let lock = File::options().write(true).create(true).truncate(false).open(&sibling)?;
-        lock.lock().map(|()| lock)
-    };
-    take().map_err(|error| unwritable(path, &error))
+    path.parent().map(fs::create_dir_all).transpose()?;
+    File::options().write(true).create(true).truncate(false).open(&sibling)
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Problem {

@@ -130,6 +130,13 @@ impl Page {
         let _ = output::write(anstream::stderr().lock(), &self.render(width_of(&std::io::stderr())));
     }
 
+    /// The page as a Markdown code block, where nothing renders as a link, an image, a mention or HTML.
+    pub fn fenced(&self) -> String {
+        let text = String::from_iter(self.0.iter().flat_map(|line| [&*line.lead, &line.text, "\n"]));
+        let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        format!("{0}text\n{text}{0}\n", "`".repeat(longest_run.max(2) + 1))
+    }
+
     fn push(&mut self, lead: &str, text: &str, wraps: bool) -> &mut Self {
         self.0.push(Line { tone: Tone::Plain, lead: escape(lead).into(), text: escape(text).into(), wraps });
         self

@@ -43,3 +43,13 @@ pub fn check_all<T: Sync>(items: &[T], check: impl Fn(&T) -> Result<(), String> 
         failures.join("\n\n")
     );
 }
+
+/// Fails if a generated file is out of date. With `UPDATE_DOCS=1` it writes the file instead.
+#[track_caller]
+pub fn assert_generated(file: &std::path::Path, text: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(file, text).unwrap();
+    }
+    let is_current = std::fs::read_to_string(file).is_ok_and(|stored| stored == text);
+    assert!(is_current, "{} is out of date: run the tests with UPDATE_DOCS=1", file.display());
+}

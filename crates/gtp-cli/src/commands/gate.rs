@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::Args;
 use gtp_core::task::gate::Decision;
-use gtp_core::task::{Facts, FailureKind, Obstacle, PastedUrl, PullUrl};
+use gtp_core::task::{Facts, Obstacle, PastedUrl, PullUrl};
 use gtp_github::GitHub;
 use gtp_term::{Exit, Problem, print_json, t};
 
@@ -83,18 +83,8 @@ impl Gate {
     fn of_pull(&self, github: &GitHub, url: PullUrl) -> Result<(Decision, Option<PullUrl>), Box<Unknown>> {
         let (pull, issues) =
             github.read_around_pull(&url, self.authors.get().as_ref()).map_err(|failure| {
-                let resource = url.to_string();
-                let problem = match failure.kind {
-                    FailureKind::NotFound => Problem {
-                        message: t!(
-                            "The PR {url} does not exist, or its repository is private (404).",
-                            "PR {url} は存在しないか、リポジトリが非公開です（404）。"
-                        ),
-                        ..no_state::no_repository(&resource, github.has_token())
-                    },
-                    _ => no_state::failed(&resource, &failure, github.has_token()),
-                };
-                Unknown { status: failure.status, ..Unknown::before_reading(None, &resource, problem) }
+                let problem = no_state::no_pull(&url, &failure, github.has_token());
+                Unknown { status: failure.status, ..Unknown::before_reading(None, &url.to_string(), problem) }
             })?;
         match Decision::of_pull(&pull, &issues, self.allow_unmanaged) {
             Ok(decision) => Ok((decision, Some(url))),

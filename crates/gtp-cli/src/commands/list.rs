@@ -2,9 +2,8 @@
 
 use clap::{Args, ValueEnum};
 use gtp_core::task::survey::Survey;
-use gtp_core::task::{FailureKind, PastedUrl, RepoName};
 use gtp_github::IssueState;
-use gtp_term::{Exit, Problem, print_json, t};
+use gtp_term::{Exit, Problem, print_json};
 use indicatif::ProgressBar;
 
 use crate::args::AuthorsArg;
@@ -56,7 +55,7 @@ impl List {
     }
 
     fn read(&self) -> Result<(Survey, Source), Problem> {
-        let repo = self.repository.as_deref().map_or_else(target::origin, repository)?;
+        let repo = self.repository.as_deref().map_or_else(target::origin, target::repository)?;
         let state = match self.state {
             Which::Open => IssueState::Open,
             Which::Closed => IssueState::Closed,
@@ -70,26 +69,7 @@ impl List {
             bar.set_position(read as u64);
         });
         bar.finish_and_clear();
-        let survey = survey.map_err(|failure| match failure.kind {
-            FailureKind::NotFound => no_state::no_repository(&repo.web_url(), github.has_token()),
-            _ => no_state::failed(&repo.web_url(), &failure, github.has_token()),
-        })?;
+        let survey = survey.map_err(|failure| no_state::no_listing(&repo, &failure, github.has_token()))?;
         Ok((survey, Source::live(&github)))
-    }
-}
-
-fn repository(text: &str) -> Result<RepoName, Problem> {
-    let name = text.trim().trim_end_matches('/');
-    let page = name.strip_suffix("/issues").filter(|rest| rest.matches('/').count() > 1).unwrap_or(name);
-    match page.parse().or_else(|_| format!("github.com/{page}").parse()) {
-        Ok(PastedUrl::Repository(repo)) if !name.contains('#') || name.contains("github.com/") => Ok(repo),
-        _ => Err(Problem::new(t!(
-            "\"{text}\" does not name a repository on github.com.",
-            "「{text}」は github.com のリポジトリを指していません。"
-        ))
-        .hint(t!(
-            "Give OWNER/REPO, or nothing inside a clone. For one Issue, use `gtp status`.",
-            "OWNER/REPO を指定してください（クローン内では省略可）。Issue 1 件なら `gtp status` を使います。"
-        ))),
     }
 }

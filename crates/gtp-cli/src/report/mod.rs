@@ -3,6 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod gate;
 pub(crate) mod list;
+pub(crate) mod looping;
 pub(crate) mod preflight;
 pub(crate) mod scope;
 mod snippet;

@@ -7,6 +7,7 @@ pub(crate) mod no_state;
 pub(crate) mod refusal;
 pub(crate) mod remedy;
 pub(crate) mod state;
+pub(crate) mod stop;
 
 use std::fmt::Display;
 

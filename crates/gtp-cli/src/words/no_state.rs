@@ -1,6 +1,6 @@
 //! Why there is no state, and the next step for each reason.
 
-use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, Query, ReadFailure};
+use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, PullUrl, Query, ReadFailure, RepoName};
 use gtp_term::{Problem, t};
 
 use super::short;
@@ -147,7 +147,27 @@ fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -
     Problem::new(message).hint(hint)
 }
 
-pub(crate) fn no_repository(resource: &str, has_token: bool) -> Problem {
+pub(crate) fn no_listing(repo: &RepoName, failure: &ReadFailure, has_token: bool) -> Problem {
+    match failure.kind {
+        FailureKind::NotFound => no_repository(&repo.web_url(), has_token),
+        _ => failed(&repo.web_url(), failure, has_token),
+    }
+}
+
+pub(crate) fn no_pull(url: &PullUrl, failure: &ReadFailure, has_token: bool) -> Problem {
+    match failure.kind {
+        FailureKind::NotFound => Problem {
+            message: t!(
+                "The PR {url} does not exist, or its repository is private (404).",
+                "PR {url} は存在しないか、リポジトリが非公開です（404）。"
+            ),
+            ..no_repository(&url.to_string(), has_token)
+        },
+        _ => failed(&url.to_string(), failure, has_token),
+    }
+}
+
+fn no_repository(resource: &str, has_token: bool) -> Problem {
     let message = t!(
         "The repository {resource} does not exist, or is private (404).",
         "リポジトリ {resource} は存在しないか、非公開（private）です（404）。"

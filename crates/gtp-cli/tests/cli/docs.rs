@@ -32,3 +32,12 @@ fn the_readme_shows_what_its_first_command_prints() {
 fn every_command_line_in_the_skills_and_the_manual_parses() {
     test_kit::check_command_lines("gtp", &gtp([""; 0]), skills().into_iter().map(|(_, text)| text));
 }
+
+#[test]
+fn the_schema_of_a_loop_state_is_that_of_its_types() {
+    let schema = schemars::schema_for!(gtp_core::handoff::LoopState);
+    test_kit::assert_generated(
+        &root().join("docs/loop-state.v1.schema.json"),
+        &format!("{:#}\n", schema.as_value()),
+    );
+}

@@ -3,6 +3,7 @@
 mod carriers;
 mod drafts;
 mod gate;
+mod handoff;
 mod histories;
 mod idd_plan;
 mod idd_sections;

@@ -1,0 +1,140 @@
+//! The words of `gtp loop`. Each is also a flag, and this makes the two one.
+
+use clap::Args;
+use gtp_core::handoff::{Request, Runner};
+use gtp_term::{Problem, t};
+
+use crate::args::AuthorsArg;
+
+/// Say which Agent Skill would run next and why not, and launch it only with `yes`
+///
+/// Each option is also a word: `gtp loop issue=12 runner=claude yes`. Exits 0 if every selected workflow
+/// ran or would run, 2 if the state cannot be read, and else 1.
+#[derive(Args)]
+pub(crate) struct Loop {
+    /// Options as key=value, and `yes` or `dry-run`
+    #[arg(value_name = "WORD")]
+    words: Vec<String>,
+    /// The state to read. If it is not there, it is built from the source
+    #[arg(long, value_name = "PATH")]
+    pub(super) state: Option<String>,
+    /// Build the state from this Issue
+    #[arg(long, value_name = "REF")]
+    pub(super) issue: Option<String>,
+    /// Build the state from this PR
+    #[arg(long, value_name = "REF")]
+    pub(super) pr_ref: Option<String>,
+    /// Build the state from this document
+    #[arg(long, value_name = "PATH")]
+    pub(super) doc: Option<String>,
+    /// The kind of source: issue, pr, doc, or repo for every open task
+    #[arg(long, value_name = "KIND")]
+    pub(super) scope: Option<String>,
+    /// The repository of the source [default: that of `origin`]
+    #[arg(long, value_name = "OWNER/NAME")]
+    pub(super) repo: Option<String>,
+    /// Where the files go [default: beside the state, or tmp/loop/SOURCE]
+    #[arg(long, value_name = "PATH")]
+    pub(super) out_dir: Option<String>,
+    /// A workflow's id, its number from 1, or all
+    #[arg(long, value_name = "ID")]
+    pub(super) target: Option<String>,
+    /// Local reviewers: any of codex, claude and copilot, or none
+    #[arg(long, value_name = "A,B")]
+    pub(super) agents: Option<String>,
+    /// GitHub reviewers: any of copilot and codex, or none
+    #[arg(long, value_name = "A,B")]
+    pub(super) reviewers: Option<String>,
+    /// What launches the skill: claude, codex, copilot or the path of a program [env: GTP_RUNNER]
+    #[arg(long, value_name = "NAME")]
+    pub(super) runner: Option<String>,
+    /// Launch nothing. This is the default, and wins over --yes
+    #[arg(long)]
+    dry_run: bool,
+    /// Launch what no check stops
+    #[arg(long)]
+    yes: bool,
+    /// Print JSON in place of the text
+    #[arg(long)]
+    pub(super) json: bool,
+    #[command(flatten)]
+    pub(super) authors: AuthorsArg,
+    /// More words for the runner
+    #[arg(last = true, value_name = "RUNNER_WORD")]
+    pub(super) runner_words: Vec<String>,
+}
+
+impl Loop {
+    pub(super) fn read_words(&mut self) -> Result<(), Problem> {
+        for word in std::mem::take(&mut self.words) {
+            match (&*word, word.split_once('=')) {
+                ("yes", _) => self.yes = true,
+                ("dry-run", _) => self.dry_run = true,
+                (_, Some(("authors", logins))) => self.authors.add(logins),
+                (_, Some((key, value))) => match self.slot(key).ok_or_else(|| unknown(&word))? {
+                    Some(other) if other != value => return Err(twice(key)),
+                    slot => *slot = Some(value.to_owned()),
+                },
+                (_, None) => return Err(unknown(&word)),
+            }
+        }
+        let from_environment = || std::env::var("GTP_RUNNER").ok();
+        self.runner = self.runner.take().or_else(from_environment).filter(|name| !name.is_empty());
+        match ["state", "out-dir", "doc"]
+            .into_iter()
+            .find(|key| self.slot(key).is_some_and(|it| it.as_deref() == Some("")))
+        {
+            Some(key) => Err(Problem::new(t!("{key}= has no path.", "{key}= にパスがありません。")).hint(
+                t!("Check that it is not an empty variable.", "空の変数になっていないか確認してください。"),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn request(&self, is_already_running: bool) -> Request {
+        let mut request = Request::default();
+        request.target.clone_from(&self.target);
+        (request.agents, request.reviewers) = (self.agents.clone(), self.reviewers.clone());
+        (request.yes, request.dry_run, request.is_already_running) =
+            (self.yes, self.dry_run, is_already_running);
+        (request.runner, request.runner_words) =
+            (self.runner.as_deref().map(Runner::named), self.runner_words.clone());
+        request.is_runner_found = self.runner.as_deref().is_some_and(super::process::is_installed);
+        request
+    }
+
+    fn slot(&mut self, key: &str) -> Option<&mut Option<String>> {
+        Some(match key {
+            "state" => &mut self.state,
+            "issue" => &mut self.issue,
+            "pr-ref" => &mut self.pr_ref,
+            "doc" => &mut self.doc,
+            "scope" => &mut self.scope,
+            "repo" => &mut self.repo,
+            "out-dir" => &mut self.out_dir,
+            "target" => &mut self.target,
+            "agents" => &mut self.agents,
+            "reviewers" => &mut self.reviewers,
+            "runner" => &mut self.runner,
+            _ => return None,
+        })
+    }
+}
+
+fn unknown(word: &str) -> Problem {
+    Problem::new(t!("gtp loop has no word \"{word}\".", "gtp loop に「{word}」という指定はありません。")).hint(t!(
+        "Its words are state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= dry-run yes",
+        "使えるのは state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= dry-run yes です。"
+    ))
+}
+
+fn twice(key: &str) -> Problem {
+    Problem::new(t!(
+        "{key} is given twice, with different values.",
+        "{key} が異なる値で 2 回指定されています。"
+    ))
+    .hint(t!(
+        "Give it once. A list is written with commas.",
+        "1 回だけ指定してください。複数の値はカンマで区切ります。"
+    ))
+}

@@ -1,0 +1,119 @@
+//! `gtp loop`
+
+mod args;
+mod next;
+mod process;
+mod source;
+mod store;
+
+use gtp_core::handoff::{LoopState, Ruling, Stop, build, decide};
+use gtp_core::task::Verdict;
+use gtp_term::{Exit, Problem, print_json, quoted};
+
+pub(crate) use self::args::Loop;
+use self::next::Next;
+use self::source::Source;
+use self::store::Store;
+use crate::report::looping::{Entry, Outcome, Report};
+use crate::{CANNOT_TELL, NO, YES, github};
+
+impl Loop {
+    pub(crate) fn run(mut self) -> Result<Exit, Problem> {
+        self.read_words()?;
+        let source = Source::named_by(&self)?;
+        let store = Store::open(&self, source.as_ref())?;
+        let next = Next::new(&self, &store, source.as_ref());
+        let mut report = Report::new(&store.state);
+
+        let exit = match self.read_state(&store, source.as_ref(), &mut report) {
+            Ok(state) => self.control(&state, &store, &next, &mut report)?,
+            Err(problem) => {
+                report.unreadable(problem, next.after_unreadable());
+                CANNOT_TELL
+            }
+        };
+        report.is_finished = true;
+        let published = store.publish(&report);
+        if self.json { print_json(&report.json()) } else { report.page().print() }?;
+        published.map(|()| exit)
+    }
+
+    fn read_state(
+        &self,
+        store: &Store,
+        source: Option<&Source>,
+        report: &mut Report,
+    ) -> Result<LoopState, Problem> {
+        let Some(source) = source.filter(|_| store.is_building) else { return store.load() };
+        let (mut state, waiting) = source.build(self.authors.get())?;
+        for workflow in &mut state.workflows {
+            workflow.resume_command =
+                Some(format!("gtp loop state={} target={} yes", quoted(&store.state.display()), workflow.id));
+        }
+        report.waiting = waiting;
+        store.save(&state).map(|()| state)
+    }
+
+    fn control(
+        &self,
+        state: &LoopState,
+        store: &Store,
+        next: &Next,
+        report: &mut Report,
+    ) -> Result<Exit, Problem> {
+        let decision = decide(state, &self.request(store.is_already_running));
+        if !decision.stops.is_empty() {
+            report.stopped(&decision.stops, state, next.after_run_stops(&decision.stops, state));
+        }
+        let entry = |ruling: &Ruling, outcome: Outcome| {
+            let command = match &outcome {
+                Outcome::Stopped(stops, _) => next.after_stops(stops, ruling, state),
+                _ => next.after_launch(ruling),
+            };
+            Entry::new(ruling, outcome, command)
+        };
+        report.entries.extend(decision.rulings.iter().map(|ruling| match ruling.stops() {
+            [] => entry(ruling, Outcome::NotReached),
+            stops => entry(ruling, Outcome::Stopped(stops.to_vec(), None)),
+        }));
+
+        for (at, ruling) in
+            decision.rulings.iter().enumerate().filter(|(_, ruling)| ruling.stops().is_empty())
+        {
+            let mut record = |outcome| {
+                report.entries[at] = entry(ruling, outcome);
+                store.publish(report)
+            };
+            let before = self.read_task(ruling);
+            let seen = before.as_ref().and_then(|read| read.as_ref().ok());
+            let outcome = match ruling.launch(seen) {
+                Ok(launch) => {
+                    // This is what stays if the controller is killed.
+                    record(Outcome::Unfinished)?;
+                    match process::run(launch) {
+                        Ok(status) => {
+                            let after = self.read_task(ruling);
+                            let both = seen.zip(after.as_ref().and_then(|read| read.as_ref().ok()));
+                            let progress = both.map(|(before, after)| build::has_progressed(before, after));
+                            Outcome::Ended { status, after: after.map(|read| read.map(Box::new)), progress }
+                        }
+                        Err(error) => {
+                            Outcome::Stopped(vec![Stop::RuntimeUnavailable], Some(error.to_string()))
+                        }
+                    }
+                }
+                Err(stops) => {
+                    Outcome::Stopped(stops, before.and_then(Result::err).map(|problem| problem.message))
+                }
+            };
+            record(outcome)?;
+        }
+        Ok(if decision.stops.is_empty() && report.entries.iter().all(Entry::is_good) { YES } else { NO })
+    }
+
+    /// Where the workflow's task stands, if it has one.
+    fn read_task(&self, ruling: &Ruling) -> Option<Result<Verdict, Problem>> {
+        let issue = ruling.workflow().issue()?;
+        Some(github::connect().and_then(|github| source::read_verdict(&github, &issue, self.authors.get())))
+    }
+}

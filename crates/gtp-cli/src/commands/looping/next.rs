@@ -1,0 +1,127 @@
+//! The command to run next. Each works when it is pasted, and only one that follows a clean dry run has `yes`.
+
+use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Stop};
+use gtp_term::{escape, quoted};
+
+use super::args::Loop;
+use super::process;
+use super::source::Source;
+use super::store::Store;
+
+pub(super) struct Next<'a> {
+    args: &'a Loop,
+    store: &'a Store,
+    source: Option<&'a Source>,
+    /// The one that was named, else a preset that is installed. It is only ever suggested.
+    runner: Option<String>,
+}
+
+impl<'a> Next<'a> {
+    pub(super) fn new(args: &'a Loop, store: &'a Store, source: Option<&'a Source>) -> Self {
+        let presets = Runner::PRESETS.map(|preset| preset.program().to_owned());
+        let runner =
+            args.runner.clone().or_else(|| presets.into_iter().find(|name| process::is_installed(name)));
+        Self { args, store, source, runner }
+    }
+
+    pub(super) fn after_unreadable(&self) -> String {
+        match self.source.filter(|_| self.store.is_building) {
+            Some(source) => {
+                let state = self.args.state.iter().map(|path| format!("state={path}"));
+                self.command([source.words(), state.collect(), self.out_dir()].concat(), &[], "dry-run")
+            }
+            None => self.again(None, &[], "dry-run"),
+        }
+    }
+
+    pub(super) fn after_run_stops(&self, stops: &[Stop], state: &LoopState) -> String {
+        match (stops.first(), self.source, &state.handoff.repository) {
+            (Some(Stop::NoCandidate), Some(Source::Issue(issue)), _) => status(issue),
+            (Some(Stop::NoCandidate), _, Some(repo)) => format!("gtp list {}", quoted(repo)),
+            (Some(Stop::TargetRequired | Stop::TargetNotFound), ..) => {
+                self.again(Some("all"), stops, "dry-run")
+            }
+            _ => self.again(self.args.target.as_deref(), stops, "dry-run"),
+        }
+    }
+
+    pub(super) fn after_stops(&self, stops: &[Stop], ruling: &Ruling, state: &LoopState) -> String {
+        let source = match (state.scope, &state.handoff.repository, ruling.workflow().issue()) {
+            (Scope::Repo, Some(repo), _) => Some(Source::Repository(repo.clone())),
+            (_, _, issue) => issue.map(Source::Issue),
+        };
+        match (stops, source) {
+            ([Stop::StateStale(_)], Some(source)) => {
+                let mut words = source.words();
+                words.push(format!("out-dir={}", self.store.folder.display()));
+                words.extend(matches!(source, Source::Repository(_)).then(|| "target=all".to_owned()));
+                self.command(words, stops, "dry-run")
+            }
+            ([Stop::DryRun], _) => self.again(Some(&target(ruling)), stops, "yes"),
+            _ => self.again(Some(&target(ruling)), stops, "dry-run"),
+        }
+    }
+
+    pub(super) fn after_launch(&self, ruling: &Ruling) -> String {
+        ruling
+            .workflow()
+            .issue()
+            .map_or_else(|| self.again(Some(&target(ruling)), &[], "dry-run"), |issue| status(&issue))
+    }
+
+    /// From the same state, so that a person's edit of it is not built over.
+    fn again(&self, target: Option<&str>, stops: &[Stop], last: &str) -> String {
+        let mut words = vec![format!("state={}", self.store.state.display())];
+        words.extend(self.out_dir());
+        words.extend(target.map(|target| format!("target={target}")));
+        self.command(words, stops, last)
+    }
+
+    fn out_dir(&self) -> Vec<String> {
+        Vec::from_iter(self.args.out_dir.iter().map(|folder| format!("out-dir={folder}")))
+    }
+
+    /// Adds the words of this run that did not stop it.
+    fn command(&self, mut words: Vec<String>, stops: &[Stop], last: &str) -> String {
+        let args = self.args;
+        let is_at_fault = |key: &str| {
+            stops.iter().any(|stop| matches!(stop, Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) if it.code() == key))
+        };
+        let runner = if last == "yes" { &self.runner } else { &args.runner };
+        let kept = [
+            ("agents", &args.agents),
+            ("reviewers", &args.reviewers),
+            ("runner", runner),
+            ("authors", &args.authors.as_typed()),
+        ];
+        words.extend(
+            kept.into_iter()
+                .filter(|(key, _)| !is_at_fault(key))
+                .filter_map(|(key, value)| Some(format!("{key}={}", value.as_ref()?))),
+        );
+        words.push(last.to_owned());
+
+        let mut command = Vec::from_iter(words.iter().map(|word| match word.split_once('=') {
+            Some((key, value)) => format!("{key}={}", quoted(&value)),
+            None => word.clone(),
+        }));
+        let is_forbidden = |word: &String| {
+            stops.iter().any(|stop| matches!(stop, Stop::ForbiddenOperation(it) if it.contains(word)))
+        };
+        if !args.runner_words.is_empty() && !args.runner_words.iter().any(is_forbidden) {
+            command.push("--".to_owned());
+            command.extend(args.runner_words.iter().map(quoted));
+        }
+        format!("gtp loop {}", command.join(" "))
+    }
+}
+
+fn status(issue: &impl ToString) -> String {
+    format!("gtp status {}", quoted(issue))
+}
+
+/// Its id, unless that cannot be typed or would select something else.
+fn target(ruling: &Ruling) -> String {
+    let id = &ruling.workflow().id;
+    if id == "all" || escape(id) != **id { (ruling.index() + 1).to_string() } else { id.clone() }
+}

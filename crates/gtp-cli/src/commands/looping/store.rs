@@ -1,0 +1,101 @@
+//! The files of a run: the state, its lock, the result and the report.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use gtp_core::handoff::LoopState;
+use gtp_term::{Problem, files, t};
+
+use super::args::Loop;
+use super::source::Source;
+use crate::report::looping::Report;
+
+const STATE: &str = "loop-state.json";
+const RESULT: &str = "controller-result.json";
+const REPORT: &str = "report.md";
+const MAX_STATE_MIB: u64 = 16;
+
+pub(super) struct Store {
+    pub(super) state: PathBuf,
+    pub(super) folder: PathBuf,
+    /// Whether the state is to be built and saved.
+    pub(super) is_building: bool,
+    pub(super) is_already_running: bool,
+    /// The system releases it however the process ends, so none is ever stuck.
+    lock: Option<File>,
+}
+
+impl Store {
+    pub(super) fn open(args: &Loop, source: Option<&Source>) -> Result<Self, Problem> {
+        let out_dir = args.out_dir.as_ref().map(PathBuf::from);
+        let (state, is_building) = match (&args.state, source) {
+            (Some(path), _) => (PathBuf::from(path), source.is_some() && !Path::new(path).exists()),
+            (None, Some(source)) => (
+                out_dir.clone().unwrap_or_else(|| Path::new("tmp/loop").join(source.name())).join(STATE),
+                true,
+            ),
+            (None, None) => return Err(Source::usage()),
+        };
+        let beside = state.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let folder = out_dir.unwrap_or_else(|| beside.to_owned());
+        let mut store = Self { state, folder, is_building, is_already_running: false, lock: None };
+        store.refuse_clash()?;
+        if is_building || store.state.is_file() {
+            // Every path to one state leads to one lock.
+            store.lock =
+                files::try_lock(&store.state.canonicalize().unwrap_or_else(|_| store.state.clone()))?;
+            store.is_already_running = store.lock.is_none();
+        }
+        Ok(store)
+    }
+
+    pub(super) fn load(&self) -> Result<LoopState, Problem> {
+        LoopState::from_json(&files::read_text(&self.state, MAX_STATE_MIB)?).map_err(|error| {
+            let name = self.state.display();
+            Problem::new(t!(
+                "{name} is not a loop-state.v1, at {error}",
+                "{name} は loop-state.v1 として読めません。{error}"
+            ))
+            .hint(t!(
+                "The file is left as it is. Correct that field, or move the file away and build a new one.",
+                "ファイルはそのままです。該当箇所を直すか、ファイルを移動して作り直してください。"
+            ))
+        })
+    }
+
+    /// A state that is broken may hold someone's unfinished edit, so it is not replaced.
+    pub(super) fn save(&self, state: &LoopState) -> Result<(), Problem> {
+        if self.is_already_running {
+            return Ok(());
+        }
+        if self.state.exists() {
+            self.load()?;
+            files::write(
+                &self.state.with_extension("json.bak"),
+                files::read_bytes(&self.state, MAX_STATE_MIB)?,
+            )?;
+        }
+        files::write(&self.state, state.to_json())
+    }
+
+    /// The files of a controller that is running are its own, and a mistyped path gets no folder.
+    pub(super) fn publish(&self, report: &Report) -> Result<(), Problem> {
+        if self.is_already_running || self.lock.is_none() && !self.folder.is_dir() {
+            return Ok(());
+        }
+        // If this fails, the write says so in the user's terms.
+        let _ = fs::create_dir_all(&self.folder);
+        files::write(&self.folder.join(RESULT), format!("{:#}\n", report.json()))?;
+        files::write(&self.folder.join(REPORT), report.markdown())
+    }
+
+    fn refuse_clash(&self) -> Result<(), Problem> {
+        let name = self.state.file_name().unwrap_or_default();
+        if ![RESULT, REPORT, "-"].iter().any(|own| name.eq_ignore_ascii_case(own)) {
+            return Ok(());
+        }
+        let name = name.display();
+        Err(Problem::new(t!("A state cannot be named {name}.", "state に {name} という名前は使えません。"))
+            .hint(t!("Name the file {STATE}.", "{STATE} を指定してください。")))
+    }
+}

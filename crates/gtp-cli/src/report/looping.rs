@@ -1,0 +1,265 @@
+//! The result of `gtp loop`, as text, as Markdown and as `loop-controller-result.v1`.
+
+use std::path::Path;
+use std::process::ExitStatus;
+
+use gtp_core::handoff::{LoopState, Observed, Ruling, Stop};
+use gtp_core::task::Verdict;
+use gtp_term::{Page, Problem, Tone, quoted, t};
+use serde_json::{Value, json};
+
+use crate::words::{some_of, state, stop};
+
+const LABEL: usize = 10;
+
+/// A task that has no workflow, and what it waits for.
+pub(crate) struct Waiting {
+    observed: Observed,
+    reason: String,
+    next_step: String,
+}
+
+impl Waiting {
+    pub(crate) fn of(verdict: &Verdict) -> Self {
+        Self {
+            observed: verdict.into(),
+            reason: state::reason(verdict),
+            next_step: state::next_step(verdict),
+        }
+    }
+}
+
+pub(crate) enum Outcome {
+    /// With what the system or GitHub said, if that is why.
+    Stopped(Vec<Stop>, Option<String>),
+    NotReached,
+    Unfinished,
+    Ended {
+        status: ExitStatus,
+        after: Option<Result<Box<Verdict>, Problem>>,
+        progress: Option<bool>,
+    },
+}
+
+/// One selected workflow.
+pub(crate) struct Entry {
+    id: String,
+    skill: String,
+    args: String,
+    argv: Option<Vec<String>>,
+    outcome: Outcome,
+    next_command: String,
+}
+
+impl Entry {
+    pub(crate) fn new(ruling: &Ruling, outcome: Outcome, next_command: String) -> Self {
+        let (workflow, argv) = (ruling.workflow(), ruling.argv().map(<[_]>::to_vec));
+        let (skill, args) =
+            (workflow.next_invocation.skill.clone(), json!(workflow.next_invocation.args).to_string());
+        Self { id: workflow.id.clone(), skill, args, argv, outcome, next_command }
+    }
+
+    pub(crate) fn is_good(&self) -> bool {
+        matches!(self.code(), "ran" | "would_run")
+    }
+
+    fn code(&self) -> &'static str {
+        match &self.outcome {
+            Outcome::Stopped(stops, _) if stops[..] == [Stop::DryRun] => "would_run",
+            Outcome::Stopped(..) | Outcome::NotReached => "stopped",
+            Outcome::Ended { status, .. } if status.success() => "ran",
+            Outcome::Ended { .. } | Outcome::Unfinished => "failed",
+        }
+    }
+
+    fn stops(&self) -> &[Stop] {
+        if let Outcome::Stopped(stops, _) = &self.outcome { stops } else { &[] }
+    }
+
+    fn required_action(&self) -> String {
+        match &self.outcome {
+            Outcome::Stopped(stops, _) => stop::required_action(stops, self.argv.is_some()),
+            Outcome::NotReached => t!(
+                "Its turn has not come. If the controller has ended, run it again.",
+                "まだ順番が来ていません。コントローラーが終了していれば再実行してください。"
+            ),
+            Outcome::Unfinished => t!(
+                "The runner was started, and its end has not been seen. If the controller has ended, check whether the runner is still going.",
+                "ランナーを起動しましたが、終了は確認できていません。コントローラーが終了していれば、ランナーが残っていないか確認してください。"
+            ),
+            Outcome::Ended { progress: Some(false), .. } => t!(
+                "The runner made no progress. Read its output before you launch it again.",
+                "ランナーによる進捗はありません。再実行の前に出力を確認してください。"
+            ),
+            Outcome::Ended { status, .. } if !status.success() => {
+                t!("The runner failed. Read its output.", "ランナーが失敗しました。出力を確認してください。")
+            }
+            Outcome::Ended { after: Some(Ok(verdict)), .. } => state::next_step(verdict),
+            Outcome::Ended { .. } => t!(
+                "Check the work yourself: an exit code of 0 proves nothing.",
+                "結果を自分で確認してください。終了コード 0 は何も証明しません。"
+            ),
+        }
+    }
+
+    fn json(&self) -> Value {
+        let (exit_code, after, progress) = match &self.outcome {
+            Outcome::Ended { status, after, progress } => (
+                status.code(),
+                after.iter().flatten().map(|verdict| Observed::from(&**verdict)).next(),
+                *progress,
+            ),
+            _ => (None, None, None),
+        };
+        json!({
+            "id": self.id,
+            "skill": self.skill,
+            "outcome": self.code(),
+            "stop_reasons": codes(self.stops()),
+            "argv": self.argv,
+            "exit_code": exit_code,
+            "after": after,
+            "progress": progress,
+            "required_action": self.required_action(),
+            "next_command": self.next_command,
+        })
+    }
+
+    fn show(&self, page: &mut Page) {
+        page.heading(format!("{}: {}", self.id, self.code())).tone(if self.is_good() {
+            Tone::Good
+        } else {
+            Tone::Bad
+        });
+        page.field(&t!("Skill", "スキル"), LABEL, format!("{} {}", self.skill, self.args));
+        if let Some(argv) = &self.argv {
+            page.field(&t!("Command", "コマンド"), LABEL, Vec::from_iter(argv.iter().map(quoted)).join(" "));
+        }
+        show_stops(page, self.stops());
+        match &self.outcome {
+            Outcome::Stopped(_, Some(cause)) => drop(page.field("", LABEL, cause)),
+            Outcome::Ended { status, after, .. } => {
+                page.field(&t!("Runner", "ランナー"), LABEL, status.to_string());
+                let now = after.as_ref().map(|read| match read {
+                    Ok(verdict) => {
+                        format!("{}, {}", verdict.state, state::next_action(verdict.next_action()))
+                    }
+                    Err(problem) => problem.message.clone(),
+                });
+                page.field(
+                    "GitHub",
+                    LABEL,
+                    now.unwrap_or_else(|| t!("no GTP task to read", "読み取る GTP タスクなし")),
+                );
+            }
+            _ => {}
+        }
+        show_next(page, &self.required_action(), &self.next_command);
+    }
+}
+
+/// What concerns the whole run.
+struct Halt {
+    stops: Vec<Stop>,
+    cause: Option<String>,
+    candidates: Vec<String>,
+    required_action: String,
+    next_command: String,
+}
+
+pub(crate) struct Report {
+    state: String,
+    halt: Option<Halt>,
+    pub(crate) waiting: Vec<Waiting>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) is_finished: bool,
+}
+
+impl Report {
+    pub(crate) fn new(state: &Path) -> Self {
+        Self {
+            state: state.display().to_string(),
+            halt: None,
+            waiting: Vec::new(),
+            entries: Vec::new(),
+            is_finished: false,
+        }
+    }
+
+    pub(crate) fn unreadable(&mut self, Problem { message, hint }: Problem, next_command: String) {
+        let stops = vec![Stop::StateUnreadable];
+        let required_action = hint.unwrap_or_else(|| stop::required_action(&stops, false));
+        self.halt =
+            Some(Halt { stops, cause: Some(message), candidates: Vec::new(), required_action, next_command });
+    }
+
+    pub(crate) fn stopped(&mut self, stops: &[Stop], state: &LoopState, next_command: String) {
+        let candidates = state.workflows.iter().map(|workflow| workflow.id.clone()).collect();
+        let required_action = stop::required_action(stops, false);
+        self.halt =
+            Some(Halt { stops: stops.to_vec(), cause: None, candidates, required_action, next_command });
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        let halt = self.halt.as_ref();
+        let waiting = self.waiting.iter().map(|Waiting { observed, reason, .. }| {
+            json!({ "issue_url": observed.issue_url, "state": observed.state, "next_action": observed.next_action, "reason": reason })
+        });
+        json!({
+            "schema": "loop-controller-result.v1",
+            "state": self.state,
+            "finished": self.is_finished,
+            "stop_reasons": codes(halt.map_or(&[], |halt| &halt.stops)),
+            "error": halt.and_then(|halt| halt.cause.as_ref()),
+            "candidates": halt.map(|halt| &halt.candidates),
+            "required_action": halt.map(|halt| &halt.required_action),
+            "next_command": halt.map(|halt| &halt.next_command),
+            "waiting": Vec::from_iter(waiting),
+            "workflows": Vec::from_iter(self.entries.iter().map(Entry::json)),
+        })
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let mut page = Page::new();
+        page.line(t!("State file: {state}", "state ファイル: {state}", state = self.state));
+        for Waiting { observed, reason, next_step } in &self.waiting {
+            page.heading(format!("{}: {}", observed.issue_url, observed.state))
+                .item("  ", reason)
+                .item("  ", next_step);
+        }
+        // Where there are workflows, each says it for itself.
+        if let Some(halt) = self.halt.as_ref().filter(|_| self.entries.is_empty()) {
+            page.heading(t!("Nothing was launched", "何も起動していません")).tone(Tone::Bad);
+            show_stops(&mut page, &halt.stops);
+            if let Some(cause) = &halt.cause {
+                page.field("", LABEL, cause);
+            }
+            if !halt.candidates.is_empty() {
+                page.field(&t!("Candidates", "候補"), LABEL, some_of(&halt.candidates));
+            }
+            show_next(&mut page, &halt.required_action, &halt.next_command);
+        }
+        self.entries.iter().for_each(|entry| entry.show(&mut page));
+        page
+    }
+
+    pub(crate) fn markdown(&self) -> String {
+        format!("# gtp loop\n\n{}", self.page().fenced())
+    }
+}
+
+fn codes(stops: &[Stop]) -> Vec<&'static str> {
+    let mut codes = Vec::from_iter(stops.iter().map(Stop::code));
+    codes.dedup();
+    codes
+}
+
+fn show_stops(page: &mut Page, stops: &[Stop]) {
+    for stop in stops {
+        page.field(&t!("Stop", "停止理由"), LABEL, format!("{}: {}", stop.code(), stop::describe(stop)));
+    }
+}
+
+fn show_next(page: &mut Page, required_action: &str, command: &str) {
+    page.field(&t!("To do", "必要な対応"), LABEL, required_action).line(format!("    {command}"));
+}

@@ -1,0 +1,93 @@
+//! From a source to its workflow, and from workflows to a state.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::limits::{Operation, Skill};
+use super::state::{Handoff, Invocation, LoopState, Risk, Scope, Version, Workflow};
+use crate::task::{Issue, NextAction, PullRequest, RepoName, Repository, ScopeEntry, Verdict};
+
+const TO_IMPLEMENT: &[Operation] = {
+    use Operation::*;
+    &[Read, Edit, Commit, Push, Comment, OpenPr, Review]
+};
+const TO_REVIEW: &[Operation] = &[Operation::Read, Operation::Comment, Operation::Review];
+
+/// Whether an agent has something to do. Otherwise the task has ended, or waits for a check or a person.
+pub fn is_workable(verdict: &Verdict) -> bool {
+    use NextAction::*;
+    match verdict.next_action() {
+        PostContract | PostStart | ContinueWork | PostDone => true,
+        RetryAcquisition | AwaitMerge | InspectHalt | NoneDone | NoneStopped => false,
+    }
+}
+
+/// Whether a task moved between two readings: its standing changed, or its branch did.
+pub fn has_progressed(before: &Verdict, after: &Verdict) -> bool {
+    (before.state, before.next_action(), &before.branch_head)
+        != (after.state, after.next_action(), &after.branch_head)
+}
+
+/// The workflow of an Issue, if it [is workable](is_workable).
+pub fn of_issue(verdict: &Verdict, sub_issues: &[Issue]) -> Option<Workflow> {
+    let url = &verdict.issue.url;
+    let open = Vec::from_iter(sub_issues.iter().filter(|issue| issue.is_open).map(|issue| &issue.url));
+    let (skill, args) = if open.is_empty() {
+        (Skill::FixGithubIssue, json!({ "issue": url }))
+    } else {
+        // Those in other repositories are outside the handoff.
+        let own = Vec::from_iter(open.into_iter().filter(|sub| sub.repo.is_same_name(&url.repo)));
+        (Skill::AgentTeamRun, json!({ "issue": url, "sub_issues": own }))
+    };
+    let scope = verdict.contract.as_ref().map(|contract| contract.content.scope());
+    is_workable(verdict).then(|| Workflow {
+        risk: if scope.is_some_and(|scope| scope.iter().any(reaches_automation)) {
+            Risk::High
+        } else {
+            Risk::Low
+        },
+        requires_confirmation: scope.is_none() || verdict.unvouched().next().is_some(),
+        observed: Some(verdict.into()),
+        ..workflow(format!("issue-{}", url.number), skill, args, TO_IMPLEMENT)
+    })
+}
+
+/// The workflow of a PR.
+pub fn of_pull(repository: &Repository, pull: &PullRequest) -> Workflow {
+    let args = json!({ "pr": repository.name.pull(pull.number) });
+    Workflow {
+        requires_confirmation: pull.head.repo_id != Some(repository.id),
+        ..workflow(format!("pr-{}", pull.number), Skill::MultiReview, args, TO_REVIEW)
+    }
+}
+
+/// The workflow of the document at `path`.
+pub fn of_document(id: &str, path: &str) -> Workflow {
+    workflow(id.to_owned(), Skill::ImplementFromPlan, json!({ "doc": path }), TO_IMPLEMENT)
+}
+
+/// The state that hands over these workflows' skills and no other.
+pub fn state(scope: Scope, repository: Option<RepoName>, workflows: Vec<Workflow>) -> LoopState {
+    let skills = BTreeSet::from_iter(workflows.iter().map(|workflow| workflow.next_invocation.skill.clone()));
+    let handoff = Handoff { repository, allowed_skills: skills.into_iter().collect() };
+    LoopState { schema: Version::V1, scope, handoff, workflows }
+}
+
+fn workflow(id: String, skill: Skill, args: Value, operations: &[Operation]) -> Workflow {
+    let args = args.as_object().cloned().unwrap_or_default();
+    Workflow {
+        id,
+        risk: Risk::Low,
+        requires_confirmation: false,
+        requested_operations: operations.iter().map(ToString::to_string).collect(),
+        observed: None,
+        next_invocation: Invocation { skill: skill.to_string(), args, agents: None, reviewers: None },
+        resume_command: None,
+    }
+}
+
+/// Workflows run with the repository's secrets. Some file systems ignore letter case.
+fn reaches_automation(entry: &ScopeEntry) -> bool {
+    entry.as_str().split('/').next().is_some_and(|top| top == "." || top.eq_ignore_ascii_case(".github"))
+}

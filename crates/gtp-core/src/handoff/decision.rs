@@ -1,0 +1,242 @@
+//! Which workflows are selected, and every reason why one is not launched.
+
+use serde_json::json;
+
+use super::limits::{self, Operation, Skill};
+use super::runner::{Job, Runner};
+use super::selector::Selector;
+use super::state::{LoopState, Observed, Risk, Workflow};
+use crate::task::Verdict;
+
+/// What the command says, and what its caller has found out. Start from `default`, a dry run.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// An id, an index from 1, or `all`.
+    pub target: Option<String>,
+    /// Local reviewers, with commas.
+    pub agents: Option<String>,
+    /// GitHub reviewers, with commas.
+    pub reviewers: Option<String>,
+    /// The word `yes`.
+    pub yes: bool,
+    /// The word `dry-run`.
+    pub dry_run: bool,
+    /// What launches the skill.
+    pub runner: Option<Runner>,
+    /// More words for it.
+    pub runner_words: Vec<String>,
+    /// Whether its program is there.
+    pub is_runner_found: bool,
+    /// Whether another controller is running from the same state.
+    pub is_already_running: bool,
+}
+
+/// A reason not to launch.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The state, or the source to build it from, could not be read.
+    StateUnreadable,
+    /// The state has no workflow.
+    NoCandidate,
+    /// It has several, and no target is given.
+    TargetRequired,
+    /// It has no such target.
+    TargetNotFound,
+    /// These values are no choice.
+    SelectorInvalid(Selector, Vec<String>),
+    /// The command differs from these values of the state.
+    SelectorConflict(Selector, Vec<String>),
+    /// This skill or these repositories were not handed over.
+    OutsideHandoff(Vec<String>),
+    /// The skill is not a [`Skill`].
+    SkillNotAllowed,
+    /// These operations, names of arguments or words for the runner are never allowed.
+    ForbiddenOperation(Vec<String>),
+    /// A person must confirm.
+    ConfirmationRequired,
+    /// The risk is high.
+    HighRisk,
+    /// There is no `yes`, or there is `dry-run`.
+    DryRun,
+    /// There is no runner, or it cannot be started.
+    RuntimeUnavailable,
+    /// GitHub now shows this, or cannot be read.
+    StateStale(Option<Observed>),
+    /// Another controller is running from this state.
+    AlreadyRunning,
+}
+
+impl Stop {
+    /// The stable code that stands for it in JSON and in text.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::StateUnreadable => "state_unreadable",
+            Self::NoCandidate => "no_candidate",
+            Self::TargetRequired => "target_required",
+            Self::TargetNotFound => "target_not_found",
+            Self::SelectorInvalid(..) => "selector_invalid",
+            Self::SelectorConflict(..) => "selector_conflict",
+            Self::OutsideHandoff(_) => "outside_handoff",
+            Self::SkillNotAllowed => "skill_not_allowed",
+            Self::ForbiddenOperation(_) => "forbidden_operation",
+            Self::ConfirmationRequired => "confirmation_required",
+            Self::HighRisk => "high_risk",
+            Self::DryRun => "dry_run",
+            Self::RuntimeUnavailable => "runtime_unavailable",
+            Self::StateStale(_) => "state_stale",
+            Self::AlreadyRunning => "already_running",
+        }
+    }
+}
+
+/// The answer for a whole run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Decision<'a> {
+    /// What concerns the whole run. Each selected workflow has these too.
+    pub stops: Vec<Stop>,
+    /// The selected workflows, in their order.
+    pub rulings: Vec<Ruling<'a>>,
+}
+
+/// The answer for one workflow.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Ruling<'a> {
+    workflow: &'a Workflow,
+    index: usize,
+    stops: Vec<Stop>,
+    launch: Option<Launch>,
+}
+
+/// A program to start, with no shell.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Launch {
+    /// The program, then its arguments.
+    pub argv: Vec<String>,
+    /// What it reads on stdin. A preset reads nothing.
+    pub stdin: Option<String>,
+}
+
+impl<'a> Ruling<'a> {
+    /// The workflow.
+    pub fn workflow(&self) -> &'a Workflow {
+        self.workflow
+    }
+
+    /// Its place in the state, from 0.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// Every reason that applies before GitHub is read.
+    pub fn stops(&self) -> &[Stop] {
+        &self.stops
+    }
+
+    /// The command line to show, if there is a runner and the skill is one that could ever run.
+    pub fn argv(&self) -> Option<&[String]> {
+        self.launch.as_ref().map(|launch| &launch.argv[..])
+    }
+
+    /// What to start, or why not. `now` is the verdict of the workflow's task, read just before.
+    pub fn launch(&self, now: Option<&Verdict>) -> Result<&Launch, Vec<Stop>> {
+        let launch =
+            self.launch.as_ref().filter(|_| self.stops.is_empty()).ok_or_else(|| self.stops.clone())?;
+        match &self.workflow.observed {
+            Some(observed) if !now.is_some_and(|now| observed.agrees_with(now)) => {
+                Err(vec![Stop::StateStale(now.map(Into::into))])
+            }
+            _ => Ok(launch),
+        }
+    }
+}
+
+/// Selects the targets, and finds every stop reason that needs no read of GitHub.
+pub fn decide<'a>(state: &'a LoopState, request: &Request) -> Decision<'a> {
+    let selected = select(state, request.target.as_deref());
+    let mut stops = Vec::from_iter(selected.as_ref().err().cloned());
+    stops.extend(Selector::Agents.typed(request.agents.as_deref()).err());
+    stops.extend(Selector::Reviewers.typed(request.reviewers.as_deref()).err());
+    stops.extend(request.is_already_running.then_some(Stop::AlreadyRunning));
+    let rulings = selected.into_iter().flatten().map(|index| rule(state, index, request)).collect();
+    Decision { stops, rulings }
+}
+
+/// An id comes before an index that is spelt the same.
+fn select(state: &LoopState, target: Option<&str>) -> Result<std::ops::Range<usize>, Stop> {
+    let count = state.workflows.len();
+    match (count, target) {
+        (0, _) => Err(Stop::NoCandidate),
+        (1, None) | (_, Some("all")) => Ok(0..count),
+        (_, None) => Err(Stop::TargetRequired),
+        (_, Some(target)) => {
+            let by_index = || target.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < count);
+            let index = state.workflows.iter().position(|workflow| workflow.id == target).or_else(by_index);
+            index.map(|index| index..index + 1).ok_or(Stop::TargetNotFound)
+        }
+    }
+}
+
+fn rule<'a>(state: &'a LoopState, index: usize, request: &Request) -> Ruling<'a> {
+    let workflow = &state.workflows[index];
+    let invocation = &workflow.next_invocation;
+    let agents = Selector::Agents.choose(request.agents.as_deref(), invocation.agents.as_deref());
+    let reviewers = Selector::Reviewers.choose(request.reviewers.as_deref(), invocation.reviewers.as_deref());
+    let skill = invocation.skill.parse::<Skill>().ok();
+    let (outside, forbidden) = (outside_handoff(state, workflow), forbidden(workflow, request));
+    let is_dry_run = request.dry_run || !request.yes;
+
+    let stops = [
+        agents.clone().err(),
+        reviewers.clone().err(),
+        (!outside.is_empty()).then_some(Stop::OutsideHandoff(outside)),
+        skill.is_none().then_some(Stop::SkillNotAllowed),
+        (!forbidden.is_empty()).then_some(Stop::ForbiddenOperation(forbidden)),
+        workflow.requires_confirmation.then_some(Stop::ConfirmationRequired),
+        (workflow.risk != Risk::Low).then_some(Stop::HighRisk),
+        is_dry_run.then_some(Stop::DryRun),
+        (!is_dry_run && (request.runner.is_none() || !request.is_runner_found))
+            .then_some(Stop::RuntimeUnavailable),
+        request.is_already_running.then_some(Stop::AlreadyRunning),
+    ];
+    let launch = match (&request.runner, skill, agents, reviewers) {
+        (Some(runner), Some(skill), Ok(agents), Ok(reviewers)) => {
+            let operations =
+                Vec::from_iter(workflow.requested_operations.iter().filter_map(|it| it.parse().ok()));
+            let data = json!({ "id": workflow.id, "skill": skill, "args": invocation.args, "agents": agents, "reviewers": reviewers });
+            let (argv, stdin) = runner.command(
+                &Job { skill, operations: &operations, agents: &agents, data },
+                &request.runner_words,
+            );
+            Some(Launch { argv, stdin })
+        }
+        _ => None,
+    };
+    Ruling { workflow, index, stops: stops.into_iter().flatten().collect(), launch }
+}
+
+fn outside_handoff(state: &LoopState, workflow: &Workflow) -> Vec<String> {
+    let invocation = &workflow.next_invocation;
+    let mut outside = Vec::new();
+    if !state.handoff.allowed_skills.contains(&invocation.skill) {
+        outside.push(invocation.skill.clone());
+    }
+    if let Some(home) = &state.handoff.repository {
+        outside.extend(limits::other_repositories(&invocation.args, home));
+        let observed = workflow.observed.as_ref().map(|observed| &observed.issue_url.repo);
+        outside.extend(
+            observed.filter(|repo| !repo.is_same_name(home)).map(|repo| repo.as_str().to_ascii_lowercase()),
+        );
+    }
+    outside.dedup();
+    outside
+}
+
+fn forbidden(workflow: &Workflow, request: &Request) -> Vec<String> {
+    let operations = workflow.requested_operations.iter().filter(|name| name.parse::<Operation>().is_err());
+    let words = request.runner_words.iter().filter(|word| limits::skips_permissions(word));
+    operations.chain(words).cloned().chain(limits::forbidden_names(&workflow.next_invocation.args)).collect()
+}

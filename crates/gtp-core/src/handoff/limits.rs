@@ -1,0 +1,127 @@
+//! What a workflow may ask for at all: which skills, which operations and which repository.
+
+use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::Remote;
+use crate::macros::coded_enum;
+use crate::task::RepoName;
+
+coded_enum! {
+    /// The skills that the loop launches.
+    #[non_exhaustive]
+    Skill {
+        /// Takes an Issue to its Done.
+        FixGithubIssue = "fix-github-issue",
+        /// Carries out a document's plan.
+        ImplementFromPlan = "implement-from-plan",
+        /// Reviews a PR.
+        MultiReview = "multi-review",
+        /// Puts each sub-issue through the loop.
+        AgentTeamRun = "agent-team-run",
+    }
+}
+
+coded_enum! {
+    /// The operations that a workflow may request.
+    #[non_exhaustive]
+    Operation {
+        /// Read the checkout and GitHub.
+        Read = "read",
+        /// Change files.
+        Edit = "edit",
+        /// Make branches and commits.
+        Commit = "commit",
+        /// Push them.
+        Push = "push",
+        /// Post comments.
+        Comment = "comment",
+        /// Open a PR.
+        OpenPr = "open_pr",
+        /// Get and give reviews.
+        Review = "review",
+    }
+}
+
+/// The names of arguments, at any depth, that ask for a merge or for the bypass of a check.
+pub(super) fn forbidden_names(args: &Map<String, Value>) -> Vec<String> {
+    let is_forbidden = |name: &str| {
+        let name = letters(name).replace("emergen", "");
+        let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        has(&["merge", "merging", "マージ", "admin", "bypass", "noverify", "nocheck"])
+            || has(&["skip", "ignore", "override", "disable", "without"]) && has(&["check", "protection"])
+    };
+    let mut names = Vec::new();
+    visit(args, &mut |name, _| names.extend(is_forbidden(name).then(|| name.to_owned())));
+    names.dedup();
+    names
+}
+
+/// Whether a word for the runner would switch off its permission checks.
+pub(super) fn skips_permissions(word: &str) -> bool {
+    let word = letters(word);
+    ["dangerously", "dangerfullaccess", "bypasspermissions"].iter().any(|part| word.contains(part))
+        || matches!(&*word, "yolo" | "allowall" | "allowalltools" | "allowallpaths" | "allowallurls")
+}
+
+/// The repositories other than `home` that the values of arguments name.
+pub(super) fn other_repositories(args: &Map<String, Value>, home: &RepoName) -> Vec<String> {
+    let mut named = Vec::new();
+    visit(args, &mut |name, text| named.extend(repositories_in(&letters(name), text)));
+    named.retain(|name| !name.eq_ignore_ascii_case(home.as_str()));
+    named.dedup();
+    named
+}
+
+/// A bare `a/b` is a path, unless the argument's name says otherwise.
+fn repositories_in(name: &str, text: &str) -> Vec<String> {
+    let is_repo = name.ends_with("repo") || name.contains("repositor") || name == "repos";
+    let is_reference =
+        is_repo || matches!(name, "issue" | "issues" | "subissues" | "issueurl" | "pr" | "prref" | "prurl");
+    let in_word = |word: &str| {
+        if let Some((_, path)) = word.split_once("github.com") {
+            let path = path.trim_start_matches(":443").strip_prefix(['/', ':'])?;
+            let path = if word.contains("api.github.com") { path.strip_prefix("repos/")? } else { path };
+            return Some(owner_and_name(path));
+        }
+        match (word.parse::<Remote>(), word.split_once('#')) {
+            (Ok(remote), _) => is_reference.then(|| format!("{}/{}", remote.host(), remote.path())),
+            (_, Some((repo, number))) if number.starts_with(|c: char| c.is_ascii_digit()) => {
+                repo.parse::<RepoName>().is_ok().then(|| repo.to_owned())
+            }
+            _ => (is_reference && word.contains('/')).then(|| owner_and_name(word)),
+        }
+    };
+    let text = text.to_ascii_lowercase();
+    text.split(|c: char| c.is_whitespace() || "<>()[]\"'`,;".contains(c)).filter_map(in_word).collect()
+}
+
+/// A browser would follow a `..` out of the repository that the path starts in, so such a path stays whole.
+fn owner_and_name(path: &str) -> String {
+    if path.split('/').any(|segment| segment.replace("%2e", ".") == "..") {
+        return path.to_owned();
+    }
+    let name = Vec::from_iter(path.split(['/', '#', '?']).take(2)).join("/");
+    name.trim_end_matches('.').trim_end_matches(".git").to_owned()
+}
+
+/// Calls `each` with every name, and again with every string under that name.
+fn visit(args: &Map<String, Value>, each: &mut impl FnMut(&str, &str)) {
+    fn under(name: &str, value: &Value, each: &mut impl FnMut(&str, &str)) {
+        match value {
+            Value::String(text) => each(name, text),
+            Value::Array(items) => items.iter().for_each(|item| under(name, item, each)),
+            Value::Object(args) => visit(args, each),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+    for (name, value) in args {
+        each(name, "");
+        under(name, value, each);
+    }
+}
+
+/// What is left of a name in any spelling: `--Auto-Merge` and `auto_merge` are one.
+fn letters(name: &str) -> String {
+    name.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

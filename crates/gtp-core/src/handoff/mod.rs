@@ -1,0 +1,17 @@
+//! The gate of the loop: which Agent Skill a state hands off to, and whether it may be launched.
+//!
+//! - [`LoopState`] is the stored `loop-state.v1`. [`build`] makes one from verdicts.
+//! - [`decide`] gives every [`Stop`] that applies, and only [`Ruling::launch`] gives a [`Launch`].
+
+pub mod build;
+mod decision;
+mod limits;
+mod runner;
+mod selector;
+mod state;
+
+pub use decision::{Decision, Launch, Request, Ruling, Stop, decide};
+pub use limits::{Operation, Skill};
+pub use runner::Runner;
+pub use selector::Selector;
+pub use state::{Handoff, Invocation, LoopState, Observed, Risk, Scope, StateError, Workflow};

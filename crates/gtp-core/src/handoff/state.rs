@@ -1,0 +1,210 @@
+//! `loop-state.v1`, a stored format. The comments on its fields are those of its JSON Schema.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::task::{IssueUrl, NextAction, PastedUrl, RepoName, State, Verdict};
+
+/// What may run next. Unknown keys are ignored.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct LoopState {
+    pub(super) schema: Version,
+    /// The kind of source that it was built from.
+    pub scope: Scope,
+    /// The bounds of every workflow.
+    pub handoff: Handoff,
+    /// The candidates, each with an id of its own.
+    pub workflows: Vec<Workflow>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) enum Version {
+    #[serde(rename = "loop-state.v1")]
+    V1,
+}
+
+/// A kind of source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scope {
+    /// One Issue.
+    Issue,
+    /// One pull request.
+    Pr,
+    /// A document with a plan.
+    Doc,
+    /// Every open task of a repository.
+    Repo,
+}
+
+/// What a person has handed over.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Handoff {
+    /// The only repository that a workflow may name, as `OWNER/REPO`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    pub repository: Option<RepoName>,
+    /// The only skills that may run.
+    pub allowed_skills: Vec<String>,
+}
+
+/// One thing that could run next.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Workflow {
+    /// What `target=` calls it.
+    pub id: String,
+    /// Only a low risk is launched.
+    #[serde(default)]
+    pub risk: Risk,
+    /// While this is true, it is not launched.
+    #[serde(default = "always")]
+    pub requires_confirmation: bool,
+    /// What the skill may do: any of read, edit, commit, push, comment, open_pr and review.
+    #[serde(default)]
+    pub requested_operations: Vec<String>,
+    /// What GitHub showed. It must still show that just before a launch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed: Option<Observed>,
+    /// What would run.
+    pub next_invocation: Invocation,
+    /// A reminder for people. It is never parsed or run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resume_command: Option<String>,
+}
+
+fn always() -> bool {
+    true
+}
+
+/// How much harm a workflow could do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Risk {
+    /// It may be launched.
+    Low,
+    /// A person must decide.
+    #[default]
+    High,
+}
+
+/// Where a task stood.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Observed {
+    /// The task's Issue.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub issue_url: IssueUrl,
+    /// Its GTP state.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub state: State,
+    /// Its next action.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    pub next_action: Option<NextAction>,
+}
+
+/// A skill and its arguments.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Invocation {
+    /// The skill. Nothing else says which one runs.
+    pub skill: String,
+    /// Passed on to the skill as data.
+    #[serde(default)]
+    pub args: Map<String, Value>,
+    /// Local reviewers: any of codex, claude and copilot, or none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agents: Option<Vec<String>>,
+    /// GitHub reviewers: any of copilot and codex, or none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewers: Option<Vec<String>>,
+}
+
+/// Why a text is no state.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{field}: {message}")]
+#[non_exhaustive]
+pub struct StateError {
+    /// Where, as in `workflows[0].risk`. The whole text is `.`.
+    pub field: String,
+    /// What is wrong there.
+    pub message: String,
+}
+
+impl LoopState {
+    /// Reads the stored form.
+    pub fn from_json(text: &str) -> Result<Self, StateError> {
+        #[derive(Deserialize)]
+        struct Head {
+            #[serde(rename = "schema")]
+            _schema: Version,
+        }
+        // Another version is named as such, whatever else in it this one cannot read.
+        parse::<Head>(text)?;
+        let state: Self = parse(text)?;
+        let mut ids = HashSet::new();
+        match state.workflows.iter().position(|workflow| !ids.insert(&workflow.id)) {
+            Some(at) => Err(StateError {
+                field: format!("workflows[{at}].id"),
+                message: format!("an earlier workflow has the id {:?} too", state.workflows[at].id),
+            }),
+            None => Ok(state),
+        }
+    }
+
+    /// The stored form.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a state has only string keys") + "\n"
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StateError> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut json).map_err(|error| StateError {
+        field: error.path().to_string(),
+        message: error.inner().to_string(),
+    })?;
+    json.end().map_err(|error| StateError { field: ".".to_owned(), message: error.to_string() })?;
+    Ok(value)
+}
+
+impl Workflow {
+    /// The task that it works on, if it has one.
+    pub fn issue(&self) -> Option<IssueUrl> {
+        let named = || match self.next_invocation.args.get("issue")?.as_str()?.parse() {
+            Ok(PastedUrl::Issue(issue, _)) => Some(issue),
+            _ => None,
+        };
+        self.observed.as_ref().map(|observed| observed.issue_url.clone()).or_else(named)
+    }
+}
+
+impl Observed {
+    pub(super) fn agrees_with(&self, verdict: &Verdict) -> bool {
+        self.state == verdict.state && self.next_action.is_none_or(|action| action == verdict.next_action())
+    }
+}
+
+impl From<&Verdict> for Observed {
+    fn from(verdict: &Verdict) -> Self {
+        Self {
+            issue_url: verdict.issue.url.clone(),
+            state: verdict.state,
+            next_action: Some(verdict.next_action()),
+        }
+    }
+}

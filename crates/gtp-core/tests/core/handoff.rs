@@ -1,0 +1,150 @@
+//! The loop's gate: when it launches, and what a state can and cannot do to the command line.
+
+use gtp_core::handoff::{LoopState, Request, Runner, Stop, decide};
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use serde_json::{Value, json};
+
+use crate::seeded;
+use crate::story::Event::{Contract, Start};
+use crate::story::{Task, issue};
+
+const SKILLS: &[&str] = &["fix-github-issue", "multi-review", "agent-team-run"];
+const HOSTILE: &[&str] = &["", "--yolo", "\" --add-dir / \"", "$(id); `id`", "a\n-p", "\0", "/merge", "sh"];
+
+fn state(workflows: &[Value]) -> LoopState {
+    let handoff = json!({ "repository": "acme/app", "allowed_skills": [SKILLS[0], SKILLS[1], "--help"] });
+    let state =
+        json!({ "schema": "loop-state.v1", "scope": "issue", "handoff": handoff, "workflows": workflows });
+    LoopState::from_json(&state.to_string()).unwrap()
+}
+
+/// Mostly the first, so that many cases get as far as a launch.
+fn mostly<T: Clone + std::fmt::Debug + 'static>(choices: Vec<T>) -> impl Strategy<Value = T> {
+    prop_oneof![9 => Just(choices[0].clone()), 1 => select(choices)]
+}
+
+prop_compose! {
+    fn any_workflow()(
+        skill in mostly([SKILLS, &["--help"]].concat()),
+        risk in mostly(vec!["low", "high"]),
+        confirm in mostly(vec![false, true]),
+        operations in subsequence(vec!["read", "edit", "commit", "push", "comment", "open_pr", "review"], 0..4),
+        extra in mostly(vec![None, Some("merge"), Some("deploy")]),
+        name in mostly(vec!["note", "auto_merge"]),
+        agents in mostly(vec![json!(null), json!(["claude"]), json!(["none", "codex"])]),
+        seen in mostly(vec!["ready", "in_progress"]),
+    ) -> Value {
+        json!({
+            "id": "one", "risk": risk, "requires_confirmation": confirm,
+            "requested_operations": Vec::from_iter(operations.into_iter().chain(extra)),
+            "observed": { "issue_url": issue(), "state": seen },
+            "next_invocation": { "skill": skill, "args": { name: "plain" }, "agents": agents },
+        })
+    }
+}
+
+prop_compose! {
+    fn any_request()(
+        flags in (mostly(vec![true, false]), mostly(vec![false, true]), mostly(vec![true, false]), mostly(vec![false, true])),
+        runner in prop::option::weighted(0.9, select(vec!["claude", "codex", "copilot", "./run"])),
+        target in mostly(vec![None, Some("all"), Some("1"), Some("2"), Some("one")]),
+        agents in mostly(vec![None, Some("claude"), Some("codex"), Some("")]),
+    ) -> Request {
+        let mut request = Request::default();
+        (request.yes, request.dry_run, request.is_runner_found, request.is_already_running) = flags;
+        (request.runner, request.target) = (runner.map(Runner::named), target.map(Into::into));
+        request.agents = agents.map(Into::into);
+        request
+    }
+}
+
+#[test]
+fn a_launch_needs_yes_and_no_stop_and_no_value_reaches_the_options() {
+    let ready = Task::after(&[Contract]).facts().verdict().unwrap();
+    let launches = std::cell::Cell::new(0);
+    let text = prop_oneof![select(HOSTILE).prop_map(str::to_owned), "[ -.0-~]{0,20}"];
+    proptest!(seeded(2000), |(workflow in any_workflow(), request in any_request(), text in text)| {
+        let name = workflow["next_invocation"]["args"].as_object().unwrap().keys().next().unwrap().clone();
+        let mut hostile = workflow.clone();
+        (hostile["resume_command"], hostile["next_invocation"]["args"][&name]) = (json!(text), json!(text));
+        let (plain, hostile) = (state(std::slice::from_ref(&workflow)), state(&[hostile]));
+        let (decision, twin) = (decide(&plain, &request), decide(&hostile, &request));
+
+        for (ruling, twin) in decision.rulings.iter().zip(&twin.rulings) {
+            let Ok(launch) = ruling.launch(Some(&ready)) else {
+                prop_assert!(twin.launch(Some(&ready)).is_err_and(|stops| !stops.is_empty()));
+                continue;
+            };
+            launches.set(launches.get() + 1);
+            prop_assert!(request.yes && !request.dry_run && request.is_runner_found && !request.is_already_running);
+            prop_assert!(decision.stops.is_empty() && ruling.stops().is_empty() && ruling.launch(None).is_err());
+            prop_assert!(workflow["risk"] == "low" && workflow["requires_confirmation"] == false && name == "note");
+            prop_assert!(SKILLS[..2].iter().any(|skill| workflow["next_invocation"]["skill"] == *skill));
+            prop_assert!(workflow["observed"]["state"] == "ready" && !workflow.to_string().contains("merge"));
+            prop_assert!(!workflow.to_string().contains("deploy"));
+            prop_assert_eq!(&launch.argv[0], request.runner.as_ref().unwrap().program());
+
+            // The value is in one word, as a JSON string, and every other word is as it was.
+            let with_value = |word: &String| word.replace("\"plain\"", &json!(text).to_string());
+            let argv = &twin.launch(Some(&ready)).unwrap().argv;
+            prop_assert_eq!(argv, &Vec::from_iter(launch.argv.iter().map(with_value)));
+            prop_assert!(argv.iter().all(|word| !word.contains('\0') && !(word.starts_with('-') && word.contains(' '))));
+        }
+    });
+    assert!(launches.get() > 300, "{launches:?}");
+}
+
+fn stops_for(args: Value) -> Vec<&'static str> {
+    let invocation = json!({ "skill": SKILLS[0], "args": args });
+    let state = state(&[
+        json!({ "id": "a", "risk": "low", "requires_confirmation": false, "next_invocation": invocation }),
+    ]);
+    let decision = decide(&state, &Request::default());
+    decision.rulings[0].stops().iter().filter(|stop| **stop != Stop::DryRun).map(Stop::code).collect()
+}
+
+#[test]
+fn a_merge_is_refused_in_any_spelling() {
+    for name in [
+        "auto_merge",
+        "--Auto-Merge",
+        "squashMerge",
+        "ｍｅｒｇｅ",
+        "admin",
+        "skip-required-checks",
+        "自動マージ",
+    ] {
+        assert_eq!(stops_for(json!({ name: false })), ["forbidden_operation"], "{name}");
+        assert_eq!(stops_for(json!({ "options": [{ name: 1 }] })), ["forbidden_operation"], "{name}");
+    }
+    assert_eq!(stops_for(json!({ "emergency": "do not merge", "checklist": "a" })), [""; 0]);
+}
+
+#[test]
+fn another_repository_is_found_however_it_is_named() {
+    let outside = [
+        json!({ "issue": "https://GitHub.com/acme/app2/issues/1" }),
+        json!({ "issue": "other/app#1" }),
+        json!({ "issue": "https://github.com/acme/app/../../other/app/issues/1" }),
+        json!({ "issue": "https://example.com/acme/app/issues/1" }),
+        json!({ "target_repo": "other/app" }),
+        json!({ "note": ["see (github.com/other/app)."] }),
+        json!({ "url": "git@github.com:other/app.git" }),
+        json!({ "url": "https://api.github.com/repos/other/app/issues/1" }),
+    ];
+    for args in outside {
+        assert_eq!(stops_for(args.clone()), ["outside_handoff"], "{args}");
+    }
+    let inside = json!({ "issue": "https://github.com/Acme/App/issues/1", "pr": "acme/app#2", "repo": "acme/app", "doc": "docs/plan.md" });
+    assert_eq!(stops_for(inside), [""; 0]);
+}
+
+#[test]
+fn a_task_has_progressed_only_if_github_shows_it() {
+    use gtp_core::handoff::build::has_progressed;
+    let verdict = |task: Task| task.facts().verdict().unwrap();
+    let started = || Task::after(&[Contract, Start]);
+    assert!(has_progressed(&verdict(started()), &verdict(started().then(crate::story::Event::Push))));
+    assert!(!has_progressed(&verdict(started()), &verdict(started().then(crate::story::Event::Chat))));
+}
