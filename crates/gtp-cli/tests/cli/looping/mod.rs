@@ -1,0 +1,7 @@
+//! `gtp loop`, with a shell script standing in for every agent.
+
+mod building;
+mod desk;
+mod files;
+mod launching;
+mod stops;
