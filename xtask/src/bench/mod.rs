@@ -2,6 +2,7 @@
 //!
 //! A scenario is a function of a [`Bench`], listed in [`SCENARIOS`].
 
+mod controller;
 mod everyday;
 mod gl;
 mod large;
@@ -27,6 +28,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("contracts", large::contracts),
     ("files", large::files),
     ("list", list::run),
+    ("loop", controller::dry_run),
     ("gl-start", gl::start),
     ("gl-list", gl::list),
     ("gl-claim", roles::claim),

@@ -3,6 +3,7 @@
 //!
 //! A part is a function of a [`Show`], listed in [`PARTS`].
 
+mod controller;
 mod hosted;
 mod queue;
 mod show;
@@ -16,7 +17,7 @@ use self::show::Show;
 
 type Part = fn(&mut Show, &Args) -> Result<()>;
 
-const PARTS: &[(&str, Part)] = &[("task", task::run), ("queue", queue::run)];
+const PARTS: &[(&str, Part)] = &[("task", task::run), ("loop", controller::run), ("queue", queue::run)];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -9,7 +9,14 @@ use crate::{CANNOT_TELL, YES, git};
 /// A copy of the repository's own, since a package holds only what is under its crate.
 const PROTOCOL: &str = include_str!("../../assets/GTP.md");
 
-const SKILLS: &[(&str, &str)] = &[("gtp-task", include_str!("../../assets/skills/gtp-task/SKILL.md"))];
+const SKILLS: &[(&str, &str)] = &[
+    ("gtp-task", include_str!("../../assets/skills/gtp-task/SKILL.md")),
+    ("loop-controller-run", include_str!("../../assets/skills/loop-controller-run/SKILL.md")),
+    ("fix-github-issue", include_str!("../../assets/skills/fix-github-issue/SKILL.md")),
+    ("implement-from-plan", include_str!("../../assets/skills/implement-from-plan/SKILL.md")),
+    ("multi-review", include_str!("../../assets/skills/multi-review/SKILL.md")),
+    ("agent-team-run", include_str!("../../assets/skills/agent-team-run/SKILL.md")),
+];
 
 /// Adopt GTP: write GTP.md, and point AGENTS.md and any CLAUDE.md to it
 ///

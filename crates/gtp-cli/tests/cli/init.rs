@@ -72,6 +72,28 @@ fn every_skill_is_installed_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_skill_of_the_users_own_is_kept_and_the_others_are_installed() {
+    let own = ".claude/skills/multi-review/SKILL.md";
+    let folder = folder_with(&[(own, b"Mine")]);
+    let run = init(&folder);
+    assert_eq!((run.status, &*field(&run, own, "outcome")), (Some(0), "kept"));
+    assert_eq!(text(folder.path().join(own)), "Mine");
+    for name in ["loop-controller-run", "fix-github-issue", "implement-from-plan", "agent-team-run"] {
+        assert_eq!(field(&run, &format!(".claude/skills/{name}/SKILL.md"), "outcome"), "created");
+    }
+}
+
+#[test]
+fn every_skill_forbids_a_merge_and_shows_no_command_for_one() {
+    for (name, skill) in skills() {
+        assert!(skill.contains("- Never merge, approve"), "{name}");
+        for command in ["pr merge", "git merge", "gh api", "--approve", "--admin"] {
+            assert!(!skill.contains(command), "{name}: {command}");
+        }
+    }
+}
+
+#[test]
 fn it_works_at_the_root_of_the_checkout() {
     let folder = Checkout::new();
     folder.write("src/a.rs", "");
