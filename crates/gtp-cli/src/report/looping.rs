@@ -139,7 +139,11 @@ impl Entry {
         match &self.outcome {
             Outcome::Stopped(_, Some(cause)) => drop(page.field("", LABEL, cause)),
             Outcome::Ended { status, after, .. } => {
-                page.field(&t!("Runner", "ランナー"), LABEL, status.to_string());
+                let end = match status.code() {
+                    Some(code) => t!("exited with {code}", "終了コード {code}"),
+                    None => t!("was killed ({status})", "強制終了（{status}）"),
+                };
+                page.field(&t!("Runner", "ランナー"), LABEL, end);
                 let now = after.as_ref().map(|read| match read {
                     Ok(verdict) => {
                         format!("{}, {}", verdict.state, state::next_action(verdict.next_action()))

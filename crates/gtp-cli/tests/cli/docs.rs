@@ -41,3 +41,13 @@ fn the_schema_of_a_loop_state_is_that_of_its_types() {
         &format!("{:#}\n", schema.as_value()),
     );
 }
+
+#[test]
+fn the_state_in_the_guide_would_run() {
+    let guide = std::fs::read_to_string(root().join("docs/loop.md")).unwrap();
+    let folder = tempfile::TempDir::new().unwrap();
+    let state = guide.split_once("```json\n").unwrap().1.split_once("```").unwrap().0;
+    std::fs::write(folder.path().join("state.json"), state).unwrap();
+    let run = gtp(["loop", "state=state.json"]).cwd(folder.path()).run();
+    assert!(run.status == Some(0) && run.stdout.contains("would_run"), "{run}");
+}

@@ -8,6 +8,8 @@ use super::selector::Selector;
 use super::state::{LoopState, Observed, Risk, Workflow};
 use crate::task::Verdict;
 
+const ALL: &str = "all";
+
 /// What the command says, and what its caller has found out. Start from `default`, a dry run.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -104,7 +106,7 @@ pub struct Decision<'a> {
 /// The answer for one workflow.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Ruling<'a> {
-    workflow: &'a Workflow,
+    state: &'a LoopState,
     index: usize,
     stops: Vec<Stop>,
     launch: Option<Launch>,
@@ -123,12 +125,23 @@ pub struct Launch {
 impl<'a> Ruling<'a> {
     /// The workflow.
     pub fn workflow(&self) -> &'a Workflow {
-        self.workflow
+        &self.state.workflows[self.index]
     }
 
-    /// Its place in the state, from 0.
-    pub fn index(&self) -> usize {
-        self.index
+    /// A target that selects it alone and can be typed: its id, or else its number.
+    pub fn target(&self) -> String {
+        let id = &self.workflow().id;
+        if id != ALL
+            && !id.is_empty()
+            && id.chars().all(|c| c.is_alphanumeric() || c.is_ascii_graphic() || c == ' ')
+        {
+            return id.clone();
+        }
+        let mut number = (self.index + 1).to_string();
+        while self.state.workflows.iter().any(|workflow| workflow.id == number) {
+            number.insert(0, '0');
+        }
+        number
     }
 
     /// Every reason that applies before GitHub is read.
@@ -145,7 +158,7 @@ impl<'a> Ruling<'a> {
     pub fn launch(&self, now: Option<&Verdict>) -> Result<&Launch, Vec<Stop>> {
         let launch =
             self.launch.as_ref().filter(|_| self.stops.is_empty()).ok_or_else(|| self.stops.clone())?;
-        match &self.workflow.observed {
+        match &self.workflow().observed {
             Some(observed) if !now.is_some_and(|now| observed.agrees_with(now)) => {
                 Err(vec![Stop::StateStale(now.map(Into::into))])
             }
@@ -170,7 +183,7 @@ fn select(state: &LoopState, target: Option<&str>) -> Result<std::ops::Range<usi
     let count = state.workflows.len();
     match (count, target) {
         (0, _) => Err(Stop::NoCandidate),
-        (1, None) | (_, Some("all")) => Ok(0..count),
+        (1, None) | (_, Some(ALL)) => Ok(0..count),
         (_, None) => Err(Stop::TargetRequired),
         (_, Some(target)) => {
             let by_index = || target.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < count);
@@ -215,7 +228,7 @@ fn rule<'a>(state: &'a LoopState, index: usize, request: &Request) -> Ruling<'a>
         }
         _ => None,
     };
-    Ruling { workflow, index, stops: stops.into_iter().flatten().collect(), launch }
+    Ruling { state, index, stops: stops.into_iter().flatten().collect(), launch }
 }
 
 fn outside_handoff(state: &LoopState, workflow: &Workflow) -> Vec<String> {

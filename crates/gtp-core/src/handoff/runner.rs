@@ -109,6 +109,7 @@ impl Job<'_> {
             "gtp scope",
             "gtp gate",
             "gh issue view",
+            "gh pr list",
             "gh pr view",
             "gh pr diff",
             "gh pr checks",

@@ -1,7 +1,7 @@
 //! The command to run next. Each works when it is pasted, and only one that follows a clean dry run has `yes`.
 
 use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Stop};
-use gtp_term::{escape, quoted};
+use gtp_term::quoted;
 
 use super::args::Loop;
 use super::process;
@@ -57,8 +57,8 @@ impl<'a> Next<'a> {
                 words.extend(matches!(source, Source::Repository(_)).then(|| "target=all".to_owned()));
                 self.command(words, stops, "dry-run")
             }
-            ([Stop::DryRun], _) => self.again(Some(&target(ruling)), stops, "yes"),
-            _ => self.again(Some(&target(ruling)), stops, "dry-run"),
+            ([Stop::DryRun], _) => self.again(Some(&ruling.target()), stops, "yes"),
+            _ => self.again(Some(&ruling.target()), stops, "dry-run"),
         }
     }
 
@@ -66,7 +66,7 @@ impl<'a> Next<'a> {
         ruling
             .workflow()
             .issue()
-            .map_or_else(|| self.again(Some(&target(ruling)), &[], "dry-run"), |issue| status(&issue))
+            .map_or_else(|| self.again(Some(&ruling.target()), &[], "dry-run"), |issue| status(&issue))
     }
 
     /// From the same state, so that a person's edit of it is not built over.
@@ -118,10 +118,4 @@ impl<'a> Next<'a> {
 
 fn status(issue: &impl ToString) -> String {
     format!("gtp status {}", quoted(issue))
-}
-
-/// Its id, unless that cannot be typed or would select something else.
-fn target(ruling: &Ruling) -> String {
-    let id = &ruling.workflow().id;
-    if id == "all" || escape(id) != **id { (ruling.index() + 1).to_string() } else { id.clone() }
 }

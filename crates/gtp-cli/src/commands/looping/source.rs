@@ -35,7 +35,12 @@ impl Source {
             }
             (None, None, None, scope) if scope.or(implied) == Some("repo") => Self::Repository(home()?),
             (None, None, None, None | Some("issue" | "pr" | "doc")) => return Ok(None),
-            _ => return Err(Self::usage()),
+            (.., None | Some("issue" | "pr" | "doc" | "repo")) => return Err(Self::usage()),
+            (.., Some(scope)) => {
+                let message = t!("There is no scope \"{scope}\".", "「{scope}」という scope はありません。");
+                return Err(Problem::new(message)
+                    .hint(t!("Give issue, pr, doc or repo.", "issue、pr、doc、repo から選んでください。")));
+            }
         }))
     }
 

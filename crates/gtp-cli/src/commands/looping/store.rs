@@ -10,6 +10,7 @@ use super::args::Loop;
 use super::source::Source;
 use crate::report::looping::Report;
 
+const HOME: &str = "tmp/loop";
 const STATE: &str = "loop-state.json";
 const RESULT: &str = "controller-result.json";
 const REPORT: &str = "report.md";
@@ -30,10 +31,9 @@ impl Store {
         let out_dir = args.out_dir.as_ref().map(PathBuf::from);
         let (state, is_building) = match (&args.state, source) {
             (Some(path), _) => (PathBuf::from(path), source.is_some() && !Path::new(path).exists()),
-            (None, Some(source)) => (
-                out_dir.clone().unwrap_or_else(|| Path::new("tmp/loop").join(source.name())).join(STATE),
-                true,
-            ),
+            (None, Some(source)) => {
+                (out_dir.clone().unwrap_or_else(|| Path::new(HOME).join(source.name())).join(STATE), true)
+            }
             (None, None) => return Err(Source::usage()),
         };
         let beside = state.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
@@ -45,6 +45,11 @@ impl Store {
             store.lock =
                 files::try_lock(&store.state.canonicalize().unwrap_or_else(|_| store.state.clone()))?;
             store.is_already_running = store.lock.is_none();
+        }
+        // Otherwise the runner's `gtp scope` would count these files as its own changes.
+        let ignore = Path::new(HOME).join(".gitignore");
+        if store.lock.is_some() && store.state.starts_with(HOME) && !ignore.exists() {
+            files::write(&ignore, "*\n")?;
         }
         Ok(store)
     }

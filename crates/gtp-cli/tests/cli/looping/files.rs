@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::desk::{Desk, RUNNER, STATE, each, reasons, state, workflow};
-use crate::support::ISSUE;
+use crate::support::{ISSUE, gtp};
 
 #[test]
 fn a_broken_state_is_pointed_at_and_never_overwritten() {
@@ -82,4 +82,14 @@ fn an_id_stays_text_in_the_report_and_the_terminal() {
         }
         assert!(shown.contains(id.lines().next().unwrap()), "{report}");
     }
+}
+
+/// Otherwise the runner's `gtp scope` would find them outside the Contract, or it might commit them.
+#[test]
+fn the_default_folder_is_ignored_by_git() {
+    let checkout = test_kit::Checkout::new();
+    std::fs::write(checkout.path().join("plan.md"), "A plan").unwrap();
+    let run = gtp(["loop", "doc=plan.md"]).cwd(checkout.path()).run();
+    assert!(checkout.path().join("tmp/loop/doc-plan/report.md").exists(), "{run}");
+    assert_eq!(checkout.git(&["status", "--porcelain"]).trim(), "?? plan.md");
 }

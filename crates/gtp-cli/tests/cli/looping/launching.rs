@@ -6,6 +6,7 @@ use forge_sim::When;
 use serde_json::{Value, json};
 
 use super::desk::{Desk, RUNNER, STATE, document, each, reasons, state, workflow};
+use crate::init::skills;
 use crate::support::{ISSUE, in_both_languages, world};
 
 const HEAD: &str = "a1b2c3d4e5f60718293a4b5c6d7e8f9012345678";
@@ -49,7 +50,10 @@ fn a_ready_issue_is_taken_to_await_merge_and_no_further() {
         (Some(0), &json!("ran"), &json!(0)),
         "{first}"
     );
-    assert_eq!(ran["after"], json!({ "state": "in_progress", "next_action": "await_merge" }));
+    assert_eq!(
+        ran["after"],
+        json!({ "issue_url": ISSUE, "state": "in_progress", "next_action": "await_merge" })
+    );
     assert_eq!((&ran["progress"], &result["finished"]), (&json!(true), &json!(true)));
     assert!(desk.read("tmp/loop/issue-1/report.md").contains("await_merge"));
 
@@ -64,7 +68,7 @@ fn a_ready_issue_is_taken_to_await_merge_and_no_further() {
 
 #[test]
 fn an_exit_code_proves_nothing() {
-    let observed = json!({ "state": "ready", "next_action": "post_start" });
+    let observed = json!({ "issue_url": ISSUE, "state": "ready", "next_action": "post_start" });
     let cases = [
         ("exit 0", 0, "ran", json!(0)),
         ("exit 7", 1, "failed", json!(7)),
@@ -103,8 +107,8 @@ fn a_dry_run_a_stop_and_a_run_as_they_read() {
     let desks = [working_desk(), working_desk()];
     let turn = std::cell::Cell::new(0);
     let pages = [
-        in_both_languages(|| ready.gtp_loop(&[&issue, "runner=claude"])),
-        in_both_languages(|| new.gtp_loop(&[&issue, "runner=claude", "yes"])),
+        in_both_languages(|| ready.gtp_loop(&[&issue, "runner=codex"])),
+        in_both_languages(|| new.gtp_loop(&[&issue, RUNNER, "yes"])),
         in_both_languages(|| ready.gtp_loop(&[&issue, RUNNER, "yes"])),
         in_both_languages(|| desks[turn.replace(1)].gtp_loop(&[&issue, RUNNER, "yes"])),
         in_both_languages(|| desks[0].gtp_loop(&[&issue, RUNNER, "yes"])),
@@ -199,4 +203,29 @@ fn a_controller_killed_in_its_first_launch_leaves_no_older_result() {
     assert_eq!(desk.result(&[RUNNER, "yes"]).1["finished"], true);
     assert_eq!(desk.on_state(&[RUNNER, "yes"]).run().status, None);
     assert_eq!(desk.saved_result()["finished"], false);
+}
+
+#[test]
+fn a_preset_may_run_every_command_that_the_skills_name() {
+    let desk = Desk::of(world("contract"));
+    let result = document(&desk.gtp_loop(&[&format!("issue={ISSUE}"), "runner=claude", "--json"]).run());
+    let granted = result["workflows"][0]["argv"].to_string();
+    let mut commands = Vec::new();
+    for (_, text) in skills()
+        .iter()
+        .filter(|(name, _)| ["fix-github-issue", "implement-from-plan", "multi-review"].contains(&&**name))
+    {
+        for code in text.split(['`', '\n']) {
+            match Vec::from_iter(code.split_whitespace())[..] {
+                ["gh", noun, verb, ..] => commands.push(format!("gh {noun} {verb}")),
+                [tool @ ("git" | "gtp"), verb, ..] if verb != "loop" => {
+                    commands.push(format!("{tool} {verb}"))
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(commands.len() > 20, "{commands:?}");
+    commands.retain(|command| !granted.contains(&format!("Bash({command} *)")));
+    assert_eq!(commands, [""; 0]);
 }
