@@ -34,10 +34,8 @@ pub(crate) fn issue_or_number(
         }
         _ => {}
     }
-    let (repo, number) = text.trim().rsplit_once('#').unwrap_or(("", text.trim()));
-    match (number.parse().ok().filter(|number| *number > 0), repo.parse::<RepoName>()) {
-        (Some(number), Ok(repo)) => Ok(repo.issue(number)),
-        (Some(number), _) if repo.is_empty() => Ok(home()?.issue(number)),
+    match text.trim().strip_prefix('#').unwrap_or(text.trim()).parse() {
+        Ok(number @ 1..) => Ok(home()?.issue(number)),
         _ => Err(Problem::new(t!(
             "\"{text}\" does not name an Issue on github.com.",
             "「{text}」は github.com の Issue を指していません。"

@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use crate::words::{some_of, state, stop};
 
 const LABEL: usize = 10;
+/// How the Markdown starts.
+pub(crate) const TITLE: &str = "# gtp loop";
 
 /// A task that has no workflow, and what it waits for.
 pub(crate) struct Waiting {
@@ -174,6 +176,7 @@ struct Halt {
 pub(crate) struct Report {
     state: String,
     halt: Option<Halt>,
+    pub(crate) notes: Vec<String>,
     pub(crate) waiting: Vec<Waiting>,
     pub(crate) entries: Vec<Entry>,
     pub(crate) is_finished: bool,
@@ -184,6 +187,7 @@ impl Report {
         Self {
             state: state.display().to_string(),
             halt: None,
+            notes: Vec::new(),
             waiting: Vec::new(),
             entries: Vec::new(),
             is_finished: false,
@@ -218,6 +222,7 @@ impl Report {
             "candidates": halt.map(|halt| &halt.candidates),
             "required_action": halt.map(|halt| &halt.required_action),
             "next_command": halt.map(|halt| &halt.next_command),
+            "notes": self.notes,
             "waiting": Vec::from_iter(waiting),
             "workflows": Vec::from_iter(self.entries.iter().map(Entry::json)),
         })
@@ -226,6 +231,9 @@ impl Report {
     pub(crate) fn page(&self) -> Page {
         let mut page = Page::new();
         page.line(t!("State file: {state}", "state ファイル: {state}", state = self.state));
+        for note in &self.notes {
+            page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
+        }
         for Waiting { observed, reason, next_step } in &self.waiting {
             page.heading(format!("{}: {}", observed.issue_url, observed.state))
                 .item("  ", reason)
@@ -248,7 +256,7 @@ impl Report {
     }
 
     pub(crate) fn markdown(&self) -> String {
-        format!("# gtp loop\n\n{}", self.page().fenced())
+        format!("{TITLE}\n\n{}", self.page().fenced())
     }
 }
 

@@ -39,8 +39,8 @@ pub(crate) fn describe(stop: &Stop) -> String {
             t!("this is never allowed: {names}", "許可されない指定です: {names}", names = some_of(names))
         }
         Stop::ConfirmationRequired => t!(
-            "a person must confirm, as for an Issue with no Contract, an outsider's Record or a fork's PR",
-            "人の確認が必要です（Contract のない Issue、部外者の Record、フォークの PR など）"
+            "a person must confirm, as for an Issue with no Contract, an outsider's Record, a fork's PR or anything closed",
+            "人の確認が必要です（Contract のない Issue、部外者の Record、フォークの PR、クローズ済みなど）"
         ),
         Stop::HighRisk => t!(
             "the risk is high, as for a scope that is . or reaches .github/",
@@ -51,8 +51,8 @@ pub(crate) fn describe(stop: &Stop) -> String {
             t!("no runner is named, or it cannot be started", "ランナーが未指定か、起動できません")
         }
         Stop::StateStale(Some(now)) => t!(
-            "the task has moved on to {state} ({action})",
-            "タスクは {state}（{action}）に変わっています",
+            "the task has changed since the state was built, and is now {state} ({action})",
+            "state の作成後にタスクが変わりました。現在は {state}（{action}）です",
             state = now.state,
             action = now.next_action.map_or("-", |action| action.code())
         ),

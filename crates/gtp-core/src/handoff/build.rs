@@ -36,9 +36,13 @@ pub fn of_issue(verdict: &Verdict, sub_issues: &[Issue]) -> Option<Workflow> {
     let (skill, args) = if open.is_empty() {
         (Skill::FixGithubIssue, json!({ "issue": url }))
     } else {
-        // Those in other repositories are outside the handoff.
-        let own = Vec::from_iter(open.into_iter().filter(|sub| sub.repo.is_same_name(&url.repo)));
-        (Skill::AgentTeamRun, json!({ "issue": url, "sub_issues": own }))
+        // Those in other repositories are outside the handoff. If no other is left, that is the stop to report.
+        let (own, foreign): (Vec<&_>, Vec<_>) =
+            open.into_iter().partition(|sub| sub.repo.is_same_name(&url.repo));
+        (
+            Skill::AgentTeamRun,
+            json!({ "issue": url, "sub_issues": if own.is_empty() { foreign } else { own } }),
+        )
     };
     let scope = verdict.contract.as_ref().map(|contract| contract.content.scope());
     is_workable(verdict).then(|| Workflow {
@@ -47,7 +51,10 @@ pub fn of_issue(verdict: &Verdict, sub_issues: &[Issue]) -> Option<Workflow> {
         } else {
             Risk::Low
         },
-        requires_confirmation: scope.is_none() || verdict.unvouched().next().is_some(),
+        requires_confirmation: scope.is_none()
+            || verdict.unvouched().next().is_some()
+            || !verdict.issue.is_open,
+        basis: Some(verdict.into()),
         observed: Some(verdict.into()),
         ..workflow(format!("issue-{}", url.number), skill, args, TO_IMPLEMENT)
     })
@@ -57,7 +64,7 @@ pub fn of_issue(verdict: &Verdict, sub_issues: &[Issue]) -> Option<Workflow> {
 pub fn of_pull(repository: &Repository, pull: &PullRequest) -> Workflow {
     let args = json!({ "pr": repository.name.pull(pull.number) });
     Workflow {
-        requires_confirmation: pull.head.repo_id != Some(repository.id),
+        requires_confirmation: pull.head.repo_id != Some(repository.id) || !pull.is_open,
         ..workflow(format!("pr-{}", pull.number), Skill::MultiReview, args, TO_REVIEW)
     }
 }
@@ -82,6 +89,7 @@ fn workflow(id: String, skill: Skill, args: Value, operations: &[Operation]) -> 
         requires_confirmation: false,
         requested_operations: operations.iter().map(ToString::to_string).collect(),
         observed: None,
+        basis: None,
         next_invocation: Invocation { skill: skill.to_string(), args, agents: None, reviewers: None },
         resume_command: None,
     }

@@ -34,6 +34,13 @@ pub struct Request {
     pub is_already_running: bool,
 }
 
+impl Request {
+    /// Whether it is more than a dry run.
+    pub fn would_launch(&self) -> bool {
+        self.yes && !self.dry_run
+    }
+}
+
 /// A reason not to launch.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,7 +57,7 @@ pub enum Stop {
     SelectorInvalid(Selector, Vec<String>),
     /// The command differs from these values of the state.
     SelectorConflict(Selector, Vec<String>),
-    /// This skill or these repositories were not handed over.
+    /// This skill, these repositories or this Issue were not handed over.
     OutsideHandoff(Vec<String>),
     /// The skill is not a [`Skill`].
     SkillNotAllowed,
@@ -158,11 +165,10 @@ impl<'a> Ruling<'a> {
     pub fn launch(&self, now: Option<&Verdict>) -> Result<&Launch, Vec<Stop>> {
         let launch =
             self.launch.as_ref().filter(|_| self.stops.is_empty()).ok_or_else(|| self.stops.clone())?;
-        match &self.workflow().observed {
-            Some(observed) if !now.is_some_and(|now| observed.agrees_with(now)) => {
-                Err(vec![Stop::StateStale(now.map(Into::into))])
-            }
-            _ => Ok(launch),
+        if self.workflow().is_stale(now) {
+            Err(vec![Stop::StateStale(now.map(Into::into))])
+        } else {
+            Ok(launch)
         }
     }
 }
@@ -200,7 +206,7 @@ fn rule<'a>(state: &'a LoopState, index: usize, request: &Request) -> Ruling<'a>
     let reviewers = Selector::Reviewers.choose(request.reviewers.as_deref(), invocation.reviewers.as_deref());
     let skill = invocation.skill.parse::<Skill>().ok();
     let (outside, forbidden) = (outside_handoff(state, workflow), forbidden(workflow, request));
-    let is_dry_run = request.dry_run || !request.yes;
+    let is_dry_run = !request.would_launch();
 
     let stops = [
         agents.clone().err(),
@@ -244,12 +250,19 @@ fn outside_handoff(state: &LoopState, workflow: &Workflow) -> Vec<String> {
             observed.filter(|repo| !repo.is_same_name(home)).map(|repo| repo.as_str().to_ascii_lowercase()),
         );
     }
+    // What is checked before a launch must be what is launched.
+    if let Some((seen, named)) = workflow.observed.as_ref().zip(workflow.named_issue())
+        && outside.is_empty()
+        && !(seen.issue_url.number == named.number && seen.issue_url.repo.is_same_name(&named.repo))
+    {
+        outside.push(named.to_string());
+    }
     outside.dedup();
     outside
 }
 
 fn forbidden(workflow: &Workflow, request: &Request) -> Vec<String> {
     let operations = workflow.requested_operations.iter().filter(|name| name.parse::<Operation>().is_err());
-    let words = request.runner_words.iter().filter(|word| limits::skips_permissions(word));
+    let words = request.runner_words.iter().filter(|word| limits::is_forbidden_word(word));
     operations.chain(words).cloned().chain(limits::forbidden_names(&workflow.next_invocation.args)).collect()
 }

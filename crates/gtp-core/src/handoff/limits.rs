@@ -57,11 +57,14 @@ pub(super) fn forbidden_names(args: &Map<String, Value>) -> Vec<String> {
     names
 }
 
-/// Whether a word for the runner would switch off its permission checks.
-pub(super) fn skips_permissions(word: &str) -> bool {
+/// Whether a word for the runner would switch off its permission checks, or is a flag that asks for a merge.
+pub(super) fn is_forbidden_word(word: &str) -> bool {
+    let flag = letters(word.split('=').next().filter(|name| name.starts_with('-')).unwrap_or_default());
     let word = letters(word);
     ["dangerously", "dangerfullaccess", "bypasspermissions"].iter().any(|part| word.contains(part))
-        || matches!(&*word, "yolo" | "allowall" | "allowalltools" | "allowallpaths" | "allowallurls")
+        || flag.starts_with("allowall")
+        || flag.contains("merge")
+        || matches!(&*flag, "yolo" | "admin")
 }
 
 /// The repositories other than `home` that the values of arguments name.

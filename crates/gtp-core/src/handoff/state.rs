@@ -76,6 +76,9 @@ pub struct Workflow {
     /// What GitHub showed. It must still show that just before a launch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed: Option<Observed>,
+    /// What `risk` and `requires_confirmation` were judged from. That must not have changed either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) basis: Option<Basis>,
     /// What would run.
     pub next_invocation: Invocation,
     /// A reminder for people. It is never parsed or run.
@@ -114,6 +117,18 @@ pub struct Observed {
     /// Its next action.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub next_action: Option<NextAction>,
+}
+
+/// What can change in a task while its state stays the same.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Basis {
+    /// The comment that holds the Contract.
+    contract_url: Option<String>,
+    /// The Records by outside authors.
+    outside_records: Vec<String>,
+    /// Whether the Issue is open.
+    is_open: bool,
 }
 
 /// A skill and its arguments.
@@ -185,17 +200,34 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StateError> {
 impl Workflow {
     /// The task that it works on, if it has one.
     pub fn issue(&self) -> Option<IssueUrl> {
-        let named = || match self.next_invocation.args.get("issue")?.as_str()?.parse() {
+        self.observed.as_ref().map(|observed| observed.issue_url.clone()).or_else(|| self.named_issue())
+    }
+
+    pub(super) fn named_issue(&self) -> Option<IssueUrl> {
+        match self.next_invocation.args.get("issue")?.as_str()?.parse() {
             Ok(PastedUrl::Issue(issue, _)) => Some(issue),
             _ => None,
-        };
-        self.observed.as_ref().map(|observed| observed.issue_url.clone()).or_else(named)
+        }
+    }
+
+    /// Whether it rests on something that `now`, its task's verdict if that could be read, does not confirm.
+    pub(super) fn is_stale(&self, now: Option<&Verdict>) -> bool {
+        let Some(Observed { state, next_action, .. }) = &self.observed else { return false };
+        !now.is_some_and(|now| {
+            *state == now.state
+                && next_action.is_none_or(|action| action == now.next_action())
+                && self.basis.as_ref().is_none_or(|basis| *basis == now.into())
+        })
     }
 }
 
-impl Observed {
-    pub(super) fn agrees_with(&self, verdict: &Verdict) -> bool {
-        self.state == verdict.state && self.next_action.is_none_or(|action| action == verdict.next_action())
+impl From<&Verdict> for Basis {
+    fn from(verdict: &Verdict) -> Self {
+        Self {
+            contract_url: verdict.contract.as_ref().map(|contract| contract.url.to_string()),
+            outside_records: verdict.unvouched().map(str::to_owned).collect(),
+            is_open: verdict.issue.is_open,
+        }
     }
 }
 

@@ -95,6 +95,24 @@ fn a_launch_needs_yes_and_no_stop_and_no_value_reaches_the_options() {
     assert!(launches.get() > 300, "{launches:?}");
 }
 
+#[test]
+fn a_word_for_the_runner_cannot_skip_permissions_or_ask_for_a_merge() {
+    let state = state(&[json!({ "id": "a", "next_invocation": { "skill": SKILLS[0] } })]);
+    let is_forbidden = |word: &str| {
+        let mut request = Request::default();
+        request.runner_words = vec![word.to_owned()];
+        decide(&state, &request).rulings[0].stops().iter().any(|stop| stop.code() == "forbidden_operation")
+    };
+    for word in
+        ["--yolo", "--allow-all-tools=true", "--permission-mode=bypassPermissions", "--auto-merge", "--admin"]
+    {
+        assert!(is_forbidden(word), "{word}");
+    }
+    for word in ["--skip-git-repo-check", "--disallowedTools=Bash(git merge *)", "--allowedTools"] {
+        assert!(!is_forbidden(word), "{word}");
+    }
+}
+
 fn stops_for(args: Value) -> Vec<&'static str> {
     let invocation = json!({ "skill": SKILLS[0], "args": args });
     let state = state(&[

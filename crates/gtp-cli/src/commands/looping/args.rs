@@ -12,7 +12,7 @@ use crate::args::AuthorsArg;
 /// ran or would run, 2 if the state cannot be read, and else 1.
 #[derive(Args)]
 pub(crate) struct Loop {
-    /// Options as key=value, and `yes` or `dry-run`
+    /// Options as key=value, and `yes`, `dry-run` or `rebuild`
     #[arg(value_name = "WORD")]
     words: Vec<String>,
     /// The state to read. If it is not there, it is built from the source
@@ -48,6 +48,9 @@ pub(crate) struct Loop {
     /// What launches the skill: claude, codex, copilot or the path of a program [env: GTP_RUNNER]
     #[arg(long, value_name = "NAME")]
     pub(super) runner: Option<String>,
+    /// Build the state from the source even if it is there
+    #[arg(long)]
+    pub(super) rebuild: bool,
     /// Launch nothing. This is the default, and wins over --yes
     #[arg(long)]
     dry_run: bool,
@@ -69,6 +72,7 @@ impl Loop {
         for word in std::mem::take(&mut self.words) {
             match (&*word, word.split_once('=')) {
                 ("yes", _) => self.yes = true,
+                ("rebuild", _) => self.rebuild = true,
                 ("dry-run", _) => self.dry_run = true,
                 (_, Some(("authors", logins))) => self.authors.add(logins),
                 (_, Some((key, value))) => match self.slot(key).ok_or_else(|| unknown(&word))? {
@@ -123,8 +127,8 @@ impl Loop {
 
 fn unknown(word: &str) -> Problem {
     Problem::new(t!("gtp loop has no word \"{word}\".", "gtp loop に「{word}」という指定はありません。")).hint(t!(
-        "Its words are state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= dry-run yes",
-        "使えるのは state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= dry-run yes です。"
+        "Its words are state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= rebuild dry-run yes",
+        "使えるのは state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= rebuild dry-run yes です。"
     ))
 }
 

@@ -2,6 +2,7 @@
 
 mod args;
 mod next;
+mod notes;
 mod process;
 mod source;
 mod store;
@@ -26,7 +27,10 @@ impl Loop {
         let mut report = Report::new(&store.state);
 
         let exit = match self.read_state(&store, source.as_ref(), &mut report) {
-            Ok(state) => self.control(&state, &store, &next, &mut report)?,
+            Ok(state) => {
+                report.notes.extend(notes::about(&self, &state));
+                self.control(&state, &store, &next, &mut report)?
+            }
             Err(problem) => {
                 report.unreadable(problem, next.after_unreadable());
                 CANNOT_TELL
@@ -44,14 +48,26 @@ impl Loop {
         source: Option<&Source>,
         report: &mut Report,
     ) -> Result<LoopState, Problem> {
-        let Some(source) = source.filter(|_| store.is_building) else { return store.load() };
+        let Some(source) = source else { return store.load() };
+        if !store.is_building {
+            let state = store.load()?;
+            if !source.fits(&state) {
+                let unused = notes::unused_source(&source.words().join(" "));
+                if self.request(false).would_launch() {
+                    return Err(unused);
+                }
+                report.notes.push(unused.message);
+            }
+            return Ok(state);
+        }
         let (mut state, waiting) = source.build(self.authors.get())?;
         for workflow in &mut state.workflows {
             workflow.resume_command =
                 Some(format!("gtp loop state={} target={} yes", quoted(&store.state.display()), workflow.id));
         }
         report.waiting = waiting;
-        store.save(&state).map(|()| state)
+        report.notes.extend(store.save(&state)?.as_deref().map(notes::replaced));
+        Ok(state)
     }
 
     fn control(

@@ -28,6 +28,7 @@ impl<'a> Next<'a> {
         match self.source.filter(|_| self.store.is_building) {
             Some(source) => {
                 let state = self.args.state.iter().map(|path| format!("state={path}"));
+                let state = state.chain(self.args.rebuild.then(|| "rebuild".to_owned()));
                 self.command([source.words(), state.collect(), self.out_dir()].concat(), &[], "dry-run")
             }
             None => self.again(None, &[], "dry-run"),
@@ -53,7 +54,12 @@ impl<'a> Next<'a> {
         match (stops, source) {
             ([Stop::StateStale(_)], Some(source)) => {
                 let mut words = source.words();
-                words.push(format!("out-dir={}", self.store.folder.display()));
+                if self.store.has_usual_path() {
+                    words.push(format!("out-dir={}", self.store.folder.display()));
+                } else {
+                    words.push(format!("state={}", self.store.state.display()));
+                    words.extend(self.out_dir().into_iter().chain(["rebuild".to_owned()]));
+                }
                 words.extend(matches!(source, Source::Repository(_)).then(|| "target=all".to_owned()));
                 self.command(words, stops, "dry-run")
             }
@@ -85,7 +91,10 @@ impl<'a> Next<'a> {
     fn command(&self, mut words: Vec<String>, stops: &[Stop], last: &str) -> String {
         let args = self.args;
         let is_at_fault = |key: &str| {
-            stops.iter().any(|stop| matches!(stop, Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) if it.code() == key))
+            stops.iter().any(|stop| match stop {
+                Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) => it.code() == key,
+                stop => *stop == Stop::RuntimeUnavailable && key == "runner",
+            })
         };
         let runner = if last == "yes" { &self.runner } else { &args.runner };
         let kept = [

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gtp_core::handoff::{LoopState, Scope, build};
+use gtp_core::handoff::{LoopState, Scope, Workflow, build};
 use gtp_core::task::{Authors, Facts, IssueUrl, PastedUrl, PullUrl, RepoName, Verdict};
 use gtp_github::{GitHub, IssueState};
 use gtp_term::{Problem, files, t};
@@ -61,11 +61,11 @@ impl Source {
             Self::Issue(issue) => format!("issue-{}", issue.number),
             Self::Pull(pull) => format!("pr-{}", pull.number),
             Self::Document(path, _) => {
-                format!("doc-{}", Path::new(path).file_stem().unwrap_or_default().display())
+                format!("doc-{}", Path::new(path.trim_start_matches("./")).with_extension("").display())
             }
             Self::Repository(repo) => format!("repo-{repo}"),
         };
-        name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect()
+        name.chars().take(80).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect()
     }
 
     /// The words that name it from any folder.
@@ -78,6 +78,26 @@ impl Source {
                 .chain(repo.iter().map(|it| format!("repo={it}")))
                 .collect(),
             Self::Repository(repo) => vec!["scope=repo".to_owned(), format!("repo={repo}")],
+        }
+    }
+
+    /// Whether a state that is there already may have come from it.
+    pub(super) fn fits(&self, state: &LoopState) -> bool {
+        let mut workflows = state.workflows.iter();
+        let names = |key: &str, workflow: &Workflow| {
+            workflow.next_invocation.args.get(key)?.as_str().map(str::to_owned)
+        };
+        match self {
+            _ if state.workflows.is_empty() => true,
+            Self::Issue(url) => {
+                workflows.any(|it| it.issue().is_some_and(|issue| issue.number == url.number))
+            }
+            Self::Pull(url) => workflows
+                .any(|it| names("pr", it).is_some_and(|pr| pr.ends_with(&format!("/{}", url.number)))),
+            Self::Document(path, _) => workflows.any(|it| names("doc", it).as_ref() == Some(path)),
+            Self::Repository(repo) => {
+                state.handoff.repository.as_ref().is_none_or(|home| home.is_same_name(repo))
+            }
         }
     }
 

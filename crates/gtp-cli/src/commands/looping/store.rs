@@ -8,7 +8,7 @@ use gtp_term::{Problem, files, t};
 
 use super::args::Loop;
 use super::source::Source;
-use crate::report::looping::Report;
+use crate::report::looping::{Report, TITLE};
 
 const HOME: &str = "tmp/loop";
 const STATE: &str = "loop-state.json";
@@ -30,7 +30,10 @@ impl Store {
     pub(super) fn open(args: &Loop, source: Option<&Source>) -> Result<Self, Problem> {
         let out_dir = args.out_dir.as_ref().map(PathBuf::from);
         let (state, is_building) = match (&args.state, source) {
-            (Some(path), _) => (PathBuf::from(path), source.is_some() && !Path::new(path).exists()),
+            (Some(_), None) if args.rebuild => return Err(Source::usage()),
+            (Some(path), _) => {
+                (PathBuf::from(path), source.is_some() && (args.rebuild || !Path::new(path).exists()))
+            }
             (None, Some(source)) => {
                 (out_dir.clone().unwrap_or_else(|| Path::new(HOME).join(source.name())).join(STATE), true)
             }
@@ -40,6 +43,7 @@ impl Store {
         let folder = out_dir.unwrap_or_else(|| beside.to_owned());
         let mut store = Self { state, folder, is_building, is_already_running: false, lock: None };
         store.refuse_clash()?;
+        store.refuse_foreign_report()?;
         if is_building || store.state.is_file() {
             // Every path to one state leads to one lock.
             store.lock =
@@ -68,19 +72,28 @@ impl Store {
         })
     }
 
-    /// A state that is broken may hold someone's unfinished edit, so it is not replaced.
-    pub(super) fn save(&self, state: &LoopState) -> Result<(), Problem> {
+    /// Gives the backup, if a different state was replaced. A broken one may hold someone's unfinished edit,
+    /// so it stays.
+    pub(super) fn save(&self, state: &LoopState) -> Result<Option<PathBuf>, Problem> {
         if self.is_already_running {
-            return Ok(());
+            return Ok(None);
         }
+        let (new, backup, mut differs) = (state.to_json(), self.state.with_extension("json.bak"), false);
         if self.state.exists() {
             self.load()?;
-            files::write(
-                &self.state.with_extension("json.bak"),
-                files::read_bytes(&self.state, MAX_STATE_MIB)?,
-            )?;
+            let old = files::read_bytes(&self.state, MAX_STATE_MIB)?;
+            differs = old != new.as_bytes();
+            // A repeated build must not push the last edited state out of the backup.
+            if differs || !backup.exists() {
+                files::write(&backup, old)?;
+            }
         }
-        files::write(&self.state, state.to_json())
+        files::write(&self.state, new).map(|()| differs.then_some(backup))
+    }
+
+    /// A command needs no `state=` to build a state that has this name.
+    pub(super) fn has_usual_path(&self) -> bool {
+        self.state.ends_with(STATE) && self.folder.join(STATE) == self.state
     }
 
     /// The files of a controller that is running are its own, and a mistyped path gets no folder.
@@ -92,6 +105,19 @@ impl Store {
         let _ = fs::create_dir_all(&self.folder);
         files::write(&self.folder.join(RESULT), format!("{:#}\n", report.json()))?;
         files::write(&self.folder.join(REPORT), report.markdown())
+    }
+
+    fn refuse_foreign_report(&self) -> Result<(), Problem> {
+        let path = self.folder.join(REPORT);
+        if !fs::read(&path).is_ok_and(|text| !text.is_empty() && !text.starts_with(TITLE.as_bytes())) {
+            return Ok(());
+        }
+        let name = path.display();
+        Err(Problem::new(t!(
+            "{name} was not written by gtp loop, whose report would replace it.",
+            "{name} は gtp loop のレポートではありません。このままでは上書きしてしまいます。"
+        ))
+        .hint(t!("Name another folder with out-dir=.", "out-dir= で別のフォルダーを指定してください。")))
     }
 
     fn refuse_clash(&self) -> Result<(), Problem> {

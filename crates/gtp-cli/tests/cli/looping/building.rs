@@ -186,3 +186,64 @@ fn a_slip_in_the_words_is_a_usage_error() {
     }
     assert_eq!((desk.launches().len(), desk.server.log().request_count()), (0, 0));
 }
+
+#[test]
+fn what_is_closed_needs_confirmation() {
+    let mut closed = world("contract");
+    closed.close_issue(1);
+    assert_eq!(built(closed, "issue=1"), "fix-github-issue confirmation_required");
+    assert_eq!(built(world("merged"), "pr-ref=50000"), "multi-review confirmation_required");
+}
+
+#[test]
+fn a_change_that_leaves_the_task_ready_still_makes_its_state_stale() {
+    let changes: [fn(&mut World); 3] = [
+        |world| world.close_issue(1),
+        |world| world.issue_mut(1).comments.iter_mut().for_each(|comment| comment.id += 1),
+        |world| world.issue_mut(1).comments.iter_mut().for_each(|it| it.association = "NONE".into()),
+    ];
+    for change in changes {
+        let desk = Desk::of(world("contract"));
+        desk.gtp_loop(&["state=mine.json", &format!("issue={ISSUE}")]).run();
+        desk.server.with(change);
+        let result = document(&desk.gtp_loop(&["state=mine.json", RUNNER, "yes", "--json"]).run());
+        assert_eq!((reasons(&result), desk.launches().len()), (vec!["state_stale"], 0));
+
+        let old = desk.read("mine.json");
+        for _ in 0..2 {
+            desk.paste(&result["workflows"][0]["next_command"]);
+        }
+        assert_eq!(desk.read("mine.json.bak"), old);
+        assert_ne!(desk.read("mine.json"), old);
+    }
+}
+
+#[test]
+fn a_state_for_something_else_than_the_source_is_not_launched() {
+    let desk = Desk::with(&state([workflow("a")]));
+    for source in ["issue=acme/app#9", "pr-ref=acme/app#7", "doc=plan.md", "repo=other/lib"] {
+        assert!(desk.result(&[source]).1["notes"].to_string().contains("has no workflow for"), "{source}");
+        assert_eq!((desk.result(&[source, RUNNER, "yes"]).0, desk.launches().len()), (2, 0), "{source}");
+    }
+}
+
+#[test]
+fn documents_of_one_name_have_a_state_each_and_a_users_report_is_kept() {
+    let desk = Desk::of(World::new("acme/app"));
+    for folder in ["a", "b"] {
+        desk.write(&format!("{folder}/report.md"), "Mine");
+        desk.gtp_loop(&[&format!("doc={folder}/report.md")]).run();
+    }
+    assert!(desk.read("tmp/loop/doc-a-report/loop-state.json").contains("a/report.md"));
+    assert_eq!(desk.gtp_loop(&["doc=a/report.md", "out-dir=a"]).run().status, Some(2));
+    assert_eq!(desk.read("a/report.md"), "Mine");
+}
+
+#[test]
+fn a_dry_run_tells_of_a_missing_runner_and_of_a_clone_of_another_repository() {
+    let (desk, checkout) = (Desk::of(world("contract")), Checkout::new());
+    checkout.git(&["remote", "set-url", "origin", "https://github.com/other/lib.git"]);
+    let words = ["loop", "issue=acme/app#1", "runner=./missing", "--lang=en"];
+    let text = gtp(words).server(&desk.server).checkout(&checkout).run().stdout;
+    assert!(text.contains("./missing is not found") && text.contains("clone of other/lib"), "{text}");
+}

@@ -133,7 +133,7 @@ fn selector_conflict() {
 fn outside_handoff() {
     let desk = changed(|workflow| workflow["next_invocation"]["skill"] = json!("agent-team-run"));
     needs_an_edit(&desk, &["outside_handoff"]);
-    for issue in ["https://github.com/acme/app-two/issues/1", "other/app#1"] {
+    for issue in ["https://github.com/acme/app-two/issues/1", "other/app#1", "acme/app#2"] {
         let desk = changed(|workflow| workflow["next_invocation"]["args"]["issue"] = json!(issue));
         needs_an_edit(&desk, &["outside_handoff"]);
     }

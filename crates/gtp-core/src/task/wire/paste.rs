@@ -6,7 +6,7 @@ use super::url::{IssueUrl, PullUrl, RepoName, decode_path, number};
 use crate::InvalidValue;
 
 /// A page on github.com, read leniently: any letter case in the host, `www.`, no scheme, a trailing
-/// slash, a tab of a PR, a query or a fragment.
+/// slash, a tab of a PR, a query or a fragment. `OWNER/REPO#N` is an Issue too.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PastedUrl {
@@ -26,7 +26,9 @@ impl FromStr for PastedUrl {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        parse(text.trim()).ok_or(InvalidValue::new("a known page of github.com"))
+        parse(text.trim())
+            .or_else(|| short_issue(text.trim()))
+            .ok_or(InvalidValue::new("a known page of github.com"))
     }
 }
 
@@ -52,6 +54,12 @@ fn parse(text: &str) -> Option<PastedUrl> {
         (["blob", rest @ ..], _) if rest.len() >= 2 => PastedUrl::Blob(repo, decode_path(&rest.join("/"))?),
         _ => return None,
     })
+}
+
+fn short_issue(text: &str) -> Option<PastedUrl> {
+    let (repo, number) = text.split_once('#')?;
+    let number = number.parse().ok().filter(|number| *number > 0)?;
+    Some(PastedUrl::Issue(repo.parse::<RepoName>().ok()?.issue(number), None))
 }
 
 fn strip_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

@@ -1,0 +1,52 @@
+//! What a person should know before a launch, although it stops nothing.
+
+use std::path::Path;
+
+use gtp_core::handoff::LoopState;
+use gtp_term::{Problem, t};
+
+use super::args::Loop;
+use super::process;
+use crate::target;
+
+pub(super) fn about(args: &Loop, state: &LoopState) -> Vec<String> {
+    let missing = args.runner.as_ref().filter(|runner| !process::is_installed(runner));
+    let mut notes =
+        Vec::from_iter(missing.map(|runner| {
+            t!("The runner {runner} is not found here.", "ランナー {runner} が見つかりません。")
+        }));
+    if let Some((home, origin)) = state.handoff.repository.as_ref().zip(target::origin().ok())
+        && !home.is_same_name(&origin)
+    {
+        notes.push(t!(
+            "The state is for {home}, but a runner would work in this clone of {origin}.",
+            "state は {home} のものですが、ランナーはこの {origin} のクローンで作業します。"
+        ));
+    }
+    if state.workflows.iter().any(|workflow| workflow.requested_operations.is_empty()) {
+        notes.push(t!(
+            "A preset lets a workflow with no `requested_operations` only read.",
+            "`requested_operations` のないワークフローには、プリセットは読み取りしか許可しません。"
+        ));
+    }
+    notes
+}
+
+pub(super) fn replaced(backup: &Path) -> String {
+    let name = backup.display();
+    t!(
+        "The state was built afresh. The old one, with any edits, is in {name}.",
+        "state を作り直しました。以前のもの（手での編集を含む）は {name} にあります。"
+    )
+}
+
+pub(super) fn unused_source(words: &str) -> Problem {
+    Problem::new(t!(
+        "The state is there already, and has no workflow for {words}.",
+        "state はすでにあり、{words} のワークフローを含んでいません。"
+    ))
+    .hint(t!(
+        "Leave out the source to go by the state, or add `rebuild` to replace it.",
+        "state に従うならソースを外し、作り直すなら `rebuild` を付けてください。"
+    ))
+}
