@@ -4,6 +4,7 @@
 //! from a forge or a file can forge a line or drive the terminal.
 #![warn(missing_docs)]
 
+mod escape;
 pub mod files;
 pub mod git;
 mod install;
@@ -12,8 +13,9 @@ mod output;
 mod page;
 mod problem;
 
+pub use escape::{escape, json_text, quoted};
 pub use install::Install;
 pub use lang::Lang;
 pub use output::{print_json, print_verbatim};
-pub use page::{Page, Tone, escape, quoted};
+pub use page::{Page, Tone};
 pub use problem::{Exit, Problem};

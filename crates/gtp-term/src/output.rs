@@ -1,26 +1,16 @@
 //! The process's two output streams. A closed pipe ends output quietly.
 
-use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
 
-use crate::page::is_unsafe;
-use crate::{Problem, t};
+use crate::escape::json_text;
+use crate::problem::Problem;
+use crate::t;
 
 /// Prints one JSON document on stdout.
 pub fn print_json(value: &impl Serialize) -> Result<(), Problem> {
-    let json = serde_json::to_string_pretty(value).map_err(cannot_write)?;
-    // JSON escapes only C0 controls. The others can stand only inside strings, where `\u` means the same.
-    let mut safe = String::with_capacity(json.len() + 1);
-    for c in json.chars().chain(['\n']) {
-        if c != '\n' && is_unsafe(c) {
-            let _ = write!(safe, "\\u{:04x}", u32::from(c));
-        } else {
-            safe.push(c);
-        }
-    }
-    print_verbatim(&safe)
+    print_verbatim(&json_text(value))
 }
 
 /// Prints on stdout, byte for byte, a document that the program itself has made safe.

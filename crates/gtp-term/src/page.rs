@@ -1,6 +1,5 @@
 //! Text for people: escaped, coloured and wrapped for the terminal that shows it.
 
-use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::IsTerminal;
 
@@ -8,33 +7,12 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::{Word, display_width};
 use textwrap::{Options, WordSeparator, WordSplitter};
 
-use crate::{Problem, output};
+use crate::escape::escape;
+use crate::problem::Problem;
+use crate::{output, t};
 
 /// Longer lines are hard to read, however wide the terminal.
 const MAX_WIDTH: usize = 110;
-
-/// Whether a character could end a line, drive a terminal or reorder the text around it.
-pub(crate) fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Spells out the characters that are not safe to show, as in `\n` or `\u{1b}`.
-pub fn escape(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    let mut safe = String::new();
-    for c in text.chars() {
-        if is_unsafe(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
-    }
-    safe.into()
-}
-
-/// One word of a command to paste into a shell.
-pub fn quoted(word: &impl ToString) -> String {
-    let word = word.to_string();
-    shlex::try_quote(&word).map(String::from).unwrap_or(word)
-}
 
 /// What a line's colour says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -158,6 +136,18 @@ impl Page {
             }
         }
         out
+    }
+}
+
+impl Problem {
+    /// Shows it on stderr.
+    pub fn report(&self) {
+        let mut page = Page::new();
+        page.item(t!("error: ", "エラー: "), &self.message).tone(Tone::Bad);
+        if let Some(hint) = &self.hint {
+            page.item(t!("next: ", "次の一手: "), hint);
+        }
+        page.remark();
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::process::ExitCode;
 
-use crate::{Page, Tone, t};
-
 /// An exit code. Each command says what its codes mean.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Exit(pub u8);
@@ -32,15 +30,5 @@ impl Problem {
     /// Adds the next thing to do.
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
-    }
-
-    /// Shows it on stderr.
-    pub fn report(&self) {
-        let mut page = Page::new();
-        page.item(t!("error: ", "エラー: "), &self.message).tone(Tone::Bad);
-        if let Some(hint) = &self.hint {
-            page.item(t!("next: ", "次の一手: "), hint);
-        }
-        page.remark();
     }
 }

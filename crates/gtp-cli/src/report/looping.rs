@@ -5,7 +5,7 @@ use std::process::ExitStatus;
 
 use gtp_core::handoff::{LoopState, Observed, Ruling, Stop};
 use gtp_core::task::Verdict;
-use gtp_term::{Page, Problem, Tone, quoted, t};
+use gtp_term::{Page, Problem, Tone, json_text, quoted, t};
 use serde_json::{Value, json};
 
 use crate::words::{some_of, state, stop};
@@ -208,27 +208,33 @@ impl Report {
             Some(Halt { stops: stops.to_vec(), cause: None, candidates, required_action, next_command });
     }
 
-    pub(crate) fn json(&self) -> Value {
+    pub(crate) fn render(&self) -> Rendered {
+        Rendered { json: json_text(&self.json()), page: self.page() }
+    }
+
+    fn json(&self) -> Value {
         let halt = self.halt.as_ref();
         let waiting = self.waiting.iter().map(|Waiting { observed, reason, .. }| {
             json!({ "issue_url": observed.issue_url, "state": observed.state, "next_action": observed.next_action, "reason": reason })
         });
-        json!({
-            "schema": "loop-controller-result.v1",
-            "state": self.state,
-            "finished": self.is_finished,
-            "stop_reasons": codes(halt.map_or(&[], |halt| &halt.stops)),
-            "error": halt.and_then(|halt| halt.cause.as_ref()),
-            "candidates": halt.map(|halt| &halt.candidates),
-            "required_action": halt.map(|halt| &halt.required_action),
-            "next_command": halt.map(|halt| &halt.next_command),
-            "notes": self.notes,
-            "waiting": Vec::from_iter(waiting),
-            "workflows": Vec::from_iter(self.entries.iter().map(Entry::json)),
-        })
+        let mut result = json!({
+        "schema": "loop-controller-result.v1",
+        "state": self.state,
+        "finished": self.is_finished,
+        "stop_reasons": codes(halt.map_or(&[], |halt| &halt.stops)),
+        "error": halt.and_then(|halt| halt.cause.as_ref()),
+        "candidates": halt.map(|halt| &halt.candidates),
+        "required_action": halt.map(|halt| &halt.required_action),
+        "next_command": halt.map(|halt| &halt.next_command),
+        "notes": self.notes,
+        "waiting": Vec::from_iter(waiting),
+        });
+        // `json!` would copy them.
+        result["workflows"] = self.entries.iter().map(Entry::json).collect();
+        result
     }
 
-    pub(crate) fn page(&self) -> Page {
+    fn page(&self) -> Page {
         let mut page = Page::new();
         page.line(t!("State file: {state}", "state ファイル: {state}", state = self.state));
         for note in &self.notes {
@@ -254,9 +260,17 @@ impl Report {
         self.entries.iter().for_each(|entry| entry.show(&mut page));
         page
     }
+}
 
+/// A report as it is both saved and printed.
+pub(crate) struct Rendered {
+    pub(crate) json: String,
+    pub(crate) page: Page,
+}
+
+impl Rendered {
     pub(crate) fn markdown(&self) -> String {
-        format!("{TITLE}\n\n{}", self.page().fenced())
+        format!("{TITLE}\n\n{}", self.page.fenced())
     }
 }
 

@@ -5,7 +5,8 @@ use serde_json::json;
 use super::limits::{self, Operation, Skill};
 use super::runner::{Job, Runner};
 use super::selector::Selector;
-use super::state::{LoopState, Observed, Risk, Workflow};
+use super::state::{LoopState, Risk, Workflow};
+use super::stop::Stop;
 use crate::task::Verdict;
 
 const ALL: &str = "all";
@@ -38,65 +39,6 @@ impl Request {
     /// Whether it is more than a dry run.
     pub fn would_launch(&self) -> bool {
         self.yes && !self.dry_run
-    }
-}
-
-/// A reason not to launch.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stop {
-    /// The state, or the source to build it from, could not be read.
-    StateUnreadable,
-    /// The state has no workflow.
-    NoCandidate,
-    /// It has several, and no target is given.
-    TargetRequired,
-    /// It has no such target.
-    TargetNotFound,
-    /// These values are no choice.
-    SelectorInvalid(Selector, Vec<String>),
-    /// The command differs from these values of the state.
-    SelectorConflict(Selector, Vec<String>),
-    /// This skill, these repositories or this Issue were not handed over.
-    OutsideHandoff(Vec<String>),
-    /// The skill is not a [`Skill`].
-    SkillNotAllowed,
-    /// These operations, names of arguments or words for the runner are never allowed.
-    ForbiddenOperation(Vec<String>),
-    /// A person must confirm.
-    ConfirmationRequired,
-    /// The risk is high.
-    HighRisk,
-    /// There is no `yes`, or there is `dry-run`.
-    DryRun,
-    /// There is no runner, or it cannot be started.
-    RuntimeUnavailable,
-    /// GitHub now shows this, or cannot be read.
-    StateStale(Option<Observed>),
-    /// Another controller is running from this state.
-    AlreadyRunning,
-}
-
-impl Stop {
-    /// The stable code that stands for it in JSON and in text.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::StateUnreadable => "state_unreadable",
-            Self::NoCandidate => "no_candidate",
-            Self::TargetRequired => "target_required",
-            Self::TargetNotFound => "target_not_found",
-            Self::SelectorInvalid(..) => "selector_invalid",
-            Self::SelectorConflict(..) => "selector_conflict",
-            Self::OutsideHandoff(_) => "outside_handoff",
-            Self::SkillNotAllowed => "skill_not_allowed",
-            Self::ForbiddenOperation(_) => "forbidden_operation",
-            Self::ConfirmationRequired => "confirmation_required",
-            Self::HighRisk => "high_risk",
-            Self::DryRun => "dry_run",
-            Self::RuntimeUnavailable => "runtime_unavailable",
-            Self::StateStale(_) => "state_stale",
-            Self::AlreadyRunning => "already_running",
-        }
     }
 }
 

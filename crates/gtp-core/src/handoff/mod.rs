@@ -4,14 +4,19 @@
 //! - [`decide`] gives every [`Stop`] that applies, and only [`Ruling::launch`] gives a [`Launch`].
 
 pub mod build;
+mod choice;
 mod decision;
 mod limits;
 mod runner;
 mod selector;
+mod source;
 mod state;
+mod stop;
 
-pub use decision::{Decision, Launch, Request, Ruling, Stop, decide};
+pub use decision::{Decision, Launch, Request, Ruling, decide};
 pub use limits::{Operation, Skill};
 pub use runner::Runner;
 pub use selector::Selector;
+pub use source::Source;
 pub use state::{Handoff, Invocation, LoopState, Observed, Risk, Scope, StateError, Workflow};
+pub use stop::Stop;

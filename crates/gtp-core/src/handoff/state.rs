@@ -151,7 +151,7 @@ pub struct Invocation {
 
 /// Why a text is no state.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{field}: {message}")]
+#[error("{}{message}", if field == "." { String::new() } else { format!("{field}: ") })]
 #[non_exhaustive]
 pub struct StateError {
     /// Where, as in `workflows[0].risk`. The whole text is `.`.

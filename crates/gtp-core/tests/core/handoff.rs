@@ -89,7 +89,7 @@ fn a_launch_needs_yes_and_no_stop_and_no_value_reaches_the_options() {
             let with_value = |word: &String| word.replace("\"plain\"", &json!(text).to_string());
             let argv = &twin.launch(Some(&ready)).unwrap().argv;
             prop_assert_eq!(argv, &Vec::from_iter(launch.argv.iter().map(with_value)));
-            prop_assert!(argv.iter().all(|word| !word.contains('\0') && !(word.starts_with('-') && word.contains(' '))));
+            prop_assert!(!argv.iter().any(|word| word.contains('\0') || word.starts_with('-') && word.contains(' ')));
         }
     });
     assert!(launches.get() > 300, "{launches:?}");

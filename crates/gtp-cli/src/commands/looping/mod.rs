@@ -7,13 +7,12 @@ mod process;
 mod source;
 mod store;
 
-use gtp_core::handoff::{LoopState, Ruling, Stop, build, decide};
+use gtp_core::handoff::{LoopState, Ruling, Source, Stop, build, decide};
 use gtp_core::task::Verdict;
-use gtp_term::{Exit, Problem, print_json, quoted};
+use gtp_term::{Exit, Problem, print_verbatim, quoted};
 
 pub(crate) use self::args::Loop;
 use self::next::Next;
-use self::source::Source;
 use self::store::Store;
 use crate::report::looping::{Entry, Outcome, Report};
 use crate::{CANNOT_TELL, NO, YES, github};
@@ -21,7 +20,7 @@ use crate::{CANNOT_TELL, NO, YES, github};
 impl Loop {
     pub(crate) fn run(mut self) -> Result<Exit, Problem> {
         self.read_words()?;
-        let source = Source::named_by(&self)?;
+        let source = source::named_by(&self)?;
         let store = Store::open(&self, source.as_ref())?;
         let next = Next::new(&self, &store, source.as_ref());
         let mut report = Report::new(&store.state);
@@ -37,8 +36,9 @@ impl Loop {
             }
         };
         report.is_finished = true;
-        let published = store.publish(&report);
-        if self.json { print_json(&report.json()) } else { report.page().print() }?;
+        let rendered = report.render();
+        let published = store.publish(&rendered);
+        if self.json { print_verbatim(&rendered.json) } else { rendered.page.print() }?;
         published.map(|()| exit)
     }
 
@@ -52,7 +52,7 @@ impl Loop {
         if !store.is_building {
             let state = store.load()?;
             if !source.fits(&state) {
-                let unused = notes::unused_source(&source.words().join(" "));
+                let unused = notes::unused_source(&source::words(source).join(" "));
                 if self.request(false).would_launch() {
                     return Err(unused);
                 }
@@ -60,7 +60,7 @@ impl Loop {
             }
             return Ok(state);
         }
-        let (mut state, waiting) = source.build(self.authors.get())?;
+        let (mut state, waiting) = source::read(source, self.authors.get())?;
         for workflow in &mut state.workflows {
             workflow.resume_command =
                 Some(format!("gtp loop state={} target={} yes", quoted(&store.state.display()), workflow.id));
@@ -98,7 +98,7 @@ impl Loop {
         {
             let mut record = |outcome| {
                 report.entries[at] = entry(ruling, outcome);
-                store.publish(report)
+                store.publish(&report.render())
             };
             let before = self.read_task(ruling);
             let seen = before.as_ref().and_then(|read| read.as_ref().ok());

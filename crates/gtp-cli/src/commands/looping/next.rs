@@ -1,11 +1,11 @@
 //! The command to run next. Each works when it is pasted, and only one that follows a clean dry run has `yes`.
 
-use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Stop};
+use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Source, Stop};
 use gtp_term::quoted;
 
 use super::args::Loop;
 use super::process;
-use super::source::Source;
+use super::source;
 use super::store::Store;
 
 pub(super) struct Next<'a> {
@@ -29,7 +29,11 @@ impl<'a> Next<'a> {
             Some(source) => {
                 let state = self.args.state.iter().map(|path| format!("state={path}"));
                 let state = state.chain(self.args.rebuild.then(|| "rebuild".to_owned()));
-                self.command([source.words(), state.collect(), self.out_dir()].concat(), &[], "dry-run")
+                self.command(
+                    [source::words(source), state.collect(), self.out_dir()].concat(),
+                    &[],
+                    "dry-run",
+                )
             }
             None => self.again(None, &[], "dry-run"),
         }
@@ -53,7 +57,7 @@ impl<'a> Next<'a> {
         };
         match (stops, source) {
             ([Stop::StateStale(_)], Some(source)) => {
-                let mut words = source.words();
+                let mut words = source::words(&source);
                 if self.store.has_usual_path() {
                     words.push(format!("out-dir={}", self.store.folder.display()));
                 } else {

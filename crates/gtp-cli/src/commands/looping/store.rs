@@ -3,12 +3,12 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use gtp_core::handoff::LoopState;
+use gtp_core::handoff::{LoopState, Source};
 use gtp_term::{Problem, files, t};
 
 use super::args::Loop;
-use super::source::Source;
-use crate::report::looping::{Report, TITLE};
+use super::source;
+use crate::report::looping::{Rendered, TITLE};
 
 const HOME: &str = "tmp/loop";
 const STATE: &str = "loop-state.json";
@@ -30,14 +30,14 @@ impl Store {
     pub(super) fn open(args: &Loop, source: Option<&Source>) -> Result<Self, Problem> {
         let out_dir = args.out_dir.as_ref().map(PathBuf::from);
         let (state, is_building) = match (&args.state, source) {
-            (Some(_), None) if args.rebuild => return Err(Source::usage()),
+            (Some(_), None) if args.rebuild => return Err(source::usage()),
             (Some(path), _) => {
                 (PathBuf::from(path), source.is_some() && (args.rebuild || !Path::new(path).exists()))
             }
             (None, Some(source)) => {
                 (out_dir.clone().unwrap_or_else(|| Path::new(HOME).join(source.name())).join(STATE), true)
             }
-            (None, None) => return Err(Source::usage()),
+            (None, None) => return Err(source::usage()),
         };
         let beside = state.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let folder = out_dir.unwrap_or_else(|| beside.to_owned());
@@ -62,7 +62,7 @@ impl Store {
         LoopState::from_json(&files::read_text(&self.state, MAX_STATE_MIB)?).map_err(|error| {
             let name = self.state.display();
             Problem::new(t!(
-                "{name} is not a loop-state.v1, at {error}",
+                "{name} is not a loop-state.v1: {error}",
                 "{name} は loop-state.v1 として読めません。{error}"
             ))
             .hint(t!(
@@ -97,13 +97,13 @@ impl Store {
     }
 
     /// The files of a controller that is running are its own, and a mistyped path gets no folder.
-    pub(super) fn publish(&self, report: &Report) -> Result<(), Problem> {
+    pub(super) fn publish(&self, report: &Rendered) -> Result<(), Problem> {
         if self.is_already_running || self.lock.is_none() && !self.folder.is_dir() {
             return Ok(());
         }
         // If this fails, the write says so in the user's terms.
         let _ = fs::create_dir_all(&self.folder);
-        files::write(&self.folder.join(RESULT), format!("{:#}\n", report.json()))?;
+        files::write(&self.folder.join(RESULT), &report.json)?;
         files::write(&self.folder.join(REPORT), report.markdown())
     }
 

@@ -130,7 +130,8 @@ fn a_repository_gives_a_workflow_for_each_open_task() {
     let checkout = Checkout::new();
     checkout.git(&["remote", "set-url", "origin", "https://github.com/acme/app.git"]);
     let run = gtp(["loop", "scope=repo", "out-dir=out"]).server(&desk.server).checkout(&checkout).run();
-    let of_origin = std::fs::read(checkout.path().join("out/loop-state.json")).expect(&run.to_string());
+    let of_origin =
+        std::fs::read(checkout.path().join("out/loop-state.json")).unwrap_or_else(|_| panic!("{run}"));
     assert_eq!(serde_json::from_slice::<Value>(&of_origin).unwrap(), state);
 }
 
