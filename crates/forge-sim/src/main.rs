@@ -28,7 +28,7 @@ enum Forge {
     ///
     /// The tokens are token-alice (Maintainer), token-bob and token-carol (Developers), token-rita
     /// (Reporter), token-guest and token-stranger (no member). The project's URL is the printed one
-    /// with /acme/app.
+    /// with /acme/app. It has no git: POST repository/commits with a `branch` stands in for a push.
     Gitlab(Listen),
 }
 

@@ -159,3 +159,15 @@ fn the_merge_command_needs_the_head_sha() {
     send(&mut world, "alice", "POST", path, json!({ "body": "/merge", "merge_request_diff_head_sha": sha }));
     assert_eq!(world.merges, [Merge { mr, by: "alice".into(), via: Via::QuickAction }]);
 }
+
+#[test]
+fn a_commit_moves_a_branch_for_one_who_may_push() {
+    let mut world = World::new("acme/app");
+    world.push("topic");
+    let mut commit = |user, branch| {
+        send(&mut world, user, "POST", "acme%2Fapp/repository/commits", json!({ "branch": branch }))
+    };
+    assert_eq!([commit("rita", "topic").status, commit("bob", "none").status], [403, 400]);
+    let made = body(&commit("bob", "topic"));
+    assert_eq!(made["id"], world.branches["topic"].sha);
+}

@@ -1,4 +1,4 @@
-//! Branches, their protection, and issue templates.
+//! Branches, commits on them, their protection, and issue templates.
 
 use serde_json::{Value, json};
 
@@ -21,6 +21,7 @@ pub(super) fn route(world: &mut World, call: &Call, path: &[&str]) -> Reply {
             view.page(world.branches.keys().filter(found), |name| view.branch(name))
         }
         ("POST", ["repository", "branches"]) => create(world, call),
+        ("POST", ["repository", "commits"]) => commit(world, call),
         (_, ["repository", "branches", name]) if !world.branches.contains_key(*name) => {
             Err(not_found("Branch"))
         }
@@ -77,6 +78,16 @@ fn create(world: &mut World, call: &Call) -> Reply {
     let sha = from.ok_or_else(|| message(400, format!("Invalid reference name: {start}")))?.sha.clone();
     world.set_branch(name, &sha);
     Ok(Response::json(201, &View::new(world, call).branch(name)))
+}
+
+/// Stands in for a push. What is committed is made up, whatever the request's `actions` say.
+fn commit(world: &mut World, call: &Call) -> Reply {
+    let branch = call.required("branch")?;
+    allow(may_push(world, call, branch))?;
+    if !world.branches.contains_key(branch) {
+        return Err(message(400, "You can only create or edit files when you are on a branch"));
+    }
+    Ok(Response::json(201, &json!({ "id": world.push(branch) })))
 }
 
 fn protection(&(rule, id): &(&Protection, u64)) -> Value {
