@@ -1,16 +1,14 @@
 //! The command line.
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
-use gtp_gitlab::GitLab;
-use gtp_http::Sender;
-use gtp_term::{Exit, Lang, Problem, print_verbatim};
+use clap::{CommandFactory, Parser, Subcommand};
+use gtp_term::{Completions, Exit, Lang};
 
 use crate::commands::{
     board, checks, doctor, init, issues, merge_requests, names, request, review, setup, work,
 };
-use crate::output::Output;
+use crate::context::Context;
+use crate::exit::DONE;
 use crate::words::Failure;
-use crate::{DONE, config};
 
 /// GitLab issues as a task queue for several agents. It never merges.
 #[derive(Parser)]
@@ -26,24 +24,6 @@ pub(crate) struct Gl {
 }
 
 const AFTER_HELP: &str = "Exit codes: 0 done, 1 refused or failed, 2 usage, 3 nothing to do.";
-
-/// The options that every command takes.
-#[derive(Args)]
-pub(crate) struct Context {
-    /// The entry of connections.yaml to use [default: default]
-    #[arg(long, global = true, value_name = "LABEL", display_order = 100)]
-    pub(crate) label_conn: Option<String>,
-    #[command(flatten)]
-    pub(crate) output: Output,
-}
-
-impl Context {
-    /// The client, made when a command first needs it.
-    pub(crate) fn gitlab(&self) -> Result<GitLab, Problem> {
-        let connection = config::connection(self.label_conn.as_deref())?;
-        Ok(GitLab::new(Sender::new(connection.api, connection.token), &connection.project))
-    }
-}
 
 #[derive(Subcommand)]
 enum Command {
@@ -70,11 +50,7 @@ enum Command {
     Checks(checks::Command),
     #[command(flatten)]
     Names(names::Command),
-    /// Print the completion script for a shell
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
+    Completions(Completions),
 }
 
 impl Gl {
@@ -94,11 +70,7 @@ impl Gl {
             Command::MergeRequests(command) => command.run(&self.context),
             Command::Checks(command) => command.run(&self.context),
             Command::Names(command) => command.run(&self.context),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), "gl", &mut script);
-                Ok(print_verbatim(&String::from_utf8_lossy(&script)).map(|()| DONE)?)
-            }
+            Command::Completions(command) => Ok(command.print(Self::command()).map(|()| DONE)?),
         }
     }
 }

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 use gtp_core::idd::Project;
 use gtp_term::{Problem, git, t};
 
-use crate::args::Context;
 use crate::config;
+use crate::context::Context;
 
 /// No prompt may wait for a person, and no URL may start a remote helper such as `ext::`.
 const UNATTENDED: [(&str, &str); 6] = [

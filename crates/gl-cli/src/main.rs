@@ -4,6 +4,8 @@ mod args;
 mod clone;
 mod commands;
 mod config;
+mod context;
+mod exit;
 mod input;
 mod output;
 mod report;
@@ -12,16 +14,11 @@ mod words;
 use std::process::ExitCode;
 
 use clap::Parser;
-use gtp_term::Exit;
-
-const DONE: Exit = Exit(0);
-const FAILED: Exit = Exit(1);
-const NOTHING_TO_DO: Exit = Exit(3);
 
 fn main() -> ExitCode {
-    let exit = args::Gl::parse().run().unwrap_or_else(|words::Failure(problem)| {
+    let code = args::Gl::parse().run().unwrap_or_else(|words::Failure(problem)| {
         problem.report();
-        FAILED
+        exit::FAILED
     });
-    exit.into()
+    code.into()
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use gtp_term::{Exit, Page, Problem, print_json, t};
 use serde_json::Value;
 
-use crate::DONE;
+use crate::exit::DONE;
 
 #[derive(Args)]
 pub(crate) struct Output {

@@ -1,6 +1,7 @@
 //! The parts of text and JSON that several role commands print.
 
-use gtp_core::idd::workflow::{Wait, Write};
+use gtp_core::idd::Wait;
+use gtp_core::idd::workflow::Write;
 use gtp_gitlab::Swept;
 use gtp_term::{Page, t};
 use serde_json::{Value, json};

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use gtp_github::{API_ROOT, GitHub};
 use gtp_http::{Getter, Root, Token};
-use gtp_term::{Problem, t};
+use gtp_term::{Problem, t, variable};
 
 pub(crate) fn connect() -> Result<GitHub, Problem> {
     let root = variable("GTP_API_URL").unwrap_or_else(|| API_ROOT.to_owned());
@@ -36,8 +36,4 @@ fn token_of_gh(root: &Root) -> Option<Token> {
     let output =
         Command::new("gh").args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).parse().ok())?
-}
-
-fn variable(name: &str) -> Option<String> {
-    Some(std::env::var_os(name)?.to_string_lossy().into_owned()).filter(|value| !value.trim().is_empty())
 }

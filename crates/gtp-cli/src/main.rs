@@ -2,8 +2,11 @@
 
 mod args;
 mod commands;
+mod exit;
 mod git;
 mod github;
+mod options;
+mod provenance;
 mod reader;
 mod report;
 mod target;
@@ -12,16 +15,11 @@ mod words;
 use std::process::ExitCode;
 
 use clap::Parser;
-use gtp_term::Exit;
-
-const YES: Exit = Exit(0);
-const NO: Exit = Exit(1);
-const CANNOT_TELL: Exit = Exit(2);
 
 fn main() -> ExitCode {
-    let exit = args::Gtp::parse().run().unwrap_or_else(|problem| {
+    let code = args::Gtp::parse().run().unwrap_or_else(|problem| {
         problem.report();
-        CANNOT_TELL
+        exit::CANNOT_TELL
     });
-    exit.into()
+    code.into()
 }

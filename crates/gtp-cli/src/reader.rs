@@ -4,30 +4,34 @@ use gtp_core::task::{Answer, CheckRun, Facts, IssueUrl, Preflight, Query, RepoNa
 use gtp_github::GitHub;
 use gtp_term::Problem;
 
-use crate::args::AuthorsArg;
-use crate::report::{Source, Unknown};
+use crate::options::AuthorsArg;
+use crate::provenance::Provenance;
+use crate::report::Unknown;
 use crate::words::no_state;
 use crate::{github, target};
 
 pub(crate) struct Reader {
-    github: GitHub,
+    pub(crate) github: GitHub,
     blank: Facts,
 }
 
 impl Reader {
     pub(crate) fn open(issue: &str, authors: &AuthorsArg) -> Result<Self, Box<Unknown>> {
         let url = target::issue(issue).map_err(|problem| Unknown::invalid_url(issue, problem))?;
-        let github = github::connect()
-            .map_err(|problem| Unknown::before_reading(Some(&url), &url.to_string(), problem))?;
-        Ok(Self { github, blank: Facts::new(url).with_authors(authors.get()) })
+        Self::of(&url, authors)
+            .map_err(|problem| Unknown::before_reading(Some(&url), &url.to_string(), problem).into())
+    }
+
+    pub(crate) fn of(issue: &IssueUrl, authors: &AuthorsArg) -> Result<Self, Problem> {
+        Ok(Self { github: github::connect()?, blank: Facts::new(issue.clone()).with_authors(authors.get()) })
     }
 
     pub(crate) fn issue(&self) -> &IssueUrl {
         self.blank.issue()
     }
 
-    pub(crate) fn source(&self) -> Source {
-        Source::live(&self.github)
+    pub(crate) fn source(&self) -> Provenance {
+        Provenance::live(&self.github)
     }
 
     pub(crate) fn facts(&self) -> Facts {

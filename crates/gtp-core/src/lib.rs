@@ -1,10 +1,20 @@
 //! The rules of the GitHub Task Protocol (GTP), for any Rust tool to embed.
 //!
 //! The crate has no network, file, clock or process access. The caller fetches facts and the crate
-//! decides what they mean. Start at [`task`].
+//! decides what they mean. Start at [`task`], which is all that a tool needs to get a task's verdict.
+//!
+//! The rules of the other two jobs are behind features, which are off by default:
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `idd` | The module `idd`: GitLab issues as a task queue, as `gl` runs it |
+//! | `handoff` | The module `handoff`: whether the next Agent Skill may be launched, as `gtp loop` decides it |
+//! | `schema` | `handoff`, and `schemars::JsonSchema` for its stored state |
 #![warn(missing_docs)]
 
+#[cfg(feature = "handoff")]
 pub mod handoff;
+#[cfg(feature = "idd")]
 pub mod idd;
 mod macros;
 mod remote;

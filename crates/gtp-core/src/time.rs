@@ -20,7 +20,10 @@ impl Time {
     pub fn from_unix(seconds: i64) -> Option<Self> {
         Timestamp::from_second(seconds).ok().map(Self)
     }
+}
 
+#[cfg(feature = "idd")]
+impl Time {
     /// Never negative: a `Date` header has whole seconds, so it can lag behind what it reports.
     pub(crate) fn minutes_since(self, earlier: Self) -> f64 {
         self.0.duration_since(earlier.0).as_secs_f64().max(0.0) / 60.0

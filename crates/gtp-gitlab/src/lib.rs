@@ -8,6 +8,7 @@ mod client;
 mod error;
 mod guarded;
 mod health;
+mod noteable;
 mod planting;
 mod reads;
 mod session;
@@ -16,6 +17,6 @@ mod writes;
 
 pub use client::GitLab;
 pub use error::Error;
+pub use noteable::Noteable;
 pub use reads::{IssueFilter, MrFilter};
 pub use session::{Session, Swept};
-pub use writes::Noteable;

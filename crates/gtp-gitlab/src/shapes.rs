@@ -1,7 +1,7 @@
 //! GitLab's JSON, and how it becomes the core's facts.
 
 use gtp_core::Time;
-use gtp_core::idd::workflow::lock::Lock;
+use gtp_core::idd::workflow::Lock;
 use gtp_core::idd::{self, MrState};
 use serde::Deserialize;
 use serde_json::Value;

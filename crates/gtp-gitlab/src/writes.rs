@@ -1,6 +1,6 @@
 //! Every endpoint that is written to, and how each write is read back when its reply is lost.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, StateEvent, User};
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::client::{PER_PAGE, segment};
 use crate::error::if_found;
-use crate::{Error, GitLab, MrFilter, shapes};
+use crate::{Error, GitLab, MrFilter, Noteable, shapes};
 
 const SENDS: usize = 3;
 /// A write may still be running when its connection breaks, so it is looked for more than once.
@@ -17,25 +17,6 @@ const LOOKS_MS: &[u64] = &[0, 300, 700];
 /// After a timeout it very likely is.
 const LOOKS_AFTER_TIMEOUT_MS: &[u64] = &[0, 300, 700, 2000, 4000, 8000];
 const SLOW: Duration = Duration::from_secs(5);
-
-/// What a note is on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Noteable {
-    /// The issue with this number.
-    Issue(u64),
-    /// The merge request with this number.
-    Mr(u64),
-}
-
-/// Its path below the project.
-impl Display for Noteable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Issue(iid) => write!(f, "issues/{iid}"),
-            Self::Mr(iid) => write!(f, "merge_requests/{iid}"),
-        }
-    }
-}
 
 impl GitLab {
     /// An equal issue that is no newer than `after` is an earlier one, not this.

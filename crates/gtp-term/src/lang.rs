@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use crate::environment::variable;
+
 static CHOSEN: OnceLock<Lang> = OnceLock::new();
 
 /// A language of the output.
@@ -22,9 +24,11 @@ impl Lang {
     /// The chosen language, else that of `GTP_LANG`, else that of the locale.
     pub fn current() -> Self {
         *CHOSEN.get_or_init(|| {
-            let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
             Self::of_locale(
-                &["GTP_LANG", "LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set).unwrap_or_default(),
+                &["GTP_LANG", "LC_ALL", "LC_MESSAGES", "LANG"]
+                    .into_iter()
+                    .find_map(variable)
+                    .unwrap_or_default(),
             )
         })
     }

@@ -4,6 +4,8 @@
 //! from a forge or a file can forge a line or drive the terminal.
 #![warn(missing_docs)]
 
+mod completions;
+mod environment;
 mod escape;
 pub mod files;
 pub mod git;
@@ -13,6 +15,8 @@ mod output;
 mod page;
 mod problem;
 
+pub use completions::Completions;
+pub use environment::variable;
 pub use escape::{escape, json_text, quoted};
 pub use install::Install;
 pub use lang::Lang;

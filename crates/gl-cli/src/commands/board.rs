@@ -6,7 +6,7 @@ use gtp_term::{Exit, Page, t};
 use serde_json::json;
 
 use super::role::Mode;
-use crate::args::Context;
+use crate::context::Context;
 use crate::words::{Failure, wait};
 
 pub(crate) fn run(context: &Context) -> Result<Exit, Failure> {

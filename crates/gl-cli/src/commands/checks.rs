@@ -6,8 +6,8 @@ use gtp_http::join;
 use gtp_term::Exit;
 use serde_json::json;
 
-use crate::args::Context;
 use crate::config;
+use crate::context::Context;
 use crate::words::Failure;
 
 #[derive(Args)]

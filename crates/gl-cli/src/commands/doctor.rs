@@ -7,9 +7,10 @@ use gtp_term::{Exit, Page, Problem, Tone, t};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::args::Context;
+use crate::config;
+use crate::context::Context;
+use crate::exit::{DONE, FAILED};
 use crate::words::Failure;
-use crate::{DONE, FAILED, config};
 
 /// Check the connection, the token, the labels and the default branch's protection
 ///

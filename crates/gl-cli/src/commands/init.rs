@@ -4,9 +4,9 @@ use clap::Args;
 use gtp_term::{Exit, Install, git, t};
 use serde_json::json;
 
-use crate::args::Context;
+use crate::context::Context;
+use crate::exit::{DONE, FAILED};
 use crate::words::Failure;
-use crate::{DONE, FAILED};
 
 const EXAMPLE: &str = include_str!("../../assets/connections.yaml.example");
 const SKILLS: &[(&str, &str)] = &[("gitlab-idd", include_str!("../../assets/skills/gitlab-idd/SKILL.md"))];

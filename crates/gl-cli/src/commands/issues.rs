@@ -5,8 +5,8 @@ use gtp_core::idd::{IssueChange, Markdown, NewIssue, StateEvent, User};
 use gtp_gitlab::{GitLab, IssueFilter, Noteable};
 use gtp_term::Exit;
 
-use crate::args::Context;
 use crate::config;
+use crate::context::Context;
 use crate::input::{self, Body};
 use crate::words::Failure;
 

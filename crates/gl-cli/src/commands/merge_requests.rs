@@ -6,7 +6,7 @@ use gtp_gitlab::{MrFilter, Noteable};
 use gtp_term::{Exit, Problem, t};
 use serde_json::json;
 
-use crate::args::Context;
+use crate::context::Context;
 use crate::input::{self, Body, Description};
 use crate::words::Failure;
 

@@ -5,7 +5,7 @@ use gtp_core::idd::{packet, work_branch};
 use gtp_term::{Exit, Page, Problem};
 use serde_json::json;
 
-use crate::args::Context;
+use crate::context::Context;
 use crate::words::Failure;
 
 #[derive(Subcommand)]

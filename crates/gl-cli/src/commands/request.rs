@@ -8,7 +8,7 @@ use gtp_term::{Exit, Page, Tone, t};
 use serde_json::json;
 
 use super::role::{Mode, WithBody};
-use crate::args::Context;
+use crate::context::Context;
 use crate::input;
 use crate::words::{self, Failure};
 

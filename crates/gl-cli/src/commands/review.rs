@@ -6,7 +6,7 @@ use gtp_term::{Exit, Page, Tone, quoted, t};
 use serde_json::{Value, json};
 
 use super::role::{Mode, WithBody, unless_idle};
-use crate::args::Context;
+use crate::context::Context;
 use crate::input::Body;
 use crate::report::{self, LABEL};
 use crate::words::Failure;

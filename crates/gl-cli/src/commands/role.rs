@@ -6,10 +6,11 @@ use gtp_gitlab::{GitLab, Session};
 use gtp_term::{Exit, Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
-use crate::args::Context;
+use crate::context::Context;
+use crate::exit::NOTHING_TO_DO;
 use crate::input::{self, Body};
 use crate::words::{self, Failure};
-use crate::{NOTHING_TO_DO, config, report};
+use crate::{config, report};
 
 #[derive(Args, Clone, Copy, Default)]
 pub(crate) struct Mode {

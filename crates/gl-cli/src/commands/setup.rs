@@ -7,8 +7,8 @@ use clap::{Args, Subcommand};
 use gtp_term::{Exit, Page, Problem, files, t};
 use serde_json::json;
 
-use crate::args::Context;
 use crate::config;
+use crate::context::Context;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -8,7 +8,7 @@ use gtp_term::{Exit, Page, Tone, t};
 use serde_json::{Value, json};
 
 use super::role::{Mode, WithBody, unless_idle};
-use crate::args::Context;
+use crate::context::Context;
 use crate::report::{self, LABEL};
 use crate::words::Failure;
 use crate::{clone, input};

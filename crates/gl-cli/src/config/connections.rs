@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use gtp_term::{Problem, git, t};
+use gtp_term::{Problem, git, t, variable};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_saphyr::NonFiniteFloatPolicy;
 
-use super::{places, variable};
+use super::places;
 
 pub(super) const DEFAULT_LABEL: &str = "default";
 

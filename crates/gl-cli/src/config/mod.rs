@@ -39,9 +39,3 @@ pub(crate) fn project(label: Option<&str>) -> Result<Project, Problem> {
 pub(crate) fn token_variables(label: Option<&str>) -> Result<Vec<String>, Problem> {
     Ok(token::variables(&Entry::chosen(label)?))
 }
-
-/// An environment variable. An empty one counts as unset.
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var_os(name)?;
-    Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
-}

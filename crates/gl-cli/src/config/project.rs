@@ -2,10 +2,9 @@
 
 use gtp_core::{Remote, WebRoot};
 use gtp_http::Root;
-use gtp_term::{Problem, git, t};
+use gtp_term::{Problem, git, t, variable};
 
 use super::connections::Entry;
-use super::variable;
 
 pub(crate) struct Project {
     /// Ends in `/api/v4`.

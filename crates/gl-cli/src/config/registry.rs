@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use gtp_core::idd::{Node, NodeId, Settings};
-use gtp_term::{Problem, files, t};
+use gtp_term::{Problem, files, t, variable};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{places, variable};
+use super::places;
 
 const FILE: &str = "skill-registry.json";
 const SECTION: [&str; 2] = ["skill_configs", "gitlab-idd"];

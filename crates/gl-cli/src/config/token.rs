@@ -2,11 +2,11 @@
 
 use gtp_core::{Remote, WebRoot};
 use gtp_http::Token;
-use gtp_term::{Problem, files, t};
+use gtp_term::{Problem, files, t, variable};
 
 use super::connections::{Entry, split_at_variable};
+use super::places;
 use super::project::{Project, entrys_root, entrys_url, origin};
-use super::{places, variable};
 
 const VARIABLES: [&str; 2] = ["GITLAB_TOKEN", "GL_TOKEN"];
 const SHELL_FILES: [&str; 4] = [".bashrc", ".bash_profile", ".profile", ".zshrc"];

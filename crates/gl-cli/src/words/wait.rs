@@ -1,6 +1,6 @@
 //! What an issue waits for.
 
-use gtp_core::idd::workflow::{Wait, WaitReason};
+use gtp_core::idd::{Wait, WaitReason};
 use gtp_term::t;
 
 pub(crate) fn describe(wait: &Wait) -> String {

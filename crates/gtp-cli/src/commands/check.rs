@@ -6,11 +6,11 @@ use clap::Args;
 use gtp_core::task::{Carrier, read_carrier};
 use gtp_term::{Exit, Problem, files};
 
-use crate::args::{AuthorsArg, TextAndJson};
+use crate::exit::{CANNOT_TELL, NO, YES};
+use crate::options::{AuthorsArg, TextAndJson};
 use crate::reader::Reader;
 use crate::report::check::Checked;
 use crate::report::preflight::exit_of;
-use crate::{CANNOT_TELL, NO, YES};
 
 /// Four times what GitHub accepts in a comment.
 const MAX_COMMENT_MIB: u64 = 1;

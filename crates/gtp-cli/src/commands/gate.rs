@@ -6,15 +6,18 @@ use std::path::Path;
 
 use clap::Args;
 use gtp_core::task::gate::Decision;
-use gtp_core::task::{Facts, Obstacle, PastedUrl, PullUrl};
+use gtp_core::task::{Obstacle, PastedUrl, PullUrl};
 use gtp_github::GitHub;
 use gtp_term::{Exit, Problem, print_json, t};
 
-use crate::args::AuthorsArg;
+use crate::exit::{CANNOT_TELL, NO, YES};
+use crate::options::AuthorsArg;
+use crate::provenance::Provenance;
+use crate::reader::Reader;
+use crate::report::Unknown;
 use crate::report::gate::Report;
-use crate::report::{Source, Unknown};
 use crate::words::no_state;
-use crate::{CANNOT_TELL, NO, YES, github, target};
+use crate::{github, target};
 
 /// Say whether a task's PR is ready for a person to merge
 ///
@@ -58,25 +61,22 @@ impl Gate {
 
     /// The decision, and the PR that it is about.
     fn decide(&self) -> Result<(Decision, Option<PullUrl>), Box<Unknown>> {
-        let connect = || {
-            github::connect()
-                .map_err(|problem| Box::new(Unknown::before_reading(None, &self.target, problem)))
-        };
+        let unread = |problem| Unknown::before_reading(None, &self.target, problem);
         if let Ok(PastedUrl::Pull(url)) = self.target.parse() {
-            return self.of_pull(&connect()?, url);
+            return self.of_pull(&github::connect().map_err(unread)?, url);
         }
         let url =
             target::issue(&self.target).map_err(|problem| Unknown::invalid_url(&self.target, problem))?;
-        let github = connect()?;
-        match github.read_task(&Facts::new(url.clone()).with_authors(self.authors.get())).verdict() {
+        let reader = Reader::of(&url, &self.authors).map_err(unread)?;
+        match reader.facts().verdict() {
             Ok(verdict) => {
                 let pr = verdict.pull.as_ref().map(|pull| verdict.repository.name.pull(pull.number));
                 Ok((Decision::of_issue(verdict), pr))
             }
             Err(no_state) if *no_state.obstacle == Obstacle::NotAnIssue => {
-                self.of_pull(&github, url.repo.pull(url.number))
+                self.of_pull(&reader.github, url.repo.pull(url.number))
             }
-            Err(no_state) => Err(Unknown::of(&url, &no_state, Source::live(&github)).into()),
+            Err(no_state) => Err(Unknown::of(&url, &no_state, reader.source()).into()),
         }
     }
 
@@ -88,7 +88,7 @@ impl Gate {
             })?;
         match Decision::of_pull(&pull, &issues, self.allow_unmanaged) {
             Ok(decision) => Ok((decision, Some(url))),
-            Err((issue, no_state)) => Err(Unknown::of(issue, &no_state, Source::live(github)).into()),
+            Err((issue, no_state)) => Err(Unknown::of(issue, &no_state, Provenance::live(github)).into()),
         }
     }
 }

@@ -4,7 +4,8 @@ use clap::Args;
 use gtp_term::{Exit, Install, Problem, print_json, t};
 use serde_json::json;
 
-use crate::{CANNOT_TELL, YES, git};
+use crate::exit::{CANNOT_TELL, YES};
+use crate::git;
 
 /// A copy of the repository's own, since a package holds only what is under its crate.
 const PROTOCOL: &str = include_str!("../../assets/GTP.md");

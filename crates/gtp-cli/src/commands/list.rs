@@ -6,10 +6,12 @@ use gtp_github::IssueState;
 use gtp_term::{Exit, Problem, print_json};
 use indicatif::ProgressBar;
 
-use crate::args::AuthorsArg;
-use crate::report::{Source, Unknown, list};
+use crate::exit::{CANNOT_TELL, YES};
+use crate::options::AuthorsArg;
+use crate::provenance::Provenance;
+use crate::report::{Unknown, list};
 use crate::words::no_state;
-use crate::{CANNOT_TELL, YES, github, target};
+use crate::{github, target};
 
 /// List a repository's tasks, those that need a person first
 ///
@@ -54,7 +56,7 @@ impl List {
         Ok(if survey.gap.is_none() { YES } else { CANNOT_TELL })
     }
 
-    fn read(&self) -> Result<(Survey, Source), Problem> {
+    fn read(&self) -> Result<(Survey, Provenance), Problem> {
         let repo = self.repository.as_deref().map_or_else(target::origin, target::repository)?;
         let state = match self.state {
             Which::Open => IssueState::Open,
@@ -70,6 +72,6 @@ impl List {
         });
         bar.finish_and_clear();
         let survey = survey.map_err(|failure| no_state::no_listing(&repo, &failure, github.has_token()))?;
-        Ok((survey, Source::live(&github)))
+        Ok((survey, Provenance::live(&github)))
     }
 }

@@ -1,7 +1,6 @@
 //! One file for each command: its arguments and its `run`.
 
 pub(crate) mod check;
-pub(crate) mod completions;
 pub(crate) mod draft;
 pub(crate) mod gate;
 pub(crate) mod init;

@@ -1,13 +1,15 @@
 //! `gtp scope`
 
 use clap::Args;
-use gtp_core::task::{Facts, FailureKind, IssueUrl, NoState, Obstacle, Query, Sha, State, Verdict};
+use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, Query, Sha, State, Verdict};
 use gtp_term::{Exit, Problem, print_json, t};
 
-use crate::args::AuthorsArg;
-use crate::report::Source;
+use crate::exit::{NO, YES};
+use crate::options::AuthorsArg;
+use crate::provenance::Provenance;
+use crate::reader::Reader;
 use crate::report::scope::Report;
-use crate::{NO, YES, git, github, target, words};
+use crate::{git, target, words};
 
 /// Compare the local changes with the Contract's scope, before a push
 ///
@@ -30,10 +32,11 @@ pub(crate) struct Scope {
 impl Scope {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
         git::require_checkout()?;
-        let (issue, github) = (target::issue(&self.issue)?, github::connect()?);
-        let facts = github.read_task(&Facts::new(issue.clone()).with_authors(self.authors.get()));
-        let verdict =
-            facts.verdict().map_err(|no_state| explain(&issue, &no_state, Source::live(&github)))?;
+        let reader = Reader::of(&target::issue(&self.issue)?, &self.authors)?;
+        let verdict = reader
+            .facts()
+            .verdict()
+            .map_err(|no_state| explain(reader.issue(), &no_state, reader.source()))?;
         let contract = verdict.contract.as_ref().ok_or_else(|| no_contract(&verdict))?;
 
         let (base, tip) = self.base(&verdict.repository.default_branch)?;
@@ -59,7 +62,7 @@ impl Scope {
     }
 }
 
-fn explain(issue: &IssueUrl, no_state: &NoState, source: Source) -> Problem {
+fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem {
     match &*no_state.obstacle {
         Obstacle::Failed(Query::Branch(branch), failure) if failure.kind == FailureKind::NotFound => Problem::new(t!(
             "The task's branch {branch} is not on GitHub: it is not pushed yet, or was deleted. Until it is there the task has no state, so nothing was compared.",

@@ -8,10 +8,11 @@ use gtp_core::Time;
 use gtp_core::task::{Facts, Snapshot, SnapshotError};
 use gtp_term::{Exit, Problem, files, t};
 
-use crate::args::{AuthorsArg, TextAndJson};
+use crate::exit::{CANNOT_TELL, YES};
+use crate::options::{AuthorsArg, TextAndJson};
+use crate::provenance::Provenance;
 use crate::reader::Reader;
-use crate::report::{Source, Unknown, status_json, status_text};
-use crate::{CANNOT_TELL, YES};
+use crate::report::{Unknown, status_json, status_text};
 
 const MAX_SNAPSHOT_MIB: u64 = 256;
 
@@ -63,22 +64,22 @@ impl Status {
         Ok(exit)
     }
 
-    fn fetch(&self, issue: &str) -> Result<(Facts, Source), Box<Unknown>> {
+    fn fetch(&self, issue: &str) -> Result<(Facts, Provenance), Box<Unknown>> {
         let reader = Reader::open(issue, &self.authors)?;
         Ok((reader.facts(), reader.source()))
     }
 
-    fn replay(&self, file: &Path) -> Result<(Facts, Source), Box<Unknown>> {
+    fn replay(&self, file: &Path) -> Result<(Facts, Provenance), Box<Unknown>> {
         let snapshot = load(file)
             .map_err(|problem| Unknown::before_reading(None, &file.display().to_string(), problem))?;
         let facts = match self.authors.typed() {
             Some(authors) => snapshot.facts.with_authors(Some(authors)),
             None => snapshot.facts,
         };
-        Ok((facts, Source::Replay { taken_at: snapshot.taken_at }))
+        Ok((facts, Provenance::Replay { taken_at: snapshot.taken_at }))
     }
 
-    fn print_unknown(&self, unknown: &Unknown, source: Option<Source>) -> Result<Exit, Problem> {
+    fn print_unknown(&self, unknown: &Unknown, source: Option<Provenance>) -> Result<Exit, Problem> {
         self.output
             .print(&status_text::of_unknown(unknown, source), &status_json::of_unknown(unknown, source))?;
         Ok(CANNOT_TELL)

@@ -7,7 +7,8 @@ use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
 use super::snippet::Snippets;
-use super::{Source, Unknown, preflight, status_json};
+use super::{Unknown, preflight, status_json};
+use crate::provenance::Provenance;
 use crate::words::{flaw, remedy};
 
 /// The JSON has them all.
@@ -79,7 +80,7 @@ impl Checked {
     }
 
     /// Closes a check with what posting the comment would do.
-    pub(crate) fn against(mut self, preflight: &Preflight, issue: &IssueUrl, source: Source) -> Self {
+    pub(crate) fn against(mut self, preflight: &Preflight, issue: &IssueUrl, source: Provenance) -> Self {
         preflight::explain(&mut self.text, preflight, issue, source);
         self.json["issue_url"] = json!(issue);
         self.json["contextual_checks"] = json!(preflight.clearance);

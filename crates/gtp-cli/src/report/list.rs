@@ -5,14 +5,15 @@ use gtp_core::task::{FailureKind, NextAction, NoState, Verdict};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
+use super::Unknown;
 use super::status_json::acquisition_error;
-use super::{Source, Unknown};
+use crate::provenance::Provenance;
 use crate::words::{cause, no_state};
 
 /// The longest code that a row begins with.
 const CODE: usize = "conflicting_records".len();
 
-pub(crate) fn text(survey: &Survey, source: Source) -> Page {
+pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
     let mut page = Page::new();
     let urgent = survey.tasks.iter().filter(|row| row.group().needs_person()).count();
     page.text(survey.repository.name.as_str()).tone(Tone::Strong);
@@ -72,7 +73,7 @@ fn code(verdict: Option<&Verdict>) -> &'static str {
     }
 }
 
-fn details(page: &mut Page, indent: &str, row: &Row, source: Source) {
+fn details(page: &mut Page, indent: &str, row: &Row, source: Provenance) {
     match (row.seen(), &row.verdict) {
         (Some(verdict), _) if row.group().needs_person() => {
             if let Some(fault) = verdict.diagnostics.first() {
@@ -93,7 +94,7 @@ fn is_rate_limit(no_state: &NoState) -> bool {
     no_state.failure().is_some_and(|failure| failure.kind == FailureKind::RateLimited)
 }
 
-pub(crate) fn json(survey: &Survey, source: Source) -> Value {
+pub(crate) fn json(survey: &Survey, source: Provenance) -> Value {
     let error = |no_state| {
         let row = survey.tasks.iter().find(|row| row.verdict.as_ref().err() == Some(no_state));
         let issue = row.map_or_else(|| survey.repository.name.issue(0), |row| row.issue.url.clone());
@@ -120,7 +121,7 @@ fn document(survey: Option<&Survey>, tasks: Vec<Value>, error: Option<Value>) ->
     })
 }
 
-fn task(row: &Row, source: Source) -> Value {
+fn task(row: &Row, source: Provenance) -> Value {
     let (seen, no_state) = (row.seen(), row.verdict.as_ref().err());
     let error = no_state.map(|no_state| acquisition_error(&Unknown::of(&row.issue.url, no_state, source)));
     json!({

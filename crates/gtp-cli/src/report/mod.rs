@@ -9,63 +9,6 @@ pub(crate) mod scope;
 mod snippet;
 pub(crate) mod status_json;
 pub(crate) mod status_text;
+mod unknown;
 
-use gtp_core::Time;
-use gtp_core::task::{IssueUrl, NoState};
-use gtp_github::GitHub;
-use gtp_term::Problem;
-
-use crate::words;
-
-/// Where the facts came from.
-#[derive(Clone, Copy)]
-pub(crate) enum Source {
-    Live { has_token: bool },
-    Replay { taken_at: Time },
-}
-
-impl Source {
-    pub(crate) fn live(github: &GitHub) -> Self {
-        Self::Live { has_token: github.has_token() }
-    }
-}
-
-/// Why there is no state, in words.
-pub(crate) struct Unknown {
-    pub(crate) issue_url: Option<String>,
-    pub(crate) code: &'static str,
-    pub(crate) resource: String,
-    pub(crate) status: Option<u16>,
-    pub(crate) problem: Problem,
-}
-
-impl Unknown {
-    pub(crate) fn of(issue: &IssueUrl, no_state: &NoState, source: Source) -> Self {
-        Self {
-            issue_url: Some(issue.to_string()),
-            code: no_state.code(),
-            resource: no_state.resource.clone(),
-            status: no_state.failure().and_then(|failure| failure.status),
-            problem: words::no_state::explain(issue, no_state, source),
-        }
-    }
-
-    pub(crate) fn invalid_url(typed: &str, problem: Problem) -> Self {
-        Self {
-            issue_url: Some(typed.to_owned()),
-            code: "invalid_issue_url",
-            ..Self::before_reading(None, typed, problem)
-        }
-    }
-
-    pub(crate) fn before_reading(issue: Option<&IssueUrl>, resource: &str, problem: Problem) -> Self {
-        let issue_url = issue.map(IssueUrl::to_string);
-        Self {
-            issue_url,
-            code: "acquisition_incomplete",
-            resource: resource.to_owned(),
-            status: None,
-            problem,
-        }
-    }
-}
+pub(crate) use unknown::Unknown;

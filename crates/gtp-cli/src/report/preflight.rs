@@ -3,9 +3,10 @@
 use gtp_core::task::{Clearance, IssueUrl, Preflight, State, Verdict};
 use gtp_term::{Exit, Page, Tone, t};
 
-use super::{Source, Unknown, status_text};
+use super::{Unknown, status_text};
+use crate::exit::{CANNOT_TELL, NO, YES};
+use crate::provenance::Provenance;
 use crate::words::{remedy, state};
-use crate::{CANNOT_TELL, NO, YES};
 
 pub(crate) fn exit_of(clearance: Clearance) -> Exit {
     match clearance {
@@ -22,7 +23,7 @@ pub(crate) fn halted(preflight: &Preflight) -> Option<&Verdict> {
 }
 
 /// What could not be read, if that is why the draft does not pass.
-pub(crate) fn unknown(preflight: &Preflight, issue: &IssueUrl, source: Source) -> Option<Unknown> {
+pub(crate) fn unknown(preflight: &Preflight, issue: &IssueUrl, source: Provenance) -> Option<Unknown> {
     let no_state = preflight.projected.as_ref().err().or(preflight.current.as_ref().err());
     let no_state = no_state.filter(|_| preflight.clearance == Clearance::Incomplete)?;
     let mut unknown = Unknown::of(issue, no_state, source);
@@ -33,7 +34,7 @@ pub(crate) fn unknown(preflight: &Preflight, issue: &IssueUrl, source: Source) -
     Some(unknown)
 }
 
-pub(crate) fn explain(page: &mut Page, preflight: &Preflight, issue: &IssueUrl, source: Source) {
+pub(crate) fn explain(page: &mut Page, preflight: &Preflight, issue: &IssueUrl, source: Provenance) {
     if let Some(unknown) = unknown(preflight, issue, source) {
         cannot_tell(page, &unknown);
     } else if let Some(verdict) = halted(preflight) {

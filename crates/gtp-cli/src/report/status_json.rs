@@ -4,10 +4,11 @@ use gtp_core::task::{Cause, Diagnostic, NextAction, Posted, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Source, Unknown};
+use super::Unknown;
+use crate::provenance::Provenance;
 use crate::words::limits;
 
-pub(crate) fn of_verdict(verdict: &Verdict, source: Source) -> Value {
+pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Value {
     let contract = verdict.contract.as_ref().map(|contract| &contract.content);
     let observation =
         verdict.branch_head.as_ref().map_or(json!({}), |sha| json!({ "exists": true, "sha": sha }));
@@ -50,7 +51,7 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Source) -> Value {
     })
 }
 
-pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Source>) -> Value {
+pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Value {
     json!({
         "gtp": "1.0",
         "command": "status",
@@ -120,8 +121,12 @@ fn detail(diagnostic: &Diagnostic) -> Option<Value> {
     }
 }
 
-fn replay(source: Option<Source>) -> Value {
-    if let Some(Source::Replay { taken_at }) = source { json!({ "taken_at": taken_at }) } else { Value::Null }
+fn replay(source: Option<Provenance>) -> Value {
+    if let Some(Provenance::Replay { taken_at }) = source {
+        json!({ "taken_at": taken_at })
+    } else {
+        Value::Null
+    }
 }
 
 fn record<T: Serialize>(type_name: &str, posted: &Option<Posted<T>>) -> Option<Value> {

@@ -3,7 +3,8 @@
 use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, Posted, State, Verdict};
 use gtp_term::{Page, Tone, t};
 
-use super::{Source, Unknown};
+use super::Unknown;
+use crate::provenance::Provenance;
 use crate::words::{self, cause, limits, state};
 
 /// The JSON has them all.
@@ -11,7 +12,7 @@ const FAULTS_SHOWN: usize = 5;
 const LABEL: usize = 8;
 const STEP: usize = 12;
 
-pub(crate) fn of_verdict(verdict: &Verdict, source: Source) -> Page {
+pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Page {
     let (stop_work, action) = (state::must_stop(verdict.state), state::next_action(verdict.next_action()));
     let mut page = head(
         verdict.state.code(),
@@ -40,7 +41,7 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Source) -> Page {
     page
 }
 
-pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Source>) -> Page {
+pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Page {
     let stop_work = t!(
         "unknown. This is not a halt, but do not act on a guess.",
         "不明。halt ではありませんが、推測で進めないでください。"
@@ -83,8 +84,8 @@ fn head(state: &str, tone: Tone, stop_work: &str, action: &str, reason: &str, ur
     page
 }
 
-fn replay_note(page: &mut Page, source: Option<Source>) {
-    if let Some(Source::Replay { taken_at }) = source {
+fn replay_note(page: &mut Page, source: Option<Provenance>) {
+    if let Some(Provenance::Replay { taken_at }) = source {
         let note = t!(
             "This is a replay of facts saved at {taken_at}. GitHub was not read.",
             "{taken_at} に保存した事実の再生（replay）です。GitHub は読んでいません。"

@@ -4,18 +4,18 @@ use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, PullUrl, Query, R
 use gtp_term::{Problem, t};
 
 use super::short;
-use crate::report::Source;
+use crate::provenance::Provenance;
 
 pub(crate) fn give_the_issue() -> String {
     t!("Give the Issue that holds the task's Records.", "タスクの Record がある Issue を指定してください。")
 }
 
-pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Source) -> Problem {
+pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem {
     let resource = &no_state.resource;
     let again = || t!("Run this again in a moment.", "少し待ってから、もう一度実行してください。");
     let (message, hint) = match &*no_state.obstacle {
         Obstacle::Failed(query, failure) => {
-            let has_token = matches!(source, Source::Live { has_token: true });
+            let has_token = matches!(source, Provenance::Live { has_token: true });
             return match failure.kind {
                 FailureKind::NotFound => not_found(issue, query, resource, has_token),
                 _ => failed(resource, failure, has_token),

@@ -29,17 +29,6 @@ pub struct User {
     pub username: String,
 }
 
-/// GitLab's access level of a member. Someone who is no member has 0.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Role(pub u32);
-
-impl Role {
-    /// The least role whose notes count.
-    pub const REPORTER: Self = Self(20);
-    /// The least role that can push a branch and open an MR.
-    pub const DEVELOPER: Self = Self(30);
-}
-
 /// An issue, without its notes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -72,12 +61,12 @@ pub struct Issue {
 
 impl Issue {
     /// Whether `user` is among its assignees.
-    pub fn is_assigned_to(&self, user: &User) -> bool {
+    pub(super) fn is_assigned_to(&self, user: &User) -> bool {
         self.assignees.iter().any(|assignee| assignee.id == user.id)
     }
 
     /// Refuses anyone but the requester, who is the issue's author.
-    pub fn require_requester(&self, me: &User) -> Result<(), Refusal> {
+    pub(super) fn require_requester(&self, me: &User) -> Result<(), Refusal> {
         if self.author.id == me.id {
             return Ok(());
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::forge::Role;
+use super::role::Role;
 use super::status::{OFFERED, Priority, Status};
 use crate::macros::coded_enum;
 

@@ -1,8 +1,8 @@
 //! Why the rules forbid a step.
 
-use super::forge::Role;
+use super::role::Role;
 use super::status::{Event, Status};
-use super::workflow::Wait;
+use super::wait::Wait;
 use crate::Time;
 
 /// A step that must not be taken, with the facts that say why.

@@ -1,12 +1,10 @@
-//! The labels of the workflow, and the one table of how an issue moves between them.
+//! The statuses and priorities, and the one table of how an issue moves between statuses.
 
-use super::change::{IssueChange, StateEvent};
-use super::forge::{Issue, User};
 use crate::macros::coded_enum;
 
 /// The label that offers an open issue to anyone.
-pub const OFFERED: &str = "assignee:any";
-const STATUS: &str = "status:";
+pub(super) const OFFERED: &str = "assignee:any";
+pub(super) const STATUS: &str = "status:";
 
 coded_enum! {
     /// Where an issue stands. Its label is `status:` and the code.
@@ -84,7 +82,7 @@ impl Status {
     }
 
     /// The labels of a new issue, apart from its priority.
-    pub fn labels_at_posting(has_incomplete_dependency: bool) -> Vec<String> {
+    pub(super) fn labels_at_posting(has_incomplete_dependency: bool) -> Vec<String> {
         if has_incomplete_dependency {
             vec![Self::Blocked.label()]
         } else {
@@ -120,67 +118,5 @@ impl Priority {
     /// Its label.
     pub fn label(self) -> String {
         format!("priority:{self}")
-    }
-}
-
-impl Event {
-    /// What the event changes in an issue, as a difference from what that shows. `to` is from the table.
-    pub(super) fn change(self, issue: &Issue, to: Status, me: &User) -> IssueChange {
-        use Event::*;
-        let (offers, assignee, state) = match self {
-            Unblock | Clarify => (true, None, None),
-            Release => (true, Some(None), None),
-            Claim | Ask => (false, Some(Some(me.clone())), None),
-            Propose | Submit | Approve | Withdraw => (false, None, None),
-            Rework => (false, None, (!issue.is_open).then_some(StateEvent::Reopen)),
-            Finish => (false, None, issue.is_open.then_some(StateEvent::Close)),
-        };
-        let mut change =
-            IssueChange { add_labels: vec![to.label()], assignee, state, ..IssueChange::default() };
-        // Every other status goes, so that of two changes that cross, the later leaves one label.
-        change.remove_labels =
-            Status::ALL.into_iter().filter(|other| *other != to).map(Status::label).collect();
-        if offers {
-            change.add_labels.push(OFFERED.into());
-        } else if to != Status::Open {
-            change.remove_labels.push(OFFERED.into());
-        }
-        if change.is_applied(issue) { IssueChange::default() } else { change }
-    }
-}
-
-/// What the `status:` labels of an issue add up to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
-    /// It has none, so it is not ours to touch.
-    Unmanaged,
-    Is(Status),
-    /// It has several.
-    Conflict,
-}
-
-impl Issue {
-    /// Its status, if it has exactly one.
-    pub fn status(&self) -> Option<Status> {
-        if let Standing::Is(status) = self.standing() { Some(status) } else { None }
-    }
-
-    /// Its highest priority.
-    pub fn priority(&self) -> Priority {
-        Priority::ALL.into_iter().find(|it| self.labels.contains(&it.label())).unwrap_or(Priority::Normal)
-    }
-
-    /// Whether the issues that depend on it need wait no longer.
-    pub fn is_complete(&self) -> bool {
-        !self.is_open || self.status() == Some(Status::Done)
-    }
-
-    pub(super) fn standing(&self) -> Standing {
-        let codes = Vec::from_iter(self.labels.iter().filter_map(|label| label.strip_prefix(STATUS)));
-        match codes[..] {
-            [code] => code.parse().map_or(Standing::Unmanaged, Standing::Is),
-            _ if codes.iter().any(|code| code.parse::<Status>().is_ok()) => Standing::Conflict,
-            _ => Standing::Unmanaged,
-        }
     }
 }

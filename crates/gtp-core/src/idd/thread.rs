@@ -1,7 +1,8 @@
 //! The notes of an issue that count, and the work cycle that they are in.
 
-use super::forge::{Note, Role, User};
+use super::forge::{Note, User};
 use super::marker::Marker;
+use super::role::Role;
 use crate::Time;
 
 /// How `gl.py` nodes begin a note that sends work back. They write no marker for it.

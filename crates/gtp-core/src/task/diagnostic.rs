@@ -6,13 +6,12 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::wire::flaw::Flaw;
-use super::wire::record::EvidenceKind;
-use super::wire::values::{ConditionId, RecordId, Sha};
+use super::wire::values::{ConditionId, EvidenceKind, RecordId, Sha};
 use crate::Time;
 use crate::macros::coded_enum;
 
 /// A verdict keeps this many diagnostics, and a diagnostic this many URLs.
-pub const MAX_DIAGNOSTICS: usize = 100;
+pub(super) const MAX_DIAGNOSTICS: usize = 100;
 
 coded_enum! {
     /// The protocol's seven reasons for a halt.

@@ -5,9 +5,9 @@
 use super::forge::{CheckRun, PullRequest};
 use super::verdict::{NextAction, Verdict};
 use super::wire::paste::PastedUrl;
-use super::wire::record::{ByCondition, Done, EvidenceKind, Start};
+use super::wire::record::{ByCondition, Done, Start};
 use super::wire::url::EvidenceUrl;
-use super::wire::values::{BranchName, ConditionId, Sha};
+use super::wire::values::{BranchName, ConditionId, EvidenceKind, Sha};
 
 /// Why a Record cannot be filled in.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,9 +37,11 @@ pub fn start(verdict: &Verdict, branch: BranchName) -> Result<Start, Refusal> {
     Ok(Start { contract_ref: contract.url.clone(), branch })
 }
 
-/// The PR that a Done would claim. [`done`] needs the Check Runs of its head.
-pub fn claimable(verdict: &Verdict) -> Result<&PullRequest, Refusal> {
-    due(verdict, NextAction::PostDone, &verdict.pull)
+/// The commit whose Check Runs [`done`] needs, if it needs any.
+pub fn commit_with_checks(verdict: &Verdict) -> Option<&Sha> {
+    let pull = due(verdict, NextAction::PostDone, &verdict.pull).ok()?;
+    let mut conditions = verdict.contract.as_ref()?.content.done_conditions.iter();
+    conditions.any(|(_, condition)| condition.evidence_kind == EvidenceKind::Check).then_some(&pull.head.sha)
 }
 
 /// The Done for the PR's head. An offer is a Check Run's name, a path, or the URL of a page of either.
@@ -49,7 +51,7 @@ pub fn done(
     runs: &[CheckRun],
     offers: &[(ConditionId, String)],
 ) -> Result<Done, Vec<Refusal>> {
-    let pull = claimable(verdict).map_err(|refusal| vec![refusal])?;
+    let pull = due(verdict, NextAction::PostDone, &verdict.pull).map_err(|refusal| vec![refusal])?;
     let conditions = &verdict.contract.as_ref().ok_or(vec![Refusal::NotNow])?.content.done_conditions;
     let unknown = offers.iter().filter(|(id, _)| conditions.get(id).is_none());
     let mut refusals = Vec::from_iter(unknown.map(|(id, _)| Refusal::UnknownCondition(id.clone())));

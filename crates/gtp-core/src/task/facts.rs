@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
+use super::authors::Authors;
 use super::forge::Comment;
+use super::lookup::Lookup;
 use super::no_state::{NoState, Obstacle};
 use super::preflight::{self, Preflight};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
-use super::reading::{Lookup, Reads};
+use super::reads::Reads;
 use super::rules;
 use super::verdict::Verdict;
 use super::wire::url::{IssueUrl, RepoName};
@@ -50,15 +50,12 @@ impl Facts {
 
     /// The repository that queries are about: by its current name, once that is known.
     pub fn repository(&self) -> &RepoName {
-        match self.answer(&Query::Repository(self.issue.repo.clone())) {
-            Some(Answer::Repository(repository)) => &repository.name,
-            _ => &self.issue.repo,
-        }
+        self.reads.current_name(&self.issue.repo)
     }
 
     /// The first answer to a query, if it had one.
     pub fn answer(&self, query: &Query) -> Option<&Answer> {
-        self.reads.first(query)?.as_ref().ok()
+        self.reads.answer(query)
     }
 
     /// Takes the outcome of a read. A failure is a fact too: the rules decide whether it matters.
@@ -80,7 +77,7 @@ impl Facts {
         // Every first read, with the draft and without, comes before any closing read.
         let (mut first, mut closing) = (BTreeSet::new(), BTreeSet::new());
         for draft in [None].into_iter().chain(self.draft.as_ref().map(Some)) {
-            let lookup = Lookup::new(self);
+            let lookup = self.lookup();
             let outcome = rules::judge(&lookup, |lookup| self.comments_so_far(lookup), draft);
             let has_comments = self.reads.first(&Query::Comments(number)).is_some();
             match outcome.as_ref().map_err(|no_state| &*no_state.obstacle) {
@@ -101,7 +98,8 @@ impl Facts {
 
     /// What posting the [draft](Self::with_draft) would do.
     pub fn preflight(&self) -> Preflight {
-        Preflight::new(self, self.draft.as_ref(), self.judge(self.draft.as_ref()))
+        let draft = self.draft.as_ref();
+        Preflight::new(&self.reads, draft, self.verdict(), self.judge(draft))
     }
 
     /// Whether the task changed while it was being read, so that reading it afresh may succeed.
@@ -110,8 +108,12 @@ impl Facts {
         has_changed(None) || self.draft.is_some() && has_changed(self.draft.as_ref())
     }
 
+    pub(super) fn lookup(&self) -> Lookup<'_> {
+        Lookup::new(&self.issue, self.authors.as_ref(), &self.reads)
+    }
+
     fn judge(&self, draft: Option<&Comment>) -> Result<Verdict, NoState> {
-        let lookup = Lookup::new(self);
+        let lookup = self.lookup();
         let outcome =
             rules::judge(&lookup, |lookup| lookup.comments(Query::Comments(self.issue.number)), draft);
         match (outcome, lookup.confirm_steady()) {
@@ -129,21 +131,5 @@ impl Facts {
             (Err(_), Some(_)) if self.reads.first(&all).is_none() => lookup.comments(preview),
             (comments, _) => comments,
         }
-    }
-}
-
-/// The logins whose Carriers count, in any letter case.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Authors(BTreeSet<String>);
-
-impl Authors {
-    pub(super) fn contains(&self, login: &str) -> bool {
-        self.0.iter().any(|known| known.eq_ignore_ascii_case(login))
-    }
-}
-
-impl<S: Into<String>> FromIterator<S> for Authors {
-    fn from_iter<I: IntoIterator<Item = S>>(logins: I) -> Self {
-        Self(logins.into_iter().map(Into::into).collect())
     }
 }

@@ -2,9 +2,9 @@
 
 use super::facts::Facts;
 use super::forge::{Comment, PullRequest};
+use super::lookup::Lookup;
 use super::no_state::NoState;
 use super::query::Query;
-use super::reading::Lookup;
 use super::verdict::{NextAction, State, Verdict};
 use super::wire::carrier::Carrier;
 use super::wire::record::Content;
@@ -109,12 +109,12 @@ impl Decision {
 /// Whether the reads so far leave it possible that an Issue is the PR's task. If not, it needs only its
 /// shared closing reads.
 pub fn may_be_task_of(facts: &Facts, pull: &PullRequest) -> bool {
-    let lookup = Lookup::new(facts);
+    let lookup = facts.lookup();
     names_branch(&lookup, pull).unwrap_or(true) || is_short(&lookup).unwrap_or(true)
 }
 
 fn task_of(facts: &Facts, pull: &PullRequest) -> Result<Option<Verdict>, NoState> {
-    let lookup = Lookup::new(facts);
+    let lookup = facts.lookup();
     if names_branch(&lookup, pull)? {
         Ok(Some(facts.verdict()?).filter(|task| !was_stopped_before(task, pull)))
     } else {

@@ -27,23 +27,26 @@
 //!
 //! `examples/embed.rs` takes a task all the way to `done`.
 
+mod authors;
 mod diagnostic;
 pub mod draft;
 mod facts;
 mod forge;
 pub mod gate;
+mod lookup;
 mod no_state;
 mod preflight;
 mod query;
-mod reading;
+mod reads;
 mod rules;
 mod snapshot;
 pub mod survey;
 mod verdict;
 mod wire;
 
-pub use diagnostic::{Cause, Diagnostic, HaltReason, MAX_DIAGNOSTICS, Notice, NoticeKind, Outlook};
-pub use facts::{Authors, Facts};
+pub use authors::Authors;
+pub use diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
+pub use facts::Facts;
 pub use forge::{ChangedFile, CheckRun, Comment, Conclusion, Issue, PullRequest, PullSide, Repository};
 pub use no_state::{NoState, Obstacle};
 pub use preflight::{Caution, Clearance, Preflight};
@@ -53,6 +56,6 @@ pub use verdict::{EvidenceState, NextAction, Posted, State, Verdict};
 pub use wire::carrier::{Carrier, MARKER, NearMiss, NearMissKind, read_carrier, write_carrier};
 pub use wire::flaw::{Flaw, Rule};
 pub use wire::paste::PastedUrl;
-pub use wire::record::{ByCondition, Condition, Content, Contract, Done, EvidenceKind, Record, Start, Stop};
+pub use wire::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop};
 pub use wire::url::{CommentUrl, EvidenceTarget, EvidenceUrl, IssueUrl, PullUrl, RepoName};
-pub use wire::values::{BranchName, ConditionId, RecordId, ScopeEntry, Sha, Text};
+pub use wire::values::{BranchName, ConditionId, EvidenceKind, RecordId, ScopeEntry, Sha, Text};

@@ -30,7 +30,7 @@ impl NoState {
     }
 
     /// Whether the task changed while it was being read, so that reading it again may succeed.
-    pub fn is_change(&self) -> bool {
+    pub(super) fn is_change(&self) -> bool {
         matches!(*self.obstacle, Obstacle::Changed(_) | Obstacle::BranchMoved { .. })
     }
 

@@ -1,9 +1,9 @@
 //! What posting a comment would do: the one verdict, with the comment appended after every fact read.
 
-use super::facts::Facts;
 use super::forge::{Comment, PullRequest};
 use super::no_state::NoState;
 use super::query::{Answer, Query};
+use super::reads::Reads;
 use super::verdict::{State, Verdict};
 use super::wire::carrier::Carrier;
 use super::wire::record::{Content, Record};
@@ -18,7 +18,7 @@ pub(super) fn unposted(body: &str) -> Comment {
     Comment::new(DRAFT_ID, Time::END, body)
 }
 
-/// The task as it is, and as it would be with a draft posted. See [`Facts::with_draft`].
+/// The task as it is, and as it would be with a draft posted. See [`Facts::with_draft`](super::Facts::with_draft).
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Preflight {
@@ -59,8 +59,12 @@ pub enum Caution {
 }
 
 impl Preflight {
-    pub(super) fn new(facts: &Facts, draft: Option<&Comment>, projected: Result<Verdict, NoState>) -> Self {
-        let current = facts.verdict();
+    pub(super) fn new(
+        reads: &Reads,
+        draft: Option<&Comment>,
+        current: Result<Verdict, NoState>,
+        projected: Result<Verdict, NoState>,
+    ) -> Self {
         let record = match draft.map(Comment::carrier) {
             Some(Carrier::Valid(record)) => Some(&**record),
             _ => None,
@@ -75,7 +79,7 @@ impl Preflight {
             (_, Some(_)) => Clearance::Passed,
         };
         let cautions = match (&projected, record, clearance) {
-            (Ok(verdict), Some(record), Clearance::Passed) => cautions(facts, verdict, record),
+            (Ok(verdict), Some(record), Clearance::Passed) => cautions(reads, verdict, record),
             _ => Vec::new(),
         };
         Self { clearance, current, projected: projected.map(name_the_draft), cautions }
@@ -91,7 +95,7 @@ fn name_the_draft(mut verdict: Verdict) -> Verdict {
     verdict
 }
 
-fn cautions(facts: &Facts, verdict: &Verdict, record: &Record) -> Vec<Caution> {
+fn cautions(reads: &Reads, verdict: &Verdict, record: &Record) -> Vec<Caution> {
     let posted = match &record.content {
         Content::Contract(_) => verdict.contract.as_ref().map(|it| &it.url),
         Content::Start(_) => verdict.start.as_ref().map(|it| &it.url),
@@ -100,7 +104,7 @@ fn cautions(facts: &Facts, verdict: &Verdict, record: &Record) -> Vec<Caution> {
     };
     let retry = posted.filter(|url| url.id != DRAFT_ID).cloned().map(Caution::AlreadyPosted);
     let pending = verdict.pending_checks().cloned().map(Caution::PendingCheck);
-    let left_open = pulls_of_stopped(facts, verdict)
+    let left_open = pulls_of_stopped(reads, verdict)
         .iter()
         .filter(|pull| pull.is_open && pull.head.repo_id == Some(verdict.repository.id))
         .map(|pull| Caution::OpenPr(verdict.repository.name.pull(pull.number)));
@@ -108,9 +112,9 @@ fn cautions(facts: &Facts, verdict: &Verdict, record: &Record) -> Vec<Caution> {
     retry.into_iter().chain(unvouched).chain(pending).chain(left_open).collect()
 }
 
-fn pulls_of_stopped<'a>(facts: &'a Facts, verdict: &Verdict) -> &'a [PullRequest] {
+fn pulls_of_stopped<'a>(reads: &'a Reads, verdict: &Verdict) -> &'a [PullRequest] {
     let start = verdict.start.as_ref().filter(|_| verdict.state == State::Stopped);
-    match start.and_then(|start| facts.answer(&Query::PullsFrom(start.content.branch.clone()))) {
+    match start.and_then(|start| reads.answer(&Query::PullsFrom(start.content.branch.clone()))) {
         Some(Answer::Pulls(pulls)) => pulls,
         _ => &[],
     }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::facts::{Authors, Facts};
+use super::authors::Authors;
+use super::facts::Facts;
 use super::query::{Answer, Query, ReadFailure};
 use super::wire::url::IssueUrl;
 use crate::Time;

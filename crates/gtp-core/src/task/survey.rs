@@ -1,6 +1,7 @@
 //! Many tasks of one repository: the reads that they share, and which of them a person sees first.
 
-use super::facts::{Authors, Facts};
+use super::authors::Authors;
+use super::facts::Facts;
 use super::forge::{Issue, Repository};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query};

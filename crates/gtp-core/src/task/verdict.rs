@@ -146,7 +146,7 @@ impl Verdict {
     }
 
     /// The Check Runs of the claim that have not finished, by condition id.
-    pub fn pending_checks(&self) -> impl Iterator<Item = &EvidenceUrl> {
+    pub(super) fn pending_checks(&self) -> impl Iterator<Item = &EvidenceUrl> {
         let pending = self.evidence.iter().filter(|(_, state)| **state == EvidenceState::Pending);
         pending.filter_map(|(id, _)| self.evidence_for(id))
     }

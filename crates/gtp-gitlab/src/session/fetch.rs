@@ -2,7 +2,7 @@
 
 use gtp_core::Time;
 use gtp_core::idd::Status;
-use gtp_core::idd::workflow::{Read, Reading, lock};
+use gtp_core::idd::workflow::{Lock, Read, Reading};
 use gtp_http::encode;
 use serde_json::Value;
 
@@ -53,7 +53,7 @@ impl GitLab {
             }
             Read::Locks => {
                 let labels = self.all(
-                    &self.at(format_args!("labels?include_ancestor_groups=false&search={}", lock::PREFIX)),
+                    &self.at(format_args!("labels?include_ancestor_groups=false&search={}", Lock::PREFIX)),
                 )?;
                 Reading::Locks(labels.iter().filter_map(shapes::lock).collect())
             }

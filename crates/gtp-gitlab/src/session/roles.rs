@@ -5,8 +5,8 @@ use gtp_core::idd::workflow::candidates::{self, Pick};
 use gtp_core::idd::workflow::claim::{self, Brief};
 use gtp_core::idd::workflow::request::{self, Integration};
 use gtp_core::idd::workflow::review::{self, Queue};
-use gtp_core::idd::workflow::{Facts, Step, Stop, Wait, lock, sweep, work};
-use gtp_core::idd::{Refusal, Status};
+use gtp_core::idd::workflow::{Facts, Step, Stop, lock, sweep, work};
+use gtp_core::idd::{Refusal, Status, Wait};
 
 use super::Session;
 use crate::Error;

@@ -1,9 +1,9 @@
 //! Carrying out steps, several at once, each under its issue's lock if it needs that.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use gtp_core::idd::workflow::lock::{self, Bid, Lock, Outcome};
-use gtp_core::idd::workflow::{Facts, Step, Stop, Write};
+use gtp_core::idd::workflow::lock::{self, Bid, Outcome};
+use gtp_core::idd::workflow::{Facts, Lock, Step, Stop, Write};
 use gtp_core::idd::{Issue, MergeRequest, Refusal};
 use gtp_http::{fan_out, join};
 
@@ -12,8 +12,6 @@ use crate::{Error, GitLab, Noteable, shapes};
 
 const BIDS: usize = 4;
 const LOCK_COLOR: &str = "#808080";
-/// GitLab cannot turn away the holder of a lock that has expired, so the holder stops long before.
-const WRITE_WITHIN: Duration = Duration::from_secs(lock::MINUTES * 60 / 2);
 /// So few locks are held at once that a slow server cannot let one run out.
 const BATCH: usize = 32;
 
@@ -144,7 +142,7 @@ impl GitLab {
 
     fn run(&self, job: &Job) -> Result<Vec<Left>, Error> {
         let in_time = |write| match &job.held {
-            Some(held) if held.since.elapsed() > WRITE_WITHIN => {
+            Some(held) if held.since.elapsed() > lock::WRITE_WITHIN => {
                 Err(Refusal::LockRanOut { iid: job.iid }.into())
             }
             _ => self.apply(write),

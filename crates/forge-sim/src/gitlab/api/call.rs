@@ -9,6 +9,9 @@ use crate::gitlab::User;
 use crate::gitlab::refusals::error;
 use crate::{Request, Response};
 
+/// Either side is sent; the error side only ends the work early.
+pub(super) type Reply = Result<Response, Response>;
+
 pub(super) struct Call<'a> {
     pub(super) request: &'a Request,
     pub(super) method: &'a str,

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::bodies::{joined, time};
 use super::{Call, Reply, View, labels, notes};
 use crate::Response;
-use crate::gitlab::refusals::{allow, error, invalid, too_long};
+use crate::gitlab::refusals::{allow, error, invalid, message, too_long};
 use crate::gitlab::{Item, On, State, World};
 
 const FIELDS: [&str; 8] = [
@@ -178,4 +178,10 @@ pub(super) fn route(world: &mut World, call: &Call, on: On, path: &[&str]) -> Re
         }),
         _ => notes::route(world, call, on, path),
     }
+}
+
+/// The iid in a path, if there is such an issue or MR.
+pub(super) fn existing(world: &World, kind: fn(u64) -> On, iid: &str) -> Result<u64, Response> {
+    let iid = iid.parse().ok().filter(|&iid| world.position(kind(iid)).is_some());
+    iid.ok_or_else(|| message(404, "404 Not found"))
 }

@@ -1,6 +1,7 @@
 //! `/issues`.
 
-use super::{Call, Reply, View, existing, issuables};
+use super::issuables::existing;
+use super::{Call, Reply, View, issuables};
 use crate::Response;
 use crate::gitlab::refusals::no_route;
 use crate::gitlab::{On, World};

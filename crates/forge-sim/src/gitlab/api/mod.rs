@@ -13,13 +13,10 @@ mod repository;
 use serde_json::json;
 
 use self::bodies::View;
-use self::call::Call;
+use self::call::{Call, Reply};
 use super::refusals::{insufficient_scope, message, no_route, not_found};
-use super::{On, User, World};
+use super::{User, World};
 use crate::{Handler, Request, Response};
-
-/// Either side is sent; the error side only ends the work early.
-type Reply = Result<Response, Response>;
 
 impl Handler for World {
     fn handle(&mut self, request: &Request) -> Response {
@@ -112,10 +109,4 @@ fn in_project(world: &mut World, call: &Call, path: &[&str]) -> Reply {
         (_, ["labels", rest @ ..]) => labels::route(world, call, rest),
         _ => repository::route(world, call, path),
     }
-}
-
-/// The iid in a path, if there is such an issue or MR.
-fn existing(world: &World, kind: fn(u64) -> On, iid: &str) -> Result<u64, Response> {
-    let iid = iid.parse().ok().filter(|&iid| world.position(kind(iid)).is_some());
-    iid.ok_or_else(|| message(404, "404 Not found"))
 }

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::bodies::joined;
-use super::{Call, Reply, View, existing, issuables};
+use super::issuables::existing;
+use super::{Call, Reply, View, issuables};
 use crate::Response;
 use crate::gitlab::refusals::{allow, message, no_route};
 use crate::gitlab::{DEVELOPER, Diff, On, REPORTER, State, Via, World};

@@ -12,10 +12,11 @@ use gtp_gitlab::Error;
 use gtp_term::{Exit, files, t};
 
 use self::report::Report;
-use crate::args::Context;
+use crate::config;
+use crate::context::Context;
+use crate::exit::FAILED;
 use crate::input::MAX_TEXT_MIB;
 use crate::words::{self, Failure};
-use crate::{FAILED, config};
 
 /// Check a plan of tasks and print its table; with --yes, create its branch and issues
 ///

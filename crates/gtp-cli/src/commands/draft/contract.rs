@@ -4,7 +4,7 @@ use clap::{ArgGroup, Args};
 use gtp_core::task::{self, ByCondition, Condition, Content, EvidenceKind, ScopeEntry, draft};
 use gtp_term::{Exit, Problem, t};
 
-use super::{Filled, Shared, condition_id, text};
+use super::shared::{Filled, Shared, condition_id, text};
 use crate::git;
 
 /// Define a task: its goal, the paths that may change and its done conditions

@@ -1,12 +1,13 @@
 //! `gtp draft done`
 
 use clap::Args;
-use gtp_core::task::{self, Content, EvidenceKind, Verdict, draft};
+use gtp_core::task::{self, Content, Verdict, draft};
 use gtp_term::{Exit, Problem, t};
 
-use super::{Filled, Shared, condition_id};
+use super::shared::{Filled, Shared, condition_id};
+use crate::exit::NO;
+use crate::git;
 use crate::words::{refusal, short};
-use crate::{NO, git};
 
 /// Claim that the head of the task's PR meets every condition
 #[derive(Args)]
@@ -33,11 +34,9 @@ impl Done {
         }
         let reader = self.shared.open(&self.issue)?;
         let verdict = reader.verdict()?;
-        let runs = match draft::claimable(&verdict) {
-            Ok(pull) if needs_checks(&verdict) => {
-                reader.check_runs(&verdict.repository.name, &pull.head.sha)?
-            }
-            _ => Vec::new(),
+        let runs = match draft::commit_with_checks(&verdict) {
+            Some(sha) => reader.check_runs(&verdict.repository.name, sha)?,
+            None => Vec::new(),
         };
         let done = match draft::done(&verdict, &runs, &offers) {
             Ok(done) => done,
@@ -56,11 +55,6 @@ impl Done {
             Filled { content: Content::Done(done), summary, notes, allows_pending: self.allow_pending };
         self.shared.finish(filled, Some(&reader))
     }
-}
-
-fn needs_checks(verdict: &Verdict) -> bool {
-    let mut conditions = verdict.contract.iter().flat_map(|it| it.content.done_conditions.iter());
-    conditions.any(|(_, condition)| condition.evidence_kind == EvidenceKind::Check)
 }
 
 fn notes(verdict: &Verdict, done: &task::Done) -> Vec<String> {

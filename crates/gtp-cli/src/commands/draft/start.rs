@@ -4,9 +4,10 @@ use clap::Args;
 use gtp_core::task::{BranchName, Content, draft};
 use gtp_term::{Exit, Problem, t};
 
-use super::{Filled, Shared};
+use super::shared::{Filled, Shared};
+use crate::exit::NO;
+use crate::git;
 use crate::words::refusal;
-use crate::{NO, git};
 
 /// Begin the work on a branch that is pushed and has no PR yet
 #[derive(Args)]

@@ -4,7 +4,7 @@ use clap::Args;
 use gtp_core::task::{self, Content};
 use gtp_term::{Exit, Problem, t};
 
-use super::{Filled, Shared};
+use super::shared::{Filled, Shared};
 use crate::target;
 
 /// End a task without finishing it

@@ -4,7 +4,7 @@ use clap::Args;
 use gtp_core::handoff::{Request, Runner};
 use gtp_term::{Problem, t};
 
-use crate::args::AuthorsArg;
+use crate::options::AuthorsArg;
 
 /// Say which Agent Skill would run next and why not, and launch it only with `yes`
 ///
@@ -82,7 +82,7 @@ impl Loop {
                 (_, None) => return Err(unknown(&word)),
             }
         }
-        let from_environment = || std::env::var("GTP_RUNNER").ok();
+        let from_environment = || gtp_term::variable("GTP_RUNNER");
         self.runner = self.runner.take().or_else(from_environment).filter(|name| !name.is_empty());
         match ["state", "out-dir", "doc"]
             .into_iter()

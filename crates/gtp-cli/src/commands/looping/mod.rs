@@ -14,8 +14,9 @@ use gtp_term::{Exit, Problem, print_verbatim, quoted};
 pub(crate) use self::args::Loop;
 use self::next::Next;
 use self::store::Store;
+use crate::exit::{CANNOT_TELL, NO, YES};
+use crate::reader::Reader;
 use crate::report::looping::{Entry, Outcome, Report};
-use crate::{CANNOT_TELL, NO, YES, github};
 
 impl Loop {
     pub(crate) fn run(mut self) -> Result<Exit, Problem> {
@@ -60,7 +61,7 @@ impl Loop {
             }
             return Ok(state);
         }
-        let (mut state, waiting) = source::read(source, self.authors.get())?;
+        let (mut state, waiting) = source::read(source, &self.authors)?;
         for workflow in &mut state.workflows {
             workflow.resume_command =
                 Some(format!("gtp loop state={} target={} yes", quoted(&store.state.display()), workflow.id));
@@ -130,6 +131,6 @@ impl Loop {
     /// Where the workflow's task stands, if it has one.
     fn read_task(&self, ruling: &Ruling) -> Option<Result<Verdict, Problem>> {
         let issue = ruling.workflow().issue()?;
-        Some(github::connect().and_then(|github| source::read_verdict(&github, &issue, self.authors.get())))
+        Some(Reader::of(&issue, &self.authors).and_then(|reader| reader.verdict()))
     }
 }

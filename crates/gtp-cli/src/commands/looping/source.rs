@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use gtp_core::handoff::{LoopState, Scope, Source, build};
-use gtp_core::task::{Authors, Facts, IssueUrl, PastedUrl, PullUrl, RepoName, Verdict};
+use gtp_core::task::{PastedUrl, PullUrl, RepoName, Verdict};
 use gtp_github::{GitHub, IssueState};
 use gtp_term::{Problem, files, t};
 
 use super::args::Loop;
+use crate::options::AuthorsArg;
+use crate::provenance::Provenance;
+use crate::reader::Reader;
 use crate::report::looping::Waiting;
 use crate::words::no_state;
-use crate::{github, report, target};
+use crate::{github, target};
 
 const MAX_DOCUMENT_MIB: u64 = 16;
 
@@ -60,7 +63,7 @@ pub(super) fn words(source: &Source) -> Vec<String> {
 }
 
 /// The state, and the tasks that have no workflow in it.
-pub(super) fn read(source: &Source, authors: Option<Authors>) -> Result<(LoopState, Vec<Waiting>), Problem> {
+pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<(LoopState, Vec<Waiting>), Problem> {
     match source {
         Source::Document(path, repo) => {
             files::read_bytes(Path::new(path), MAX_DOCUMENT_MIB)?;
@@ -78,35 +81,26 @@ pub(super) fn read(source: &Source, authors: Option<Authors>) -> Result<(LoopSta
             Ok((build::state(Scope::Pr, Some(repository.name), workflows), Vec::new()))
         }
         Source::Issue(url) => {
-            let github = github::connect()?;
-            let verdict = read_verdict(&github, url, authors)?;
-            of_tasks(&github, Scope::Issue, verdict.repository.name.clone(), vec![verdict])
+            let reader = Reader::of(url, authors)?;
+            let verdict = reader.verdict()?;
+            of_tasks(&reader.github, Scope::Issue, verdict.repository.name.clone(), vec![verdict])
         }
         Source::Repository(repo) => {
             let github = github::connect()?;
-            let survey = github.survey(repo, IssueState::Open, authors.as_ref(), |_, _| ());
+            let survey = github.survey(repo, IssueState::Open, authors.get().as_ref(), |_, _| ());
             let survey =
                 survey.map_err(|failure| no_state::no_listing(repo, &failure, github.has_token()))?;
             // A state that left out an Issue which could not be read would pass for the whole repository.
             if let Some(gap) = &survey.gap {
                 let row = survey.tasks.iter().find(|row| row.verdict.as_ref().err() == Some(gap));
                 let issue = row.map_or_else(|| repo.issue(0), |row| row.issue.url.clone());
-                return Err(no_state::explain(&issue, gap, report::Source::live(&github)));
+                return Err(no_state::explain(&issue, gap, Provenance::live(&github)));
             }
             let mut verdicts = Vec::from_iter(survey.tasks.into_iter().flat_map(|row| row.verdict));
             verdicts.sort_by_key(|verdict| verdict.issue.url.number);
             of_tasks(&github, Scope::Repo, survey.repository.name, verdicts)
         }
     }
-}
-
-pub(super) fn read_verdict(
-    github: &GitHub,
-    issue: &IssueUrl,
-    authors: Option<Authors>,
-) -> Result<Verdict, Problem> {
-    let verdict = github.read_task(&Facts::new(issue.clone()).with_authors(authors)).verdict();
-    verdict.map_err(|no_state| no_state::explain(issue, &no_state, report::Source::live(github)))
 }
 
 fn of_tasks(

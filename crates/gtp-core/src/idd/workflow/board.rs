@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use super::claim::MrLink;
-use super::facts::{Facts, Read, Stop, each};
+use super::facts::{Facts, Stop, each};
+use super::read::Read;
 use super::task::Task;
-use super::wait::{Wait, WaitReason};
 use super::{candidates, dependencies, review, sweep};
 use crate::Time;
-use crate::idd::status::Standing;
-use crate::idd::{OFFERED, Priority, Status, Thread};
+use crate::idd::labels::Standing;
+use crate::idd::status::OFFERED;
+use crate::idd::wait::{Wait, WaitReason};
+use crate::idd::{Priority, Status, Thread};
 
 /// One issue. It serialises as `gl` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -1,13 +1,15 @@
 //! Which issue a worker takes next, and why the ones before it are skipped.
 
 use super::dependencies;
-use super::facts::{Facts, Read, Stop, each};
+use super::facts::{Facts, Stop, each};
 use super::notes::{Kind, Note};
+use super::read::Read;
 use super::step::Step;
 use super::task::Task;
-use super::wait::{Wait, WaitReason};
-use crate::idd::status::Standing;
-use crate::idd::{Marker, OFFERED, Status, Thread};
+use crate::idd::labels::Standing;
+use crate::idd::status::OFFERED;
+use crate::idd::wait::{Wait, WaitReason};
+use crate::idd::{Marker, Status, Thread};
 
 /// How many undecided candidates are read in one round.
 const LOOK_AHEAD: usize = 12;

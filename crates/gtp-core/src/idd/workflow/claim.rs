@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::candidates::{self, Pick};
-use super::facts::{Facts, Read, Stop};
+use super::facts::{Facts, Stop};
 use super::notes::{Kind, Note, without_closing_patterns};
+use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
 use crate::idd::branch::{host_branch, is_work_branch_of};

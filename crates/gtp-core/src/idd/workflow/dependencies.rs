@@ -2,7 +2,7 @@
 
 use super::facts::{Stop, each};
 use super::task::Task;
-use super::wait::{Wait, WaitReason};
+use crate::idd::wait::{Wait, WaitReason};
 use crate::idd::{MrState, Status};
 
 /// Has the dependencies of all these read in one round, a hundred to a request.

@@ -3,68 +3,12 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lock::Lock;
-use super::task::Task;
+use super::read::{Lock, Read, Reading};
 use crate::Time;
 use crate::idd::{
-    Issue, Language, MergeRequest, Node, Note, Pipeline, Project, Refusal, Role, Sections, Settings, Status,
-    Thread, User,
+    Issue, Language, MergeRequest, Node, Note, Pipeline, Project, Refusal, Role, Sections, Settings, Thread,
+    User,
 };
-
-/// One read, and the variant of [`Reading`] that answers it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Read {
-    /// `Project`
-    Project,
-    /// `User`: the token's owner.
-    Me,
-    /// `Issues`: the open ones.
-    OpenIssues,
-    /// `Issues`: every one.
-    AllIssues,
-    /// `Issues`: the closed ones by this user that have this status.
-    ClosedIssues(u64, Status),
-    /// `Issues`: those of these numbers that exist.
-    Issues(Vec<u64>),
-    /// `Mrs`: all that were updated at this time or later.
-    MrsSince(Time),
-    /// `Role` of a user.
-    Role(u64),
-    /// `Notes` of an issue.
-    Notes(u64),
-    /// `Times` at which an issue was reopened.
-    Reopenings(u64),
-    /// `Branch` of this name.
-    Branch(String),
-    /// `Pipelines` of an MR.
-    Pipelines(u64),
-    /// `Count` of an MR's changed files. Any positive number will do for all of them.
-    Changes(u64),
-    /// `Count` of the issues that are done, or 0 if GitLab does not say.
-    DoneCount,
-    /// `Locks`
-    Locks,
-}
-
-/// What a [`Read`] returned.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "`Read` explains each variant")]
-pub enum Reading {
-    Project(Project),
-    User(User),
-    Issues(Vec<Issue>),
-    Mrs(Vec<MergeRequest>),
-    Role(Role),
-    Notes(Vec<Note>),
-    Times(Vec<Time>),
-    /// The commit that it is at, if it exists.
-    Branch(Option<String>),
-    Pipelines(Vec<Pipeline>),
-    Count(u64),
-    Locks(Vec<Lock>),
-}
 
 /// Why a rule gives no result.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -95,8 +39,18 @@ pub struct Facts {
     pub(super) now: Time,
     readings: BTreeMap<Read, Reading>,
     /// `None` for a number that no issue has.
-    issues: BTreeMap<u64, Option<(Issue, OnceCell<Sections>)>>,
+    issues: BTreeMap<u64, Option<Known>>,
     wanted: RefCell<BTreeSet<Read>>,
+}
+
+/// An issue whose description is parsed when a rule first looks at it.
+#[derive(Debug)]
+struct Known(Issue, OnceCell<Sections>);
+
+impl Known {
+    fn with_sections(&self, project: &Project) -> (&Issue, &Sections) {
+        (&self.0, self.1.get_or_init(|| Sections::read(&self.0.description, &project.url)))
+    }
 }
 
 /// The payload of one variant of [`Reading`].
@@ -146,7 +100,7 @@ impl Facts {
 
     /// Takes an issue as a write left it.
     pub fn record_issue(&mut self, issue: Issue) {
-        self.issues.insert(issue.iid, Some((issue, OnceCell::new())));
+        self.issues.insert(issue.iid, Some(Known(issue, OnceCell::new())));
     }
 
     /// Takes an MR as a write left it.
@@ -192,31 +146,16 @@ impl Facts {
     }
 
     /// Every issue known once `list` has been read, by number.
-    pub(super) fn tasks(&self, list: Read) -> Result<impl Iterator<Item = Task<'_>>, Stop> {
+    pub(super) fn issues(&self, list: Read) -> Result<impl Iterator<Item = (&Issue, &Sections)>, Stop> {
         consult!(self, list, Issues)?;
-        let (project, me) = (self.project()?, self.me()?);
-        Ok(self.issues.values().flatten().map(move |known| self.view(known, project, me)))
+        let project = self.project()?;
+        Ok(self.issues.values().flatten().map(move |known| known.with_sections(project)))
     }
 
-    pub(super) fn find(&self, iid: u64) -> Result<Option<Task<'_>>, Stop> {
+    pub(super) fn issue(&self, iid: u64) -> Result<Option<(&Issue, &Sections)>, Stop> {
         let known = self.issues.get(&iid).ok_or_else(|| self.want(Read::Issues(vec![iid])))?;
-        let (project, me) = (self.project()?, self.me()?);
-        Ok(known.as_ref().map(|known| self.view(known, project, me)))
-    }
-
-    pub(super) fn task(&self, iid: u64) -> Result<Task<'_>, Stop> {
-        Ok(self.find(iid)?.ok_or(Refusal::NoIssue { iid })?)
-    }
-
-    fn view<'a>(
-        &'a self,
-        known: &'a (Issue, OnceCell<Sections>),
-        project: &Project,
-        me: &'a User,
-    ) -> Task<'a> {
-        let (issue, sections) = known;
-        let sections = sections.get_or_init(|| Sections::read(&issue.description, &project.url));
-        Task { facts: self, me, issue, sections }
+        let project = self.project()?;
+        Ok(known.as_ref().map(|known| known.with_sections(project)))
     }
 
     pub(super) fn notes(&self, iid: u64) -> Result<&[Note], Stop> {

@@ -2,33 +2,20 @@
 //!
 //! Its description is `NODE NONCE TIME`. It is never put on an issue. This is a stored format.
 
+use std::time::Duration;
+
 use super::facts::{Facts, Stop};
+use super::read::Lock;
 use super::step::Write;
-use super::wait::{Wait, WaitReason};
 use crate::Time;
+use crate::idd::wait::{Wait, WaitReason};
 
-/// What the name of every lock starts with.
-pub const PREFIX: &str = "gl-lock-";
-/// How long a lock lasts. Its holder stops writing after half of that.
-pub const MINUTES: u64 = 10;
-
-/// A lock on an issue.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Lock {
-    /// The label's id.
-    pub id: u64,
-    /// The issue.
-    pub iid: u64,
-    description: String,
-}
+pub(super) const MINUTES: u64 = 10;
+/// How long after its bid a holder may still begin a write. GitLab cannot turn away the holder of a lock
+/// that has expired, so the holder stops long before.
+pub const WRITE_WITHIN: Duration = Duration::from_secs(MINUTES * 60 / 2);
 
 impl Lock {
-    /// The lock that a label is, if it is one.
-    pub fn of_label(id: u64, name: &str, description: &str) -> Option<Self> {
-        Some(Self { id, iid: name.strip_prefix(PREFIX)?.parse().ok()?, description: description.to_owned() })
-    }
-
     /// When it expires, unless it has or its holder is known to be dead. No process but this one can
     /// have a unique node's id, so such a lock is left from a crash.
     fn held_until(&self, facts: &Facts) -> Option<Time> {
@@ -63,7 +50,7 @@ impl Bid {
     /// `nonce` is random, and tells this process from others with the same node id.
     pub fn new(facts: &Facts, iid: u64, nonce: u64) -> Self {
         Self {
-            name: format!("{PREFIX}{iid}"),
+            name: format!("{}{iid}", Lock::PREFIX),
             description: format!("{} {nonce:016x} {}", facts.node.id, facts.now),
         }
     }

@@ -11,14 +11,15 @@ mod dependencies;
 mod facts;
 pub mod lock;
 mod notes;
+mod read;
 pub mod request;
 pub mod review;
 mod step;
 pub mod sweep;
 mod task;
-mod wait;
+
 pub mod work;
 
-pub use facts::{Facts, Read, Reading, Stop};
+pub use facts::{Facts, Stop};
+pub use read::{Lock, Read, Reading};
 pub use step::{Step, Write};
-pub use wait::{Wait, WaitReason};

@@ -1,10 +1,11 @@
 //! A requester's steps after the plan: an answer, and the final MR of an integration branch.
 
 use super::claim::MrLink;
-use super::facts::{Facts, Read, Stop, each};
+use super::facts::{Facts, Stop, each};
 use super::notes::{Kind, Note, without_closing_patterns};
+use super::read::Read;
 use super::step::{Step, Write};
-use crate::idd::status::Standing;
+use crate::idd::labels::Standing;
 use crate::idd::{Event, Language, Markdown, MrState, NewMr, Refusal, Status};
 
 /// Answers a question, and offers the issue again, perhaps with a new description.

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::facts::{Facts, Read, Stop};
+use super::facts::{Facts, Stop};
 use super::notes::{Kind, Note};
+use super::read::Read;
 use super::step::Step;
 use super::task::Task;
-use super::wait::{Wait, WaitReason};
+use crate::idd::wait::{Wait, WaitReason};
 use crate::idd::{Event, HeadPipeline, Marker, MergeRequest, Refusal, Role, Status, Thread};
 use crate::macros::coded_enum;
 

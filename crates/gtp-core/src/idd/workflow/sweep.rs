@@ -1,7 +1,8 @@
 //! The transitions that follow from facts alone, with nobody's judgement.
 
 use super::dependencies;
-use super::facts::{Facts, Read, Stop, each};
+use super::facts::{Facts, Stop, each};
+use super::read::Read;
 use super::step::Step;
 use super::task::Task;
 use crate::idd::{Event, Marker, Status};

@@ -1,10 +1,11 @@
 //! One issue with the facts around it: the questions that several rules ask of it.
 
 use super::facts::{Facts, Stop};
+use super::read::Read;
 use super::step::Step;
 use crate::Time;
 use crate::idd::branch::is_work_branch_of;
-use crate::idd::status::Standing;
+use crate::idd::labels::Standing;
 use crate::idd::{
     Event, Issue, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User, defer,
 };
@@ -18,6 +19,23 @@ pub(super) struct Task<'a> {
     pub(super) me: &'a User,
     pub(super) issue: &'a Issue,
     pub(super) sections: &'a Sections,
+}
+
+impl Facts {
+    /// Every issue known once `list` has been read, by number.
+    pub(super) fn tasks(&self, list: Read) -> Result<impl Iterator<Item = Task<'_>>, Stop> {
+        let (issues, me) = (self.issues(list)?, self.me()?);
+        Ok(issues.map(move |(issue, sections)| Task { facts: self, me, issue, sections }))
+    }
+
+    pub(super) fn find(&self, iid: u64) -> Result<Option<Task<'_>>, Stop> {
+        let (found, me) = (self.issue(iid)?, self.me()?);
+        Ok(found.map(|(issue, sections)| Task { facts: self, me, issue, sections }))
+    }
+
+    pub(super) fn task(&self, iid: u64) -> Result<Task<'_>, Stop> {
+        Ok(self.find(iid)?.ok_or(Refusal::NoIssue { iid })?)
+    }
 }
 
 impl<'a> Task<'a> {

@@ -1,11 +1,13 @@
 //! A worker's steps after, or in place of, a claim.
 
-use super::facts::{Facts, Read, Stop};
+use super::facts::{Facts, Stop};
 use super::lock;
 use super::notes::{Kind, Note, without_closing_patterns};
+use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
-use crate::idd::{Event, Markdown, MrChange, OFFERED, Refusal, Status, Thread};
+use crate::idd::status::OFFERED;
+use crate::idd::{Event, Markdown, MrChange, Refusal, Status, Thread};
 
 const RETROSPECTIVE_EVERY: u64 = 10;
 

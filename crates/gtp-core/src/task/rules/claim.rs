@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Task, link};
+use super::ruling::link;
+use super::task::Task;
 use crate::Time;
 use crate::task::diagnostic::{Cause, Diagnostic};
 use crate::task::forge::{CheckRun, Conclusion, PullRequest};
+use crate::task::lookup::Lookup;
 use crate::task::no_state::{NoState, Obstacle};
 use crate::task::query::Query;
-use crate::task::reading::Lookup;
 use crate::task::verdict::{EvidenceState, Posted};
 use crate::task::wire::record::Done;
 use crate::task::wire::url::{EvidenceTarget, EvidenceUrl};

@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Task, link};
+use super::ruling::link;
+use super::task::Task;
 use crate::Time;
 use crate::task::diagnostic::{Cause, Diagnostic};
 use crate::task::forge::Comment;
+use crate::task::lookup::Lookup;
 use crate::task::no_state::NoState;
-use crate::task::reading::Lookup;
 use crate::task::verdict::Posted;
 use crate::task::wire::carrier::Carrier;
 use crate::task::wire::record::{Content, Contract, Done, Record, Start, Stop};

@@ -4,19 +4,19 @@ mod claim;
 mod history;
 mod notices;
 mod open;
+mod ruling;
 mod stopped;
+mod task;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use self::history::History;
-use super::diagnostic::{Cause, Diagnostic, MAX_DIAGNOSTICS};
-use super::forge::{Comment, PullRequest, Repository};
+use super::diagnostic::MAX_DIAGNOSTICS;
+use super::forge::Comment;
+use super::lookup::Lookup;
 use super::no_state::{NoState, Obstacle};
 use super::query::Query;
-use super::reading::Lookup;
-use super::verdict::{Posted, State, Verdict};
-use super::wire::record::{Contract, Start};
+use super::verdict::{State, Verdict};
 
 pub(super) fn judge<'a>(
     lookup: &Lookup<'a>,
@@ -80,44 +80,4 @@ pub(super) fn judge<'a>(
     verdict.diagnostics = diagnostics.into_iter().take(MAX_DIAGNOSTICS).collect();
     verdict.notices = notices::of(&heard, is_short, &verdict);
     Ok(verdict)
-}
-
-/// A state and its diagnostics.
-type Ruling = (State, Vec<Diagnostic>);
-
-fn halt_or(state: State, diagnostics: Vec<Diagnostic>) -> Ruling {
-    (if diagnostics.is_empty() { state } else { State::Halt }, diagnostics)
-}
-
-fn link(url: &impl ToString) -> Arc<str> {
-    url.to_string().into()
-}
-
-/// A Contract and a Start that are both bound.
-struct Task {
-    contract: Posted<Contract>,
-    start: Posted<Start>,
-}
-
-impl Task {
-    /// Why a PR cannot be this task's.
-    fn misfit(&self, repository: &Repository, pull: &PullRequest) -> Option<Cause> {
-        if pull.head.repo_id != Some(repository.id) {
-            Some(Cause::PrFromOtherRepository)
-        } else if pull.head.branch != self.start.content.branch.as_str() {
-            Some(Cause::PrFromOtherBranch { branch: pull.head.branch.clone() })
-        } else if pull.created_at <= self.start.posted_at {
-            Some(Cause::PrNotAfterStart { created_at: pull.created_at })
-        } else {
-            None
-        }
-    }
-
-    /// What a PR changes outside the scope.
-    fn scope_breach(&self, lookup: &Lookup, pull: &PullRequest) -> Result<Option<Cause>, NoState> {
-        let files = lookup.files(pull.number)?;
-        let touched = files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.previous_path));
-        let paths = self.contract.content.outside_scope(touched.map(String::as_str));
-        Ok((!paths.is_empty()).then_some(Cause::OutOfScope { paths }))
-    }
 }

@@ -1,12 +1,14 @@
 //! The verdict while no Stop is in force.
 
+use super::claim;
 use super::history::History;
-use super::{Ruling, Task, claim, halt_or, link};
+use super::ruling::{Ruling, halt_or, link};
+use super::task::Task;
 use crate::task::diagnostic::{Cause, Diagnostic};
 use crate::task::forge::PullRequest;
+use crate::task::lookup::Lookup;
 use crate::task::no_state::{NoState, Obstacle};
 use crate::task::query::Query;
-use crate::task::reading::Lookup;
 use crate::task::verdict::{Posted, State, Verdict};
 use crate::task::wire::record::Done;
 

@@ -2,14 +2,15 @@
 
 use std::cmp::Ordering;
 
+use super::claim;
 use super::history::History;
-use super::{Ruling, claim, link};
+use super::ruling::{Ruling, link};
 use crate::Time;
 use crate::task::diagnostic::{Cause, Diagnostic, HaltReason};
 use crate::task::forge::PullRequest;
+use crate::task::lookup::Lookup;
 use crate::task::no_state::{NoState, Obstacle};
 use crate::task::query::Query;
-use crate::task::reading::Lookup;
 use crate::task::verdict::{Posted, State, Verdict};
 use crate::task::wire::record::{Start, Stop};
 use crate::task::wire::url::IssueUrl;

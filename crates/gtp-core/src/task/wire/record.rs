@@ -8,9 +8,8 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 use super::url::{CommentUrl, EvidenceUrl, IssueUrl, PullUrl};
-use super::values::{BranchName, ConditionId, RecordId, ScopeEntry, Sha, Text};
+use super::values::{BranchName, ConditionId, EvidenceKind, RecordId, ScopeEntry, Sha, Text};
 use crate::InvalidValue;
-use crate::macros::coded_enum;
 
 pub(super) const VERSION: &str = "1.0";
 
@@ -111,16 +110,6 @@ pub struct Condition {
     pub text: Text,
     /// How it is to be shown.
     pub evidence_kind: EvidenceKind,
-}
-
-coded_enum! {
-    /// How a condition is shown to hold.
-    EvidenceKind {
-        /// By a Check Run that succeeded on the claimed commit.
-        Check = "check",
-        /// By a file that exists at the claimed commit.
-        Artifact = "artifact",
-    }
 }
 
 /// Binds a Contract to the one branch that carries the work.

@@ -5,8 +5,7 @@ use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::record::EvidenceKind;
-use super::values::Sha;
+use super::values::{EvidenceKind, Sha};
 use crate::InvalidValue;
 use crate::macros::{serde_as_string, validated_string};
 

@@ -1,6 +1,6 @@
 //! The plain values inside a Record, each validated once.
 
-use crate::macros::validated_string;
+use crate::macros::{coded_enum, validated_string};
 
 validated_string!(
     /// Text for people: not empty, no white space at either end, no control character.
@@ -55,6 +55,16 @@ validated_string!(
     |text| is_text(text) && !text.starts_with("refs/heads/") && !starts_like_url(text)
 );
 
+coded_enum! {
+    /// How a condition is shown to hold.
+    EvidenceKind {
+        /// By a Check Run that succeeded on the claimed commit.
+        Check = "check",
+        /// By a file that exists at the claimed commit.
+        Artifact = "artifact",
+    }
+}
+
 impl ConditionId {
     /// The id that a name such as `Unit tests` or `unit-tests` stands for.
     pub fn from_name(name: &str) -> Option<Self> {
@@ -65,7 +75,7 @@ impl ConditionId {
 
 impl ScopeEntry {
     /// Whether this entry lets a task change `path`.
-    pub fn covers(&self, path: &str) -> bool {
+    pub(super) fn covers(&self, path: &str) -> bool {
         self.0 == "." || self.0 == path || self.0.ends_with('/') && path.starts_with(&self.0)
     }
 }

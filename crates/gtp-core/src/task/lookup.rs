@@ -2,49 +2,20 @@
 //! fetched, which failures matter and what must have held still.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::facts::{Authors, Facts};
+use super::authors::Authors;
 use super::forge::{ChangedFile, CheckRun, Comment, Issue, PullRequest, Repository};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
+use super::reads::{Reads, is_steady};
 use super::wire::url::{IssueUrl, RepoName};
 use super::wire::values::{BranchName, Sha};
 
-pub(super) type Outcome = Result<Answer, ReadFailure>;
-
-/// Each query's first outcome, and the outcome of its closing read.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Reads(BTreeMap<Query, (Outcome, Option<Outcome>)>);
-
-impl Reads {
-    pub(super) fn record(&mut self, query: Query, outcome: Outcome) {
-        match self.0.get_mut(&query) {
-            // A change that was seen stays seen, even if it is undone.
-            Some((Ok(first), Some(Ok(closing)))) if !is_steady(first, closing) => {}
-            Some((_, closing)) => *closing = Some(outcome),
-            None => drop(self.0.insert(query, (outcome, None))),
-        }
-    }
-
-    pub(super) fn first(&self, query: &Query) -> Option<&Outcome> {
-        self.0.get(query).map(|(first, _)| first)
-    }
-
-    fn closing(&self, query: &Query) -> Option<&Outcome> {
-        self.0.get(query)?.1.as_ref()
-    }
-
-    /// Every outcome, in an order that [`record`](Self::record) rebuilds the same reads from.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&Query, &Outcome)> {
-        self.0
-            .iter()
-            .flat_map(|(query, (first, closing))| [first].into_iter().chain(closing).map(move |o| (query, o)))
-    }
-}
-
 pub(super) struct Lookup<'a> {
-    facts: &'a Facts,
+    issue: &'a IssueUrl,
+    authors: Option<&'a Authors>,
+    reads: &'a Reads,
     wanted: RefCell<BTreeSet<Query>>,
     must_hold_still: RefCell<BTreeSet<Query>>,
 }
@@ -61,16 +32,16 @@ macro_rules! consult {
 }
 
 impl<'a> Lookup<'a> {
-    pub(super) fn new(facts: &'a Facts) -> Self {
-        Self { facts, wanted: RefCell::default(), must_hold_still: RefCell::default() }
+    pub(super) fn new(issue: &'a IssueUrl, authors: Option<&'a Authors>, reads: &'a Reads) -> Self {
+        Self { issue, authors, reads, wanted: RefCell::default(), must_hold_still: RefCell::default() }
     }
 
     pub(super) fn asked_for(&self) -> &'a IssueUrl {
-        &self.facts.issue
+        self.issue
     }
 
     pub(super) fn authors(&self) -> Option<&'a Authors> {
-        self.facts.authors.as_ref()
+        self.authors
     }
 
     /// Whether a comment is by someone whose Carriers count.
@@ -80,7 +51,7 @@ impl<'a> Lookup<'a> {
 
     /// Says that a read is likely to be consulted, so that it joins the round. Its failure does not matter.
     pub(super) fn anticipate(&self, query: Query) {
-        if self.facts.reads.first(&query).is_none() {
+        if self.reads.first(&query).is_none() {
             self.wanted.borrow_mut().insert(query);
         }
     }
@@ -96,8 +67,8 @@ impl<'a> Lookup<'a> {
 
     /// The read that tells whether `name` is the task's repository, unless the name alone does.
     pub(super) fn name_query(&self, name: &RepoName) -> Option<Query> {
-        let is_known =
-            name.is_same_name(&self.asked_for().repo) || name.is_same_name(self.facts.repository());
+        let is_known = name.is_same_name(&self.asked_for().repo)
+            || name.is_same_name(self.reads.current_name(&self.issue.repo));
         (!is_known).then(|| Query::Repository(name.clone()))
     }
 
@@ -173,7 +144,10 @@ impl<'a> Lookup<'a> {
     }
 
     pub(super) fn no_state(&self, query: &Query, obstacle: Obstacle) -> NoState {
-        NoState::new(query.web_url(&self.facts.repository().issue(self.asked_for().number)), obstacle)
+        NoState::new(
+            query.web_url(&self.reads.current_name(&self.issue.repo).issue(self.asked_for().number)),
+            obstacle,
+        )
     }
 
     pub(super) fn malformed(&self, query: Query, message: &str) -> NoState {
@@ -190,13 +164,13 @@ impl<'a> Lookup<'a> {
 
     /// The closing reads that are not in.
     pub(super) fn unclosed(self) -> Vec<Query> {
-        let reads = &self.facts.reads;
+        let reads = self.reads;
         self.must_hold_still.into_inner().into_iter().filter(|query| reads.closing(query).is_none()).collect()
     }
 
     /// Whether everything consulted that can change read the same at the close.
     pub(super) fn confirm_steady(&self) -> Result<(), NoState> {
-        let reads = &self.facts.reads;
+        let reads = self.reads;
         for query in self.must_hold_still.borrow().iter() {
             let obstacle = match (reads.first(query), reads.closing(query)) {
                 (Some(Ok(before)), Some(Ok(after))) if is_steady(before, after) => continue,
@@ -214,7 +188,7 @@ impl<'a> Lookup<'a> {
 
     fn consult(&self, query: &Query) -> Result<&'a Answer, NoState> {
         self.anticipate(query.clone());
-        match self.facts.reads.first(query) {
+        match self.reads.first(query) {
             None => Err(self.no_state(query, Obstacle::NotRead(query.clone()))),
             Some(Err(failure)) => Err(self.no_state(query, Obstacle::Failed(query.clone(), failure.clone()))),
             Some(Ok(answer)) => {
@@ -239,14 +213,5 @@ impl<'a> Lookup<'a> {
             | Query::Entry { .. }
             | Query::Elsewhere(..) => false,
         }
-    }
-}
-
-fn is_steady(before: &Answer, after: &Answer) -> bool {
-    match (before, after) {
-        (Answer::Issue(a), Answer::Issue(b)) => {
-            (&a.url, a.updated_at, a.comment_count) == (&b.url, b.updated_at, b.comment_count)
-        }
-        _ => before == after,
     }
 }

@@ -1,0 +1,27 @@
+//! What every command is given: the connection that was chosen, and the form of its output.
+
+use clap::Args;
+use gtp_gitlab::GitLab;
+use gtp_http::Sender;
+use gtp_term::Problem;
+
+use crate::config;
+use crate::output::Output;
+
+/// The options that every command takes.
+#[derive(Args)]
+pub(crate) struct Context {
+    /// The entry of connections.yaml to use [default: default]
+    #[arg(long, global = true, value_name = "LABEL", display_order = 100)]
+    pub(crate) label_conn: Option<String>,
+    #[command(flatten)]
+    pub(crate) output: Output,
+}
+
+impl Context {
+    /// The client, made when a command first needs it.
+    pub(crate) fn gitlab(&self) -> Result<GitLab, Problem> {
+        let connection = config::connection(self.label_conn.as_deref())?;
+        Ok(GitLab::new(Sender::new(connection.api, connection.token), &connection.project))
+    }
+}

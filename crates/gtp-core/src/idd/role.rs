@@ -1,0 +1,12 @@
+//! What a member of a project may do.
+
+/// GitLab's access level of a member. Someone who is no member has 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Role(pub u32);
+
+impl Role {
+    /// The least role whose notes count.
+    pub const REPORTER: Self = Self(20);
+    /// The least role that can push a branch and open an MR.
+    pub const DEVELOPER: Self = Self(30);
+}

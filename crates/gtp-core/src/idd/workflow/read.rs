@@ -1,0 +1,84 @@
+//! What the rules can ask of GitLab, and the answers.
+
+use crate::Time;
+use crate::idd::{Issue, MergeRequest, Note, Pipeline, Project, Role, Status, User};
+
+/// One read, and the variant of [`Reading`] that answers it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Read {
+    /// `Project`
+    Project,
+    /// `User`: the token's owner.
+    Me,
+    /// `Issues`: the open ones.
+    OpenIssues,
+    /// `Issues`: every one.
+    AllIssues,
+    /// `Issues`: the closed ones by this user that have this status.
+    ClosedIssues(u64, Status),
+    /// `Issues`: those of these numbers that exist.
+    Issues(Vec<u64>),
+    /// `Mrs`: all that were updated at this time or later.
+    MrsSince(Time),
+    /// `Role` of a user.
+    Role(u64),
+    /// `Notes` of an issue.
+    Notes(u64),
+    /// `Times` at which an issue was reopened.
+    Reopenings(u64),
+    /// `Branch` of this name.
+    Branch(String),
+    /// `Pipelines` of an MR.
+    Pipelines(u64),
+    /// `Count` of an MR's changed files. Any positive number will do for all of them.
+    Changes(u64),
+    /// `Count` of the issues that are done, or 0 if GitLab does not say.
+    DoneCount,
+    /// `Locks`
+    Locks,
+}
+
+/// What a [`Read`] returned.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "`Read` explains each variant")]
+pub enum Reading {
+    Project(Project),
+    User(User),
+    Issues(Vec<Issue>),
+    Mrs(Vec<MergeRequest>),
+    Role(Role),
+    Notes(Vec<Note>),
+    Times(Vec<Time>),
+    /// The commit that it is at, if it exists.
+    Branch(Option<String>),
+    Pipelines(Vec<Pipeline>),
+    Count(u64),
+    Locks(Vec<Lock>),
+}
+
+/// A [lock](super::lock) on an issue.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lock {
+    /// The label's id.
+    pub id: u64,
+    /// The issue.
+    pub iid: u64,
+    pub(super) description: String,
+}
+
+impl Lock {
+    /// What the name of every lock starts with.
+    pub const PREFIX: &'static str = "gl-lock-";
+
+    /// The lock that a label is, if it is one.
+    pub fn of_label(id: u64, name: &str, description: &str) -> Option<Self> {
+        Some(Self {
+            id,
+            iid: name.strip_prefix(Self::PREFIX)?.parse().ok()?,
+            description: description.to_owned(),
+        })
+    }
+}

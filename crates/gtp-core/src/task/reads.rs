@@ -1,0 +1,59 @@
+//! The outcomes of the reads, and what it means for two of them to agree.
+
+use std::collections::BTreeMap;
+
+use super::query::{Answer, Query, ReadFailure};
+use super::wire::url::RepoName;
+
+pub(super) type Outcome = Result<Answer, ReadFailure>;
+
+/// Each query's first outcome, and the outcome of its closing read.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Reads(BTreeMap<Query, (Outcome, Option<Outcome>)>);
+
+impl Reads {
+    pub(super) fn record(&mut self, query: Query, outcome: Outcome) {
+        match self.0.get_mut(&query) {
+            // A change that was seen stays seen, even if it is undone.
+            Some((Ok(first), Some(Ok(closing)))) if !is_steady(first, closing) => {}
+            Some((_, closing)) => *closing = Some(outcome),
+            None => drop(self.0.insert(query, (outcome, None))),
+        }
+    }
+
+    pub(super) fn first(&self, query: &Query) -> Option<&Outcome> {
+        self.0.get(query).map(|(first, _)| first)
+    }
+
+    pub(super) fn answer(&self, query: &Query) -> Option<&Answer> {
+        self.first(query)?.as_ref().ok()
+    }
+
+    /// What the repository that was asked for as `name` is called now, once that is known.
+    pub(super) fn current_name<'a>(&'a self, name: &'a RepoName) -> &'a RepoName {
+        match self.answer(&Query::Repository(name.clone())) {
+            Some(Answer::Repository(repository)) => &repository.name,
+            _ => name,
+        }
+    }
+
+    pub(super) fn closing(&self, query: &Query) -> Option<&Outcome> {
+        self.0.get(query)?.1.as_ref()
+    }
+
+    /// Every outcome, in an order that [`record`](Self::record) rebuilds the same reads from.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Query, &Outcome)> {
+        self.0
+            .iter()
+            .flat_map(|(query, (first, closing))| [first].into_iter().chain(closing).map(move |o| (query, o)))
+    }
+}
+
+pub(super) fn is_steady(before: &Answer, after: &Answer) -> bool {
+    match (before, after) {
+        (Answer::Issue(a), Answer::Issue(b)) => {
+            (&a.url, a.updated_at, a.comment_count) == (&b.url, b.updated_at, b.comment_count)
+        }
+        _ => before == after,
+    }
+}
