@@ -70,9 +70,11 @@ impl Log {
 
 impl fmt::Display for Log {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, Exchange { request, status, .. }) in self.exchanges.iter().enumerate() {
-            let status = status.map_or("dropped".into(), |status| status.to_string());
-            writeln!(f, "{index:>3} {} {} -> {status}", request.method, request.target)?;
+        let Some(origin) = self.exchanges.iter().map(|exchange| exchange.start).min() else { return Ok(()) };
+        for (index, Exchange { request, status, start, .. }) in self.exchanges.iter().enumerate() {
+            let (status, ms) =
+                (status.map_or("dropped".into(), |status| status.to_string()), (*start - origin).as_millis());
+            writeln!(f, "{index:>3} {ms:>5} ms {} {} -> {status}", request.method, request.target)?;
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ pub(super) struct Bench {
     pub(super) targets: Vec<Target>,
     gtp: Gtp,
     reference: Reference,
+    traces: bool,
 }
 
 pub(super) struct Target {
@@ -37,7 +38,7 @@ pub(super) struct Figures {
 }
 
 impl Bench {
-    pub(super) fn new() -> Result<Self> {
+    pub(super) fn new(traces: bool) -> Result<Self> {
         let (gtp, reference, stage) = (Gtp::build()?, Reference::install()?, Stage::new()?);
         stage.server.set_latency(LATENCY);
         println!("Each request takes {} ms.\n", LATENCY.as_millis());
@@ -47,7 +48,7 @@ impl Bench {
         println!(
             "|---------------|-----------|-----:|----------:|---------:|------------:|----------:|--------:|"
         );
-        Ok(Self { scenario: "", stage, targets: Vec::new(), gtp, reference })
+        Ok(Self { scenario: "", stage, targets: Vec::new(), gtp, reference, traces })
     }
 
     /// Measures `gtp`, whose JSON must match `expected`: a quick wrong answer is no result.
@@ -146,6 +147,9 @@ impl Bench {
             log.round_trips(),
             log.peak_in_flight(),
         );
+        if self.traces {
+            eprint!("{log}");
+        }
         Ok(Figures { median, peak_mb, log, json })
     }
 

@@ -40,15 +40,20 @@ pub(crate) struct Args {
     /// The scenarios to run; all of them if none is named
     #[arg(value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|s| s.0)))]
     names: Vec<String>,
+    /// List the requests of each median run, and when each began
+    #[arg(long)]
+    trace: bool,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     if cfg!(debug_assertions) {
         // The simulator runs inside this program, and unoptimised it would be what gets measured.
         let again = ["run", "--quiet", "--release", "--package", "xtask", "--", "bench"];
-        return workspace::run(workspace::cargo().args(again).args(&args.names));
+        return workspace::run(
+            workspace::cargo().args(again).args(&args.names).args(args.trace.then_some("--trace")),
+        );
     }
-    let mut bench = Bench::new()?;
+    let mut bench = Bench::new(args.trace)?;
     for (name, scenario) in SCENARIOS {
         if args.names.is_empty() || args.names.iter().any(|wanted| wanted == name) {
             bench.scenario = name;
