@@ -18,6 +18,8 @@ struct Role {
     args: [&'static str; 2],
     /// The rows for few issues, for many, and for many of which `BUSY` more are in hand.
     rows: [&'static str; 3],
+    /// The most round trips with few issues.
+    round_trips: f64,
     /// Whether the answer, and the world that it left, are right.
     check: fn(&Queue, &Value, &World) -> Result<()>,
 }
@@ -33,7 +35,15 @@ pub(super) fn claim(bench: &mut Bench) -> Result<()> {
         ensure!(made && world.issue(queue.claimable).has_label("status:in-progress"), "it stopped short");
         Ok(())
     };
-    run(bench, &Role { args: ["work", "claim"], rows: ["claim, 30", "claim, 1,000", "claim, busy"], check })
+    run(
+        bench,
+        &Role {
+            args: ["work", "claim"],
+            rows: ["claim, 30", "claim, 1,000", "claim, busy"],
+            round_trips: 9.0,
+            check,
+        },
+    )
 }
 
 pub(super) fn review(bench: &mut Bench) -> Result<()> {
@@ -47,7 +57,12 @@ pub(super) fn review(bench: &mut Bench) -> Result<()> {
     };
     run(
         bench,
-        &Role { args: ["review", "next"], rows: ["review, 30", "review, 1,000", "review, busy"], check },
+        &Role {
+            args: ["review", "next"],
+            rows: ["review, 30", "review, 1,000", "review, busy"],
+            round_trips: 12.0,
+            check,
+        },
     )
 }
 
@@ -55,7 +70,7 @@ fn run(bench: &mut Bench, role: &Role) -> Result<()> {
     let gl = Gl::build()?;
     bench.scenario = role.rows[0];
     let (few, [text, json]) = measure(bench, &gl, role, &Queue::new(FEW, 0))?;
-    bench.at_most("round trips", few.log.round_trips() as f64, 12.0);
+    bench.at_most("round trips", few.log.round_trips() as f64, role.round_trips);
     bench.at_most("bytes of text", text as f64, 8000.0);
     bench.at_most("bytes of JSON", json as f64, 8000.0);
 

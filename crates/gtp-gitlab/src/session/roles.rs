@@ -18,7 +18,7 @@ impl Session<'_> {
     /// The issue that [`claim`](Self::claim) would take.
     pub fn next(&mut self, host: &str) -> Result<(Pick, Option<Brief>), Error> {
         self.decide(|facts| {
-            let pick = candidates::pick(facts, None, &[])?;
+            let pick = candidates::pick(facts)?;
             let brief = pick.iid.map(|iid| claim::brief(facts, iid, host)).transpose()?;
             Ok((pick, brief))
         })
@@ -28,13 +28,8 @@ impl Session<'_> {
     pub fn claim(&mut self, only: Option<u64>, host: &str) -> Result<(Pick, Option<Brief>), Error> {
         let (mut lost, mut told): (Vec<Wait>, Vec<u64>) = Default::default();
         loop {
-            let (pick, steps) = self.decide(|facts| {
-                let pick = candidates::pick(facts, only, &lost)?;
-                let intent = pick.iid.map(|iid| claim::intent(facts, iid)).transpose();
-                let mut notices = candidates::dependency_notices(facts, &pick.skipped)?;
-                notices.retain(|notice| !told.contains(&notice.iid));
-                Ok((pick, Vec::from_iter(intent?.into_iter().chain(notices))))
-            })?;
+            let (pick, mut steps) = self.decide(|facts| claim::plan(facts, only, &lost))?;
+            steps.retain(|step| step.needs_lock || !told.contains(&step.iid));
             told.extend(steps.iter().map(|step| step.iid));
             let mut results =
                 self.carry_out(&steps, |facts, iid| claim::step(facts, iid, &pick, host)).into_iter();

@@ -87,7 +87,9 @@ impl Session<'_> {
             }
         }
         let done = jobs.iter().flat_map(|job| &job.step);
-        self.written.extend(done.flat_map(|step| step.writes.iter().chain(&step.follow_up)).cloned());
+        self.written.extend(
+            done.flat_map(|step| step.writes.iter().chain(&step.alongside).chain(&step.follow_up)).cloned(),
+        );
         jobs.into_iter().map(|job| job.step).collect()
     }
 
@@ -141,20 +143,14 @@ impl GitLab {
     }
 
     fn run(&self, job: &Job) -> Result<Vec<Left>, Error> {
-        let in_time = |write| match &job.held {
-            Some(held) if held.since.elapsed() > lock::WRITE_WITHIN => {
-                Err(Refusal::LockRanOut { iid: job.iid }.into())
-            }
-            _ => self.apply(write),
-        };
         let unlock = || job.held.as_ref().map_or(Ok(()), |held| self.delete_label(held.label));
-        let step = job.step.as_ref().map_err(Error::clone);
-        let committed =
-            step.and_then(|step| Ok((step, step.writes.iter().map(in_time).collect::<Result<Vec<_>, _>>()?)));
-        match committed {
-            Ok((step, mut left)) => {
-                let follow_up =
-                    || step.follow_up.iter().map(|write| self.apply(write)).collect::<Result<Vec<_>, _>>();
+        match job.step.as_ref().map_err(Error::clone).and_then(|step| Ok((step, self.commit(job, step)?))) {
+            Ok((step, (mut left, alongside))) => {
+                let follow_up = || {
+                    alongside.and_then(|()| {
+                        step.follow_up.iter().map(|write| self.apply(write)).collect::<Result<Vec<_>, _>>()
+                    })
+                };
                 let (unlocked, more) = join(unlock, follow_up);
                 left.extend(more?);
                 unlocked.map(|()| left)
@@ -168,6 +164,26 @@ impl GitLab {
                 Err(error)
             }
         }
+    }
+
+    /// Makes a step's writes up to the change of its issue. Whether the write alongside failed is told
+    /// apart, since the step is committed either way.
+    fn commit(&self, job: &Job, step: &Step) -> Result<(Vec<Left>, Result<(), Error>), Error> {
+        let in_time = |writes: &[Write]| {
+            let each = writes.iter().map(|write| match &job.held {
+                Some(held) if held.since.elapsed() > lock::WRITE_WITHIN => {
+                    Err(Refusal::LockRanOut { iid: job.iid }.into())
+                }
+                _ => self.apply(write),
+            });
+            each.collect::<Result<Vec<_>, _>>()
+        };
+        let change = step.writes.iter().position(|write| matches!(write, Write::Issue { .. }));
+        let (earlier, change) = step.writes.split_at(change.unwrap_or(step.writes.len()));
+        let mut left = in_time(earlier)?;
+        let (alongside, changed) = join(|| in_time(step.alongside.as_slice()).map(drop), || in_time(change));
+        left.extend(changed?);
+        Ok((left, alongside))
     }
 
     fn apply(&self, write: &Write) -> Result<Left, Error> {

@@ -42,16 +42,22 @@ pub struct Pick {
     pub skipped: Vec<Wait>,
 }
 
-/// The first candidate of the project, or the issue `only` if that is one. `lost` are the races that
-/// this run has lost.
-pub fn pick(facts: &Facts, only: Option<u64>, lost: &[Wait]) -> Result<Pick, Stop> {
-    let tasks = match only {
+/// The first candidate of the project.
+pub fn pick(facts: &Facts) -> Result<Pick, Stop> {
+    let mut pick = Pick::default();
+    search(facts, None, &mut pick).map(|()| pick)
+}
+
+/// Looks for the first candidate, or at the issue `only`, leaving out those that `pick` has skipped
+/// already. While facts are lacking, `pick` holds the skips that are certain so far.
+pub(super) fn search(facts: &Facts, only: Option<u64>, pick: &mut Pick) -> Result<(), Stop> {
+    let mut tasks = match only {
         Some(iid) => vec![facts.task(iid)?],
         None => facts.tasks(Read::OpenIssues)?.filter(|task| task.issue.is_open).collect(),
     };
-    let mut pick = Pick { skipped: lost.to_vec(), ..Pick::default() };
+    tasks.retain(|task| pick.skipped.iter().all(|wait| wait.iid != task.iid()));
     let mut queue = Vec::new();
-    for task in tasks.into_iter().filter(|task| lost.iter().all(|wait| wait.iid != task.iid())) {
+    for task in tasks {
         match class(task) {
             Ok(class) => queue.push((class, task)),
             Err(reason) if only.is_some() || reason == WaitReason::Conflict => {
@@ -84,7 +90,7 @@ pub fn pick(facts: &Facts, only: Option<u64>, lost: &[Wait]) -> Result<Pick, Sto
             Err(stop) => return Err(stop),
         }
     }
-    if undecided == 0 { resumed.map(|_| pick) } else { Err(Stop::Unread) }
+    if undecided == 0 { resumed.map(drop) } else { Err(Stop::Unread) }
 }
 
 /// Why an issue cannot be taken now, if it cannot.
@@ -97,7 +103,7 @@ pub(super) fn obstacle(task: Task, may_resume: bool) -> Result<Option<Wait>, Sto
 }
 
 /// The notes that tell skipped open issues, once each, which dependencies they wait for.
-pub fn dependency_notices(facts: &Facts, skipped: &[Wait]) -> Result<Vec<Step>, Stop> {
+pub(super) fn dependency_notices(facts: &Facts, skipped: &[Wait]) -> Result<Vec<Step>, Stop> {
     let waits = skipped.iter().filter(|wait| wait.reason == WaitReason::Dependency);
     let mut waiting = each(waits.map(|wait| Ok((facts.task(wait.iid)?, wait))))?;
     waiting.retain(|(task, _)| task.is(Status::Open));
@@ -105,7 +111,7 @@ pub fn dependency_notices(facts: &Facts, skipped: &[Wait]) -> Result<Vec<Step>, 
     waiting.sort_by_key(|(task, _)| task.issue.note_count != Some(0));
     let steps = waiting.into_iter().take(NOTICES).map(|(task, wait)| {
         let note = Note { kind: Kind::DependencyWait, task, body: &wait.dependencies.join(", ") };
-        let is_told = task.thread()?.newest(&Marker::DependencyWait).is_some();
+        let is_told = task.listed_thread()?.newest(&Marker::DependencyWait).is_some();
         Ok(task.nothing_left()?.preceded_by(note.unless_among(&[])?.filter(|_| !is_told)))
     });
     each(steps)
@@ -143,7 +149,7 @@ fn wait(task: Task, class: Class, may_resume: bool) -> Result<Option<Wait>, Stop
     if let Some(wait) = WaitReason::SelfCreated.until(iid, task.self_defer()) {
         return Ok(Some(wait));
     }
-    wait_of_any_node(task, || task.thread())
+    wait_of_any_node(task, || task.listed_thread())
 }
 
 /// What keeps every node from beginning.

@@ -9,7 +9,9 @@ use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
 use crate::idd::branch::{host_branch, is_work_branch_of};
-use crate::idd::{Event, Markdown, Marker, MergeRequest, NewMr, Refusal, Role, Status, Thread, work_branch};
+use crate::idd::{
+    Event, Markdown, Marker, MergeRequest, NewMr, Refusal, Role, Status, Thread, Wait, work_branch,
+};
 
 /// A marker this young is taken for one that a crashed run of the same claim posted.
 const FRESH_MINUTES: f64 = 10.0;
@@ -81,10 +83,20 @@ pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
     })
 }
 
-/// The claim before its lock is held. It has no writes yet, since everything will be read again.
-pub fn intent(facts: &Facts, iid: u64) -> Result<Step, Stop> {
-    facts.require_role(Role::DEVELOPER)?;
-    Ok(Step::keeping(facts.task(iid)?.issue, Status::InProgress).under_lock(true))
+/// The first candidate, or the issue `only` if that is one, and the steps to take: first its claim, then
+/// the notes for issues that wait for a dependency. `lost` are the races that this run has lost.
+///
+/// The claim has no writes yet. [`step`] gives them once its lock is held.
+pub fn plan(facts: &Facts, only: Option<u64>, lost: &[Wait]) -> Result<(Pick, Vec<Step>), Stop> {
+    let mut pick = Pick { skipped: lost.to_vec(), ..Pick::default() };
+    let found = candidates::search(facts, only, &mut pick);
+    let notices = candidates::dependency_notices(facts, &pick.skipped);
+    found?;
+    let claim = pick.iid.map(|iid| {
+        facts.require_role(Role::DEVELOPER)?;
+        Ok::<_, Stop>(Step::keeping(facts.task(iid)?.issue, Status::InProgress).under_lock(true))
+    });
+    Ok((pick, Vec::from_iter(claim.transpose()?.into_iter().chain(notices?))))
 }
 
 /// The claim of the picked issue, if that is still a candidate.
@@ -101,7 +113,7 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
 
     if task.open_mr()?.is_none() {
         if facts.branch(&branch)?.is_none() {
-            step.follow_up.push(Write::Branch { name: branch.clone(), from: target.to_owned() });
+            step.alongside = Some(Write::Branch { name: branch.clone(), from: target.to_owned() });
         }
         let mut mr = NewMr {
             title: without_closing_patterns(&task.issue.title).chars().take(MAX_TITLE).collect(),

@@ -164,6 +164,10 @@ impl Facts {
         consult!(self, Read::Notes(iid), Notes).map(Vec::as_slice)
     }
 
+    pub(super) fn has_read(&self, read: &Read) -> bool {
+        self.readings.contains_key(read)
+    }
+
     pub(super) fn thread(&self, iid: u64) -> Result<Thread, Stop> {
         let notes = self.notes(iid)?;
         let role = |user: &User| consult!(self, Read::Role(user.id), Role).copied();

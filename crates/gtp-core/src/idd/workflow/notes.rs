@@ -37,7 +37,8 @@ impl Note<'_> {
     /// Its posting, unless it is among these notes.
     pub(super) fn unless_among(&self, entries: &[Entry]) -> Result<Option<Write>, Stop> {
         let (facts, iid) = (self.task.facts, self.task.iid());
-        let after = facts.notes(iid)?.iter().map(|note| note.id).max().unwrap_or(0);
+        let earlier = if self.task.seems_silent() { &[] } else { facts.notes(iid)? };
+        let after = earlier.iter().map(|note| note.id).max().unwrap_or(0);
         Ok((!self.is_among(entries)?).then_some(Write::Note { iid, text: self.text(facts.language)?, after }))
     }
 

@@ -36,6 +36,8 @@ pub struct Step {
     pub needs_lock: bool,
     /// The writes up to the change of the issue, which commits the step, in their order.
     pub writes: Vec<Write>,
+    /// A write that may go out together with the change of the issue, but not before the other writes.
+    pub alongside: Option<Write>,
     /// The writes after that, which need no lock.
     pub follow_up: Vec<Write>,
 }
@@ -43,7 +45,15 @@ pub struct Step {
 impl Step {
     pub(super) fn keeping(issue: &Issue, status: Status) -> Self {
         let (iid, url) = (issue.iid, issue.url.clone());
-        Self { iid, url, status, needs_lock: false, writes: Vec::new(), follow_up: Vec::new() }
+        Self {
+            iid,
+            url,
+            status,
+            needs_lock: false,
+            writes: Vec::new(),
+            alongside: None,
+            follow_up: Vec::new(),
+        }
     }
 
     pub(super) fn changing(issue: &Issue, status: Status, change: IssueChange) -> Self {

@@ -85,6 +85,17 @@ impl<'a> Task<'a> {
         self.facts.thread(self.iid())
     }
 
+    /// Whether the list of issues says that it has no notes, and they have not been read since.
+    pub(super) fn seems_silent(self) -> bool {
+        self.issue.note_count == Some(0) && !self.facts.has_read(&Read::Notes(self.iid()))
+    }
+
+    /// Its thread, at no request if it [seems silent](Self::seems_silent). That will do for choosing an
+    /// issue, but not for changing one.
+    pub(super) fn listed_thread(self) -> Result<Thread, Stop> {
+        if self.seems_silent() { Ok(Thread::default()) } else { self.thread() }
+    }
+
     /// Its MRs, oldest first.
     pub(super) fn mrs(self) -> Result<Vec<&'a MergeRequest>, Stop> {
         let all = self.facts.mrs_since(self.issue.created_at)?.iter();
