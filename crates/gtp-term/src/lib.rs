@@ -14,6 +14,7 @@ mod lang;
 mod output;
 mod page;
 mod problem;
+mod wrap;
 
 pub use completions::Completions;
 pub use environment::variable;

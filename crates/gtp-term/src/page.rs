@@ -4,12 +4,11 @@ use std::fmt::Write as _;
 use std::io::IsTerminal;
 
 use anstyle::{AnsiColor, Style};
-use textwrap::core::{Word, display_width};
-use textwrap::{Options, WordSeparator, WordSplitter};
+use textwrap::core::display_width;
 
 use crate::escape::escape;
 use crate::problem::Problem;
-use crate::{output, t};
+use crate::{output, t, wrap};
 
 /// Longer lines are hard to read, however wide the terminal.
 const MAX_WIDTH: usize = 110;
@@ -123,12 +122,9 @@ impl Page {
     fn render(&self, width: Option<usize>) -> String {
         let mut out = String::new();
         for Line { tone, lead, text, wraps } in &self.0 {
-            let hanging = " ".repeat(display_width(lead));
             let rows = match width.filter(|_| *wraps) {
-                Some(width) => {
-                    textwrap::wrap(text, wrapping(width).initial_indent(lead).subsequent_indent(&hanging))
-                }
-                None => vec![format!("{lead}{text}").into()],
+                Some(width) => wrap::rows(lead, text, width),
+                None => vec![format!("{lead}{text}")],
             };
             let style = tone.style();
             for row in rows {
@@ -145,7 +141,7 @@ impl Problem {
         let mut page = Page::new();
         page.item(t!("error: ", "エラー: "), &self.message).tone(Tone::Bad);
         if let Some(hint) = &self.hint {
-            page.item(t!("next: ", "次の一手: "), hint);
+            page.item(t!("next: ", "対処: "), hint);
         }
         page.remark();
     }
@@ -157,28 +153,6 @@ fn width_of(stream: &impl IsTerminal) -> Option<usize> {
     Some(usize::from(columns).min(MAX_WIDTH))
 }
 
-fn wrapping<'a>(width: usize) -> Options<'a> {
-    Options::new(width)
-        .break_words(false)
-        .word_splitter(WordSplitter::NoHyphenation)
-        .word_separator(WordSeparator::Custom(words))
-}
-
-/// Breaks at spaces and between Japanese characters. Unicode's own rules would also break inside URLs.
-fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
-    let is_wide = |c: char| c >= '\u{3000}';
-    let may_break = move |(before, (_, after)): &(char, (usize, char))| {
-        *after != ' '
-            && !"、。）」ー".contains(*after)
-            && (*before == ' ' || is_wide(*before) && !"（「".contains(*before))
-    };
-    let ends = line.chars().zip(line.char_indices().skip(1)).filter(may_break).map(|(_, (at, _))| at);
-    Box::new(
-        ends.chain([line.len()])
-            .scan(0, |start, end| Some(Word::from(&line[std::mem::replace(start, end)..end]))),
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -187,12 +161,5 @@ mod tests {
     fn a_value_cannot_add_a_line_or_an_escape_sequence() {
         let page = Page::new().item("- ", "a\n{\u{1b}[2J\u{202e}\u{85}").render(None);
         assert_eq!(page, "- a\\n{\\u{1b}[2J\\u{202e}\\u{85}\n");
-    }
-
-    #[test]
-    fn japanese_wraps_and_a_url_stays_whole() {
-        let page =
-            Page::new().item("- ", "あいうえ、おかきくけ https://github.com/acme/my-app").render(Some(10));
-        assert_eq!(page, "- あいう\n  え、おか\n  きくけ\n  https://github.com/acme/my-app\n");
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Report<'a> {
     /// image, mention or HTML. Each line there begins with our own label, so none can close the fence.
     pub(crate) fn markdown(&self) -> String {
         let why = [(t!("Reason", "理由"), self.why.message.clone())];
-        let next = self.why.hint.clone().map(|hint| (t!("Next", "次の一手"), hint));
+        let next = self.why.hint.clone().map(|hint| (t!("Next", "対処"), hint));
         let fields = why.into_iter().chain(next).chain(self.fields());
         let lines = String::from_iter(fields.map(|(label, value)| format!("{label}: {}\n", escape(&value))));
         format!("\n### {}\n\n```text\n{lines}```\n\n{}\n", self.headline().0, no_authority())
