@@ -7,12 +7,13 @@ use crate::commands::{
     board, checks, doctor, init, issues, merge_requests, names, request, review, setup, work,
 };
 use crate::context::Context;
-use crate::exit::DONE;
+use crate::exit::{DONE, FAILED};
+use crate::help;
 use crate::words::Failure;
 
 /// GitLab issues as a task queue for several agents. It never merges.
 #[derive(Parser)]
-#[command(name = "gl", version, max_term_width = 110, args_override_self = true, after_help = AFTER_HELP)]
+#[command(name = "gl", version, max_term_width = 110, args_override_self = true)]
 pub(crate) struct Gl {
     #[command(flatten)]
     context: Context,
@@ -23,20 +24,18 @@ pub(crate) struct Gl {
     command: Command,
 }
 
-const AFTER_HELP: &str = "Exit codes: 0 done, 1 refused or failed, 2 usage, 3 nothing to do.";
-
 #[derive(Subcommand)]
 enum Command {
+    /// Post tasks, answer workers and open the final merge request
+    #[command(subcommand, after_help = help::REQUEST)]
+    Request(request::Command),
     /// Take an issue, ask about it and hand it in
-    #[command(subcommand)]
+    #[command(subcommand, after_help = help::WORK)]
     Work(work::Command),
     /// Judge work against its acceptance criteria
-    #[command(subcommand)]
+    #[command(subcommand, after_help = help::REVIEW)]
     Review(review::Command),
-    /// Post tasks, answer questions and open the final merge request
-    #[command(subcommand)]
-    Request(request::Command),
-    /// Show every open issue and what it waits for, those that need a person first
+    /// Show what everything waits for, and what needs a person
     Board,
     Doctor(doctor::Doctor),
     Init(init::Init),
@@ -54,23 +53,37 @@ enum Command {
 }
 
 impl Gl {
-    pub(crate) fn run(self) -> Result<Exit, Failure> {
+    /// The arguments of this process. It exits on a usage error, and after printing help.
+    pub(crate) fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| help::improved(error, Self::command()).exit())
+    }
+
+    pub(crate) fn run(self) -> Exit {
         if let Some(lang) = self.lang {
             lang.choose();
         }
-        match self.command {
-            Command::Work(command) => command.run(&self.context),
-            Command::Review(command) => command.run(&self.context),
-            Command::Board => board::run(&self.context),
-            Command::Request(command) => command.run(&self.context),
-            Command::Doctor(command) => command.run(&self.context),
-            Command::Init(command) => command.run(&self.context),
-            Command::Setup(command) => Ok(command.run(&self.context)?),
-            Command::Issues(command) => command.run(&self.context),
-            Command::MergeRequests(command) => command.run(&self.context),
-            Command::Checks(command) => command.run(&self.context),
-            Command::Names(command) => command.run(&self.context),
-            Command::Completions(command) => Ok(command.print(Self::command()).map(|()| DONE)?),
+        self.command.run(&self.context).unwrap_or_else(|failure| {
+            self.context.explain(failure).report();
+            FAILED
+        })
+    }
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Exit, Failure> {
+        match self {
+            Self::Work(command) => command.run(context),
+            Self::Review(command) => command.run(context),
+            Self::Board => board::run(context),
+            Self::Request(command) => command.run(context),
+            Self::Doctor(command) => command.run(context),
+            Self::Init(command) => command.run(context),
+            Self::Setup(command) => Ok(command.run(context)?),
+            Self::Issues(command) => command.run(context),
+            Self::MergeRequests(command) => command.run(context),
+            Self::Checks(command) => command.run(context),
+            Self::Names(command) => command.run(context),
+            Self::Completions(command) => Ok(command.print(Gl::command()).map(|()| DONE)?),
         }
     }
 }

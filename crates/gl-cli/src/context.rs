@@ -7,6 +7,7 @@ use gtp_term::Problem;
 
 use crate::config;
 use crate::output::Output;
+use crate::words::{self, Failure};
 
 /// The options that every command takes.
 #[derive(Args)]
@@ -22,6 +23,17 @@ impl Context {
     /// The client, made when a command first needs it.
     pub(crate) fn gitlab(&self) -> Result<GitLab, Problem> {
         let connection = config::connection(self.label_conn.as_deref())?;
-        Ok(GitLab::new(Sender::new(connection.api, connection.token), &connection.project))
+        Ok(GitLab::new(Sender::new(connection.project.api, connection.token), &connection.project.path))
+    }
+
+    /// A failure in words, which name the project and the source of the token where those matter.
+    pub(crate) fn explain(&self, failure: impl Into<Failure>) -> Problem {
+        match failure.into() {
+            Failure::Said(problem) => problem,
+            Failure::OfGitLab(error) => match config::connection(self.label_conn.as_deref()) {
+                Ok(connection) => words::failed(&error, &connection),
+                Err(_) => Problem::new(error.to_string()),
+            },
+        }
     }
 }

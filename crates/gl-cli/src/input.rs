@@ -77,14 +77,22 @@ pub(crate) fn replacement(typed: Option<String>, file: Option<PathBuf>) -> Resul
             "The file \"{name}\" is empty, so the description was left as it is.",
             "ファイル「{name}」が空のため、説明は変更していません。"
         ))
-        .hint(t!("To clear it, give \"\" as the text.", "空にするには本文に \"\" を指定してください。"))),
+        .hint(t!(
+            "To clear it, give \"\" as the text.",
+            "説明を空にするには、本文に \"\" を指定してください。"
+        ))),
         (text, _) => Ok(text),
     }
 }
 
-/// The number of an issue or a merge request, also as GitLab shows it: `#12` or `!12`.
-pub(crate) fn iid(typed: &str) -> Result<u64, String> {
-    typed.trim().trim_start_matches(['#', '!']).parse().map_err(|_| "not a number such as 12".to_owned())
+/// An issue's number, also as `#12`. `!12` is a merge request, and issue 12 would be the wrong one.
+pub(crate) fn iid(typed: &str) -> Result<u64, &'static str> {
+    typed.trim().trim_start_matches('#').parse().or(Err("not an issue's number, such as 12 or '#12'"))
+}
+
+/// A merge request's number, also as `!12`.
+pub(crate) fn mr_iid(typed: &str) -> Result<u64, &'static str> {
+    typed.trim().trim_start_matches('!').parse().or(Err("not a merge request's number, such as 12 or '!12'"))
 }
 
 pub(crate) fn state_event() -> impl TypedValueParser<Value = StateEvent> {

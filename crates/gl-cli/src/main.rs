@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod context;
 mod exit;
+mod help;
 mod input;
 mod output;
 mod report;
@@ -13,12 +14,6 @@ mod words;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    let code = args::Gl::parse().run().unwrap_or_else(|words::Failure(problem)| {
-        problem.report();
-        exit::FAILED
-    });
-    code.into()
+    args::Gl::read().run().into()
 }

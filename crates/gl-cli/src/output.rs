@@ -58,7 +58,7 @@ fn select<'a>(mut value: &'a Value, path: &str) -> Result<&'a Value, Problem> {
                 "--get {path}: the result has no \"{key}\".",
                 "--get {path}: 結果に「{key}」がありません。"
             ))
-            .hint(t!("In its place there is: {there}", "その位置にあるのは: {there}"))
+            .hint(t!("At that point it has: {there}", "その階層の内容: {there}"))
         })?;
     }
     Ok(value)

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::Error;
 
 fn decode<'a, T: Deserialize<'a>>(what: &str, json: &'a Value) -> Result<T, Error> {
-    T::deserialize(json).map_err(|error| Error::malformed(what, error))
+    T::deserialize(json).map_err(|error| Error::malformed("GET", format!("{what}: {error}")))
 }
 
 #[derive(Deserialize)]

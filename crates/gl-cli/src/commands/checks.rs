@@ -26,16 +26,16 @@ fn minutes(typed: &str) -> Result<f64, String> {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Whether this node posted the issue too recently to take it
+    /// Whether this node has only just posted it
     #[command(name = "check-defer")]
     OwnIssue(Timed),
-    /// Whether another node's lease on the issue is running
+    /// Whether another node holds its lease
     #[command(name = "check-assigned-defer")]
     Lease(Timed),
-    /// Whether this node did the work too recently to review it
+    /// Whether this node has only just built it
     #[command(name = "check-review-defer")]
     OwnWork(Timed),
-    /// Whether this node has advised on the issue in this work cycle
+    /// Whether this node has advised on it already
     #[command(name = "check-non-requester-review-defer")]
     OwnAdvice(super::Issue),
 }

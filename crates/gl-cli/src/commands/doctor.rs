@@ -31,8 +31,7 @@ impl Check {
         Self { name, outcome, message, hint: hint.filter(|_| outcome != Outcome::Pass) }
     }
 
-    fn failed(name: &'static str, problem: impl Into<Failure>) -> Self {
-        let Failure(Problem { message, hint }) = problem.into();
+    fn failed(name: &'static str, Problem { message, hint }: Problem) -> Self {
         Self::new(name, Outcome::Fail, message, hint)
     }
 }
@@ -57,11 +56,13 @@ fn examine(context: &Context, checks: &mut Vec<Check>) -> Result<(), Check> {
     };
     let (url, gitlab) = configured().map_err(|problem| Check::failed("configuration", problem))?;
     checks.push(Check::new("configuration", Outcome::Pass, url, None));
-    let (user, health) = gitlab.health().map_err(|error| Check::failed("connection", error))?;
+    let (user, health) =
+        gitlab.health().map_err(|error| Check::failed("connection", context.explain(error)))?;
     let signed_in = t!("Signed in as @{user}.", "@{user} として接続しました。");
     checks.push(Check::new("connection", Outcome::Pass, signed_in, None));
     checks.extend([scope(&health), role(&health), labels(&health)]);
-    let branch = gitlab.default_branch().map_err(|error| Check::failed("default_branch", error))?;
+    let branch =
+        gitlab.default_branch().map_err(|error| Check::failed("default_branch", context.explain(error)))?;
     checks.extend([
         protection("merge", health.stops_merge(), &t!("merging into {branch}", "{branch} へのマージ")),
         protection("push", health.stops_push(), &t!("pushing to {branch}", "{branch} への push ")),
@@ -72,7 +73,7 @@ fn examine(context: &Context, checks: &mut Vec<Check>) -> Result<(), Check> {
 fn scope(health: &Health) -> Check {
     let message = match health.scopes.as_ref().map(|scopes| scopes.join(", ")) {
         Some(scopes) => t!("The token's scopes: {scopes}", "トークンのスコープ: {scopes}"),
-        None => t!("The token's scopes could not be read.", "トークンのスコープを読めませんでした。"),
+        None => t!("The token's scopes could not be read.", "トークンのスコープを取得できませんでした。"),
     };
     let hint = t!("Use a token with the `api` scope.", "`api` スコープのトークンを使ってください。");
     Check::new("scope", health.scope_outcome(), message, Some(hint))
@@ -80,7 +81,7 @@ fn scope(health: &Health) -> Check {
 
 fn role(health: &Health) -> Check {
     let message = match health.role {
-        None => t!("The role could not be read.", "ロールを読めませんでした。"),
+        None => t!("The role could not be read.", "ロールを取得できませんでした。"),
         Some(Role(0)) => t!("Not a member of the project.", "プロジェクトのメンバーではありません。"),
         Some(Role(10)) => "Guest".into(),
         Some(Role(15)) => "Planner".into(),
@@ -92,18 +93,18 @@ fn role(health: &Health) -> Check {
     };
     let hint = t!(
         "Making branches and merge requests needs Developer. Posting and reviewing issues needs Reporter.",
-        "ブランチと MR の作成には Developer、イシューの投稿とレビューには Reporter が必要です。"
+        "ブランチと MR の作成には Developer 以上、イシューの作成とレビューには Reporter 以上のロールが必要です。"
     );
     Check::new("role", health.role_outcome(), message, Some(hint))
 }
 
 fn labels(health: &Health) -> Check {
     let message = match health.labels.as_ref().map(missing_labels) {
-        None => t!("The labels could not be read.", "ラベルを読めませんでした。"),
-        Some(missing) if missing.is_empty() => t!("Every label exists.", "すべてのラベルがあります。"),
+        None => t!("The labels could not be read.", "ラベルを取得できませんでした。"),
+        Some(missing) if missing.is_empty() => t!("Every label exists.", "必要なラベルはそろっています。"),
         Some(missing) => {
             let names = Vec::from_iter(missing.into_iter().map(|label| label.name)).join(", ");
-            t!("Missing: {names}", "不足: {names}")
+            t!("Missing: {names}", "未作成: {names}")
         }
     };
     let hint = t!("Run `gl init`.", "`gl init` を実行してください。");
@@ -113,20 +114,20 @@ fn labels(health: &Health) -> Check {
 fn protection(name: &'static str, stops: Option<bool>, act: &str) -> Check {
     let message = match stops {
         Some(true) => {
-            t!("GitLab stops this token from {act}.", "このトークンによる {act}は GitLab が拒否します。")
+            t!("GitLab stops this token from {act}.", "このトークンでの {act}は禁止されています。")
         }
         Some(false) => t!(
             "Branch protection does not stop this token from {act}.",
-            "このトークンによる {act}をブランチ保護は止めません。"
+            "このトークンでの {act}は、ブランチ保護で禁止されていません。"
         ),
         None => t!(
             "It is unknown whether branch protection stops this token from {act}.",
-            "このトークンによる {act}をブランチ保護が止めるかは不明です。"
+            "このトークンでの {act}が禁止されているかは確認できませんでした。"
         ),
     };
     let hint = t!(
         "Give agents a Developer's token, and allow only Maintainers under Settings > Repository > Protected branches.",
-        "エージェントには Developer のトークンを渡し、設定 > リポジトリ > 保護ブランチ で Maintainer だけを許可してください。"
+        "エージェントには Developer のトークンを渡し、「設定 > リポジトリ > 保護ブランチ」で Maintainer だけに許可してください。"
     );
     Check::new(name, Outcome::of_safeguard(stops), message, Some(hint))
 }

@@ -37,7 +37,7 @@ impl Init {
         if let Ok(labels) = &labels {
             let names = labels.join(", ");
             page.gap().text(if labels.is_empty() {
-                t!("Every label exists.", "すべてのラベルがあります。")
+                t!("Every label exists.", "必要なラベルはそろっています。")
             } else if self.dry_run {
                 t!("Labels to create: {names}", "作成予定のラベル: {names}")
             } else {

@@ -2,8 +2,8 @@
 
 use clap::{ArgGroup, Subcommand};
 use gtp_core::idd::{IssueChange, Markdown, NewIssue, StateEvent, User};
-use gtp_gitlab::{GitLab, IssueFilter, Noteable};
-use gtp_term::Exit;
+use gtp_gitlab::{Error, GitLab, IssueFilter, Noteable};
+use gtp_term::{Exit, Problem, t};
 
 use crate::config;
 use crate::context::Context;
@@ -32,7 +32,7 @@ pub(crate) enum Command {
     },
     /// Show an issue
     GetIssue(super::Issue),
-    /// List the notes of an issue, newest first
+    /// List the comments of an issue, newest first
     GetComments(super::Issue),
     /// Post an issue, marked with this node's id
     CreateIssue {
@@ -68,7 +68,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "EVENT", value_parser = input::state_event(), group = "change")]
         state_event: Option<StateEvent>,
     },
-    /// Post a note on an issue
+    /// Post a comment on an issue
     #[command(mut_group("text", input::required))]
     AddComment {
         #[command(flatten)]
@@ -105,7 +105,7 @@ impl Command {
                     Markdown::created_by(&body.read()?.unwrap_or_default(), config::node()?.id())?;
                 (new.title, new.labels) = (title, input::labels(&labels));
                 new.assignee = user(&gitlab, &assignee.unwrap_or_default())?;
-                gitlab.create_issue(&new)?
+                gitlab.create_issue(&new).map_err(|error| not_created_whole(error, context))?
             }
             Self::UpdateIssue { issue, body, add_labels, remove_labels, assignee, state_event } => {
                 let mut change = IssueChange::default();
@@ -125,6 +125,18 @@ impl Command {
     }
 }
 
-fn user(gitlab: &GitLab, name: &str) -> Result<Option<User>, gtp_gitlab::Error> {
+fn not_created_whole(error: Error, context: &Context) -> Problem {
+    let exists = matches!(error, Error::Dropped { .. });
+    let mut problem = context.explain(error);
+    if let Some(hint) = problem.hint.as_mut().filter(|_| exists) {
+        *hint += &t!(
+            " The issue exists, so do not create it again: complete it with `gl update-issue`.",
+            "イシューは作成済みです。作り直さず、`gl update-issue` で設定してください。"
+        );
+    }
+    problem
+}
+
+fn user(gitlab: &GitLab, name: &str) -> Result<Option<User>, Error> {
     (!name.is_empty()).then(|| gitlab.user_named(name)).transpose()
 }

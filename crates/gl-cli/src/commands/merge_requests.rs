@@ -13,7 +13,7 @@ use crate::words::Failure;
 #[derive(Args)]
 pub(crate) struct Mr {
     /// The merge request's number
-    #[arg(value_name = "N", value_parser = input::iid)]
+    #[arg(value_name = "N", value_parser = input::mr_iid)]
     iid: u64,
 }
 
@@ -65,7 +65,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "EVENT", value_parser = input::state_event(), group = "change")]
         state_event: Option<StateEvent>,
     },
-    /// Post a note on a merge request
+    /// Post a comment on a merge request
     #[command(mut_group("text", input::required))]
     AddMrComment {
         #[command(flatten)]
@@ -85,7 +85,9 @@ pub(crate) enum Command {
         #[arg(long)]
         unresolved: bool,
     },
-    /// Resolve a thread. The last one is refused while auto-merge is armed
+    /// Resolve a thread
+    ///
+    /// The last one is refused while auto-merge is armed.
     ResolveMrDiscussion {
         #[command(flatten)]
         mr: Mr,
@@ -100,7 +102,7 @@ pub(crate) enum Command {
         /// The branch
         name: String,
     },
-    /// Always refused, with the merge request's URL: only a person merges
+    /// Always refused: only a person merges
     MergeMr {
         #[command(flatten)]
         mr: Mr,
@@ -168,10 +170,10 @@ impl Command {
                 let url = gitlab.mr(mr.iid).map_or_else(|_| format!("!{}", mr.iid), |mr| mr.url);
                 let problem = Problem::new(t!(
                     "gl never merges. Only a person does.",
-                    "gl はマージしません。マージするのは人だけです。"
+                    "gl ではマージできません。マージは必ず人が行います。"
                 ));
                 return Err(problem
-                    .hint(t!("Ask a person to merge {url}", "人にマージを依頼してください: {url}"))
+                    .hint(t!("Ask a person to merge {url}", "権限のある人にマージを依頼してください: {url}"))
                     .into());
             }
         };

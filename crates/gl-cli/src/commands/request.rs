@@ -9,11 +9,12 @@ use serde_json::json;
 
 use super::role::{Mode, WithBody};
 use crate::context::Context;
-use crate::input;
 use crate::words::{self, Failure};
+use crate::{help, input};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    #[command(after_help = help::PLAN)]
     Plan(super::plan::Plan),
     /// Answer a worker's question, and offer the issue again
     Clarify {

@@ -41,7 +41,7 @@ impl Entry {
             ))
             .hint(t!(
                 "Correct the variable, or make the file with `gl configure`.",
-                "変数を直すか、`gl configure` でファイルを作成してください。"
+                "環境変数を修正するか、`gl configure` でファイルを作成してください。"
             )));
         }
         let label = label.unwrap_or(DEFAULT_LABEL);
@@ -53,11 +53,11 @@ impl Entry {
                     if others.is_empty() { t!("none", "なし") } else { Vec::from_iter(others).join(", ") };
                 Err(Problem::new(t!(
                     "No connections.yaml has a GitLab entry labelled \"{label}\". Labels found: {others}",
-                    "ラベル「{label}」の GitLab 接続が connections.yaml にありません。見つかったラベル: {others}"
+                    "ラベル「{label}」の接続設定が connections.yaml にありません。見つかったラベル: {others}"
                 ))
                 .hint(t!(
                     "Correct the label, or add it with `gl configure --label-conn LABEL`.",
-                    "ラベルを直すか、`gl configure --label-conn LABEL` で追加してください。"
+                    "ラベルを修正するか、`gl configure --label-conn LABEL` で追加してください。"
                 )))
             }
         }
@@ -81,7 +81,7 @@ impl Entry {
         self.label().to_lowercase() == label.trim().to_lowercase()
     }
 
-    fn label(&self) -> &str {
+    pub(super) fn label(&self) -> &str {
         filled(&self.label).unwrap_or(DEFAULT_LABEL)
     }
 

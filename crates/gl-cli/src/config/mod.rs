@@ -7,7 +7,7 @@ mod registry;
 mod save;
 mod token;
 
-use gtp_http::{Root, Token};
+use gtp_http::Token;
 use gtp_term::Problem;
 
 use connections::Entry;
@@ -16,18 +16,16 @@ pub(crate) use registry::{node, settings};
 pub(crate) use save::save_entry;
 
 pub(crate) struct Connection {
-    /// Ends in `/api/v4`.
-    pub(crate) api: Root,
-    /// Such as `group/sub/app`, not encoded.
-    pub(crate) project: String,
+    pub(crate) project: Project,
     pub(crate) token: Token,
+    pub(crate) token_source: token::Source,
 }
 
 pub(crate) fn connection(label: Option<&str>) -> Result<Connection, Problem> {
     let entry = Entry::chosen(label)?;
     let project = Project::locate(&entry)?;
-    let token = token::find(&entry, &project)?;
-    Ok(Connection { api: project.api, project: project.path, token })
+    let (token, token_source) = token::find(&entry, &project)?;
+    Ok(Connection { project, token, token_source })
 }
 
 /// The project alone, which takes no token.

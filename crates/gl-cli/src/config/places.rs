@@ -23,7 +23,7 @@ pub(super) fn connections() -> Result<Vec<PathBuf>, Problem> {
     let here = env::current_dir().map_err(|error| {
         Problem::new(t!(
             "The current directory cannot be read: {error}",
-            "カレントディレクトリを読めません: {error}"
+            "カレントディレクトリを取得できません: {error}"
         ))
     })?;
     let mut nearest = here.ancestors().map(|folder| existing(folder, &WORKSPACE_FOLDERS, CONNECTIONS));
@@ -61,7 +61,7 @@ pub(super) fn own(name: &str) -> Result<PathBuf, Problem> {
     users(name).into_iter().next().or_else(new).ok_or_else(|| {
         Problem::new(t!(
             "There is no home folder to keep {name} in.",
-            "{name} を置くホームフォルダーがありません。"
+            "{name} を置くホームディレクトリが見つかりません。"
         ))
         .hint(t!("Set HOME or USERPROFILE.", "HOME か USERPROFILE を設定してください。"))
     })

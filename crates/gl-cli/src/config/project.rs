@@ -38,7 +38,7 @@ impl Project {
         let api = root.join("api/v4").parse().map_err(|_| {
             let host = root.host();
             Problem::new(t!("{host} is not a valid host name.", "{host} は有効なホスト名ではありません。"))
-                .hint(t!("Correct the project's URL.", "プロジェクトの URL を直してください。"))
+                .hint(t!("Correct the project's URL.", "プロジェクトの URL を修正してください。"))
         })?;
         Ok(Self { api, path: remote.path_below(&root).to_owned(), root, is_entrys_choice })
     }
@@ -49,6 +49,10 @@ impl Project {
             remote.host() == self.root.host()
                 && remote.path_below(&self.root).eq_ignore_ascii_case(&self.path)
         })
+    }
+
+    pub(crate) fn tokens_page(&self) -> String {
+        self.root.join("-/user_settings/personal_access_tokens")
     }
 
     pub(crate) fn web_url(&self) -> String {

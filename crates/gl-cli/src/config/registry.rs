@@ -19,8 +19,9 @@ pub(crate) fn settings() -> Result<Settings, Problem> {
     let minutes = |key, name: Option<&str>, default| {
         let overridden = name.and_then(|name| Some((variable(name)?, name.to_owned())));
         overridden.or_else(|| registry.get(key)).map_or(Ok(default), |(text, source)| {
-            number(&text)
-                .ok_or_else(|| invalid(&source, &t!("a number of minutes, 0 or more", "0 以上の分数")))
+            number(&text).ok_or_else(|| {
+                invalid(&source, &t!("a number of minutes, 0 or more", "0 以上の数値（分単位）"))
+            })
         })
     };
     let mut settings = Settings::default();

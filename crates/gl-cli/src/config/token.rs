@@ -2,16 +2,45 @@
 
 use gtp_core::{Remote, WebRoot};
 use gtp_http::Token;
-use gtp_term::{Problem, files, t, variable};
+use gtp_term::{Problem, files, quoted, t, variable};
 
-use super::connections::{Entry, split_at_variable};
+use super::connections::{DEFAULT_LABEL, Entry, split_at_variable};
 use super::places;
 use super::project::{Project, entrys_root, entrys_url, origin};
 
 const VARIABLES: [&str; 2] = ["GITLAB_TOKEN", "GL_TOKEN"];
 const SHELL_FILES: [&str; 4] = [".bashrc", ".bash_profile", ".profile", ".zshrc"];
 
-pub(super) fn find(entry: &Entry, project: &Project) -> Result<Token, Problem> {
+/// Where a token came from, in words.
+pub(crate) struct Source {
+    pub(crate) place: String,
+    /// The end of a sentence that says how to put another there.
+    pub(crate) replace: String,
+}
+
+impl Source {
+    fn variable(name: &str) -> Self {
+        Self {
+            place: t!("the variable {name}", "環境変数 {name}"),
+            replace: t!("set {name} to it", "{name} に設定してください"),
+        }
+    }
+
+    fn entry(entry: &Entry) -> Self {
+        let place = entry.name_of("token");
+        if let Some((_, name, _)) = entry.token.as_deref().and_then(split_at_variable) {
+            let place = t!("the variable {name}, named by {place}", "{place} が参照する環境変数 {name}");
+            return Self { place, ..Self::variable(name) };
+        }
+        let mut command = "gl configure".to_owned();
+        if !entry.has_label(DEFAULT_LABEL) {
+            command += &format!(" --label-conn {}", quoted(&entry.label()));
+        }
+        Self { place, replace: t!("save it with `{command}`", "`{command}` で保存してください") }
+    }
+}
+
+pub(super) fn find(entry: &Entry, project: &Project) -> Result<(Token, Source), Problem> {
     let is_for_project = entry.token.is_some() && is_entrys_server(entry, &project.root)?;
     let own = if is_for_project { entry.expand(&entry.token)? } else { None };
     // A variable in a URL would carry a secret to the server as surely as the token does.
@@ -21,11 +50,11 @@ pub(super) fn find(entry: &Entry, project: &Project) -> Result<Token, Problem> {
         require_trust(entry, project)?;
     }
     let (token, source) = own
-        .map(|token| (token, entry.name_of("token")))
-        .or_else(|| VARIABLES.into_iter().find_map(|name| Some((variable(name)?, name.to_owned()))))
+        .map(|token| (token, Source::entry(entry)))
+        .or_else(|| VARIABLES.into_iter().find_map(|name| Some((variable(name)?, Source::variable(name)))))
         .or_else(in_shell_files)
         .ok_or_else(|| no_token(project))?;
-    parse(&token, &source)
+    Ok((parse(&token, &source.place)?, source))
 }
 
 /// The environment variables that a token may come from.
@@ -81,7 +110,7 @@ fn require_trust(entry: &Entry, project: &Project) -> Result<(), Problem> {
 }
 
 /// The token and where it stands. Agents often start without the user's shell.
-fn in_shell_files() -> Option<(String, String)> {
+fn in_shell_files() -> Option<(String, Source)> {
     let home = places::home()?;
     SHELL_FILES.into_iter().map(|name| home.join(name)).find_map(|file| {
         // A comment in an old encoding must not hide the token.
@@ -89,7 +118,13 @@ fn in_shell_files() -> Option<(String, String)> {
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         VARIABLES.into_iter().find_map(|name| {
             let token = text.lines().rev().find_map(|line| literal_assignment(line, name))?;
-            Some((token, t!("{name} in {file}", "{file} の {name}", file = file.display())))
+            let place = t!("{name} in {file}", "{file} の {name}", file = file.display());
+            Some((
+                token,
+                Source {
+                    place, replace: t!("write it in that line", "その行を書き換えてください")
+                },
+            ))
         })
     })
 }
@@ -106,7 +141,7 @@ fn no_token(project: &Project) -> Problem {
     let server = project.root.origin();
     Problem::new(t!("There is no token for {server}.", "{server} 用のトークンがありません。")).hint(t!(
         "Make one with the `api` scope at {page}, then set GITLAB_TOKEN or run `gl configure`.",
-        "{page} で `api` スコープのトークンを作り、GITLAB_TOKEN に設定するか `gl configure` を実行してください。",
-        page = project.root.join("-/user_settings/personal_access_tokens")
+        "{page} で `api` スコープのトークンを作成し、GITLAB_TOKEN に設定するか `gl configure` を実行してください。",
+        page = project.tokens_page()
     ))
 }

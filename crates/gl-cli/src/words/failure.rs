@@ -6,64 +6,78 @@ use gtp_gitlab::Error;
 use gtp_term::{Problem, t};
 
 use super::refusal::refused;
+use super::request::Request;
+use crate::config::Connection;
 
-/// Why a command failed. It exists so that `?` can put any cause into words.
-pub(crate) struct Failure(pub(crate) Problem);
+/// Why a command failed. It exists so that `?` can take any cause.
+pub(crate) enum Failure {
+    Said(Problem),
+    /// Its words depend on the connection that was used.
+    OfGitLab(Error),
+}
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self(problem)
+        Self::Said(problem)
     }
 }
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
-        Self(refused(&refusal))
+        Self::Said(refused(&refusal))
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self(failed(&error))
+        Self::OfGitLab(error)
     }
 }
 
-fn failed(error: &Error) -> Problem {
+pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
     let (message, hint) = match error {
         Error::Refused(refusal) => return refused(refusal),
+        Error::Request { cause, .. } if cause.status() == Some(401) => return rejected(cause, connection),
         Error::Request { request, cause } => {
-            (t!("{request} failed: {cause}", "{request} に失敗しました: {cause}"), after_request(cause))
+            let request = Request::of(request);
+            let (act, why) = (&request.act, reason(cause));
+            (
+                t!("Could not {act} ({why}).", "{act}に失敗しました（{why}）。"),
+                remedy(&request, cause, connection),
+            )
         }
         Error::OutcomeUnknown { request, cause } => (
             t!(
-                "The reply to {request} was lost ({cause}), and whether it took effect is unknown.",
-                "{request} の応答が失われ（{cause}）、反映されたかどうかも確認できませんでした。"
+                "The reply to the request to {act} was lost ({why}), so it may or may not have taken effect.",
+                "{act}に応答がなく（{why}）、反映されたかどうか確認できませんでした。",
+                act = Request::of(request).act,
+                why = reason(cause)
             ),
             t!(
                 "Look in GitLab before you run this again.",
-                "再実行の前に GitLab で反映の有無を確認してください。"
+                "再実行する前に、反映されているかを GitLab で確認してください。"
             ),
         ),
         Error::Dropped { url, dropped } => (
             t!(
-                "GitLab saved {url}, but left out: {dropped}",
-                "GitLab は {url} を保存しましたが、次は反映されませんでした: {dropped}",
-                dropped = dropped.join(", ")
+                "GitLab saved {url}, but did not {changes}.",
+                "{url} は保存されましたが、{changes}は反映されませんでした。",
+                changes = Vec::from_iter(dropped.iter().map(|it| change(it))).join(&t!(" or ", "、"))
             ),
             t!(
-                "Labels and assignees need the Reporter role or higher, and an assignee must be able to see the project. The issue exists, so do not create it again.",
-                "ラベルと担当者の変更には Reporter 以上のロールが必要で、担当者はプロジェクトを閲覧できる必要があります。イシューは存在するので作り直さないでください。"
+                "That needs the Reporter role or higher (`gl doctor` shows yours), and an assignee must be able to see the project.",
+                "この変更には Reporter 以上のロールが必要です（`gl doctor` で確認できます）。また、担当者にできるのはプロジェクトを閲覧できるユーザーだけです。"
             ),
         ),
         Error::NoUser(name) => (
-            t!("GitLab has no user {name}.", "GitLab にユーザー {name} がいません。"),
-            t!("Give the username that follows @.", "@ に続くユーザー名を指定してください。"),
+            t!("GitLab has no user {name}.", "GitLab にユーザー {name} が見つかりません。"),
+            t!("Give the username that follows @.", "表示名ではなく、@ に続くユーザー名を指定してください。"),
         ),
         Error::BadName(name) => (
             t!("\"{name}\" is not a name.", "「{name}」は名前として使えません。"),
             t!(
                 "Check that the argument is not an empty variable.",
-                "引数が空の変数になっていないか確認してください。"
+                "引数に空の変数を渡していないか確認してください。"
             ),
         ),
         _ => return Problem::new(error.to_string()),
@@ -71,30 +85,69 @@ fn failed(error: &Error) -> Problem {
     Problem::new(message).hint(hint)
 }
 
-fn after_request(cause: &gtp_http::Error) -> String {
-    use gtp_http::Error::{Malformed, Network, RateLimited, Status};
+/// One of the codes of `IssueChange::dropped`.
+fn change(code: &str) -> String {
+    match code.split_at_checked(1) {
+        Some(("-", "@")) => t!("remove the assignee", "担当者の解除"),
+        Some(("+", label)) => t!("add the label {label}", "ラベル {label} の追加"),
+        Some(("-", label)) => t!("remove the label {label}", "ラベル {label} の削除"),
+        Some(("@", _)) => t!("assign {code}", "{code} への割り当て"),
+        _ if code == "close" => t!("close it", "クローズ"),
+        _ => t!("reopen it", "再オープン"),
+    }
+}
+
+fn rejected(cause: &gtp_http::Error, connection: &Connection) -> Problem {
+    let (source, page, why) = (&connection.token_source, connection.project.tokens_page(), reason(cause));
+    let (place, replace) = (&source.place, &source.replace);
+    Problem::new(t!(
+        "GitLab rejected the token from {place} ({why}). It is wrong, expired or revoked.",
+        "{place} のトークンが GitLab に拒否されました（{why}）。誤っているか、期限切れか、無効化されています。"
+    ))
+    .hint(t!(
+        "Make one with the `api` scope at {page} and {replace}.",
+        "{page} で `api` スコープのトークンを作成し、{replace}。"
+    ))
+}
+
+fn reason(cause: &gtp_http::Error) -> String {
+    use gtp_http::Error::{Malformed, OtherOrigin, RateLimited, Status, TooLarge};
     match cause {
-        Status { status: 401, .. } => t!(
-            "The token is wrong, expired or revoked. Save a new one with `gl configure`, or set GITLAB_TOKEN.",
-            "トークンが誤っているか、失効しています。`gl configure` で保存し直すか GITLAB_TOKEN を設定してください。"
-        ),
+        // GitLab begins most of its messages with the status.
+        Status { status, message } | RateLimited { status, message, .. } => {
+            let words = message.strip_prefix(&format!("{status} ")).unwrap_or(message);
+            format!("HTTP {status}: {words}")
+        }
+        Malformed(detail) => t!("unexpected reply: {detail}", "想定外の応答: {detail}"),
+        TooLarge(limit) => t!("the reply is past the limit of {limit}", "応答が上限の {limit} を超過"),
+        OtherOrigin(origin) => t!("redirected to {origin}", "{origin} へのリダイレクト"),
+        other => other.to_string(),
+    }
+}
+
+fn remedy(request: &Request, cause: &gtp_http::Error, connection: &Connection) -> String {
+    use gtp_http::Error::{Malformed, Network, OtherOrigin, RateLimited, Status, TooLarge};
+    let (url, place) = (connection.project.web_url(), &connection.token_source.place);
+    match cause {
         Status { status: 403, .. } => t!(
-            "The token needs the `api` scope, and its owner a high enough role in the project.",
-            "トークンに `api` スコープが、その所有者にプロジェクトでの十分なロールが必要です。"
+            "The token from {place} lacks the `api` scope, or its owner's role is too low. `gl doctor` shows both.",
+            "{place} のトークンに `api` スコープがないか、ロールが不足しています。どちらも `gl doctor` で確認できます。"
         ),
         // The API's own 404s begin with the number. Any other comes from a web page.
-        Status { status: 404, message } if !message.starts_with("404") => not_the_api(),
-        Malformed(_) => not_the_api(),
-        Status { status: 404, .. } => t!(
-            "Check the number or name, and the project that `gl project-info` shows. GitLab also says 404 for what the token may not see.",
-            "番号や名前と、`gl project-info` が示すプロジェクトを確認してください。トークンで閲覧できないものも 404 になります。"
+        Status { status: 404, message } if !message.starts_with("404") => not_the_api(&url),
+        Malformed(_) => not_the_api(&url),
+        Status { status: 404, .. } if request.names_item => t!(
+            "Check the number or name, and that {url} is the right project. GitLab also says 404 for what the token may not see.",
+            "番号や名前が正しいか、対象のプロジェクトが {url} で合っているかを確認してください。閲覧権限がない場合も 404 になります。"
         ),
-        Status { status: ..500, .. } => {
-            t!(
-                "Correct what GitLab names, then run this again.",
-                "GitLab が示した点を直して再実行してください。"
-            )
-        }
+        Status { status: 404, .. } => t!(
+            "Check that {url} is the project's URL, and that the owner of the token from {place} is a member.",
+            "プロジェクトの URL が {url} で合っているか、{place} のトークンの所有者がメンバーかを確認してください。"
+        ),
+        Status { status: 400..500, .. } if !cause.leaves_outcome_unknown() => t!(
+            "Correct what GitLab names, then run this again.",
+            "GitLab が指摘した点を修正して、再実行してください。"
+        ),
         RateLimited { until, .. } => match until.and_then(Time::from_unix) {
             Some(at) => t!(
                 "The rate limit ends at {at}. Run this again then.",
@@ -102,20 +155,28 @@ fn after_request(cause: &gtp_http::Error) -> String {
             ),
             None => t!(
                 "This is a rate limit. Run this again in a minute.",
-                "レート制限です。1 分後に再実行してください。"
+                "レート制限に達しました。1 分ほど待って再実行してください。"
             ),
         },
         Network(_) => t!(
-            "Check the network, the proxy variables and the host that `gl project-info` shows.",
-            "ネットワーク、プロキシ設定、`gl project-info` が示すホストを確認してください。"
+            "Check that {url} can be reached from here, and any proxy variables.",
+            "この環境から {url} に接続できるか、プロキシの設定が正しいかを確認してください。"
         ),
-        _ => t!("Run this again later.", "時間をおいて再実行してください。"),
+        OtherOrigin(_) => t!(
+            "The token is not sent to another server. If GitLab has moved there, use that address in place of {url}",
+            "別のサーバーにはトークンを送りません。GitLab が移転した場合は、設定している URL（{url}）を変更してください。"
+        ),
+        TooLarge(_) => t!(
+            "Narrow the request with its options, or look in GitLab.",
+            "オプションで対象を絞り込むか、GitLab の画面で確認してください。"
+        ),
+        _ => t!("Run this again later.", "しばらく待ってから再実行してください。"),
     }
 }
 
-fn not_the_api() -> String {
+fn not_the_api(url: &str) -> String {
     t!(
-        "This is not the JSON of GitLab's API. Check the URL that `gl project-info` shows, and any sign-in proxy. If GitLab is installed under a sub-path, set GITLAB_BASE_URL.",
-        "GitLab API の JSON ではありません。`gl project-info` が示す URL と、サインイン用プロキシの有無を確認してください。GitLab がサブパスにある場合は GITLAB_BASE_URL を設定します。"
+        "This is not the JSON of GitLab's API. Check that {url} is the project's URL, and that no sign-in proxy is in the way. If GitLab is installed under a sub-path, set GITLAB_BASE_URL.",
+        "応答が GitLab API の JSON ではありません。プロジェクトの URL が {url} で合っているか、認証プロキシを経由していないかを確認してください。GitLab をサブパスで運用している場合は GITLAB_BASE_URL を設定してください。"
     )
 }

@@ -2,12 +2,13 @@
 
 mod failure;
 mod refusal;
+mod request;
 pub(crate) mod wait;
 
 use gtp_core::idd::Language;
 use gtp_term::Lang;
 
-pub(crate) use self::failure::Failure;
+pub(crate) use self::failure::{Failure, failed};
 
 /// The language of what is written to GitLab.
 pub(crate) fn language() -> Language {

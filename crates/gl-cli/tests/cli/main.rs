@@ -7,6 +7,7 @@ mod config;
 mod crash;
 mod docs;
 mod doctor;
+mod help;
 mod init;
 mod issues;
 mod lab;

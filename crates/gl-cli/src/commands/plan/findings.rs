@@ -21,7 +21,7 @@ pub(super) fn report(file: &Path, findings: &[Finding], output: &Output) -> Resu
         "Nothing was created. Problems in the plan: {count}",
         "何も作成していません。プランの問題: {count} 件"
     ))
-    .hint(t!("Correct these lines, then run this again.", "上の行を直して再実行してください。"))
+    .hint(t!("Correct these lines, then run this again.", "上記の行を修正して、再実行してください。"))
     .report();
     output.text(&Page::new(), &json!({ "applied": false, "problems": problems })).map(drop)
 }
@@ -38,7 +38,7 @@ fn message(flaw: &Flaw) -> String {
         ),
         Flaw::Commented { text } => t!(
             "YAML drops \"{text}\" as a comment. Quote the value or, if it is a comment, put a space after the #.",
-            "「{text}」は YAML のコメントとして捨てられます。値を引用符で囲むか、コメントなら # の後に空白を入れてください。"
+            "「{text}」は YAML のコメントとみなされ、無視されます。値を引用符で囲むか、コメントなら # の後に空白を入れてください。"
         ),
         Flaw::PastLimit { limit } => past(*limit),
         Flaw::UnknownKey { key, known } => t!(
@@ -48,7 +48,7 @@ fn message(flaw: &Flaw) -> String {
         ),
         Flaw::DuplicateKey { key } => t!(
             "{key} is given twice. Keep one, or start the next task with \"- \".",
-            "{key} が 2 回あります。1 つにするか、次のタスクを「- 」で始めてください。"
+            "{key} が重複しています。1 つにするか、次のタスクを「- 」で始めてください。"
         ),
         Flaw::Missing { key: "acceptance" } => t!(
             "This task has no acceptance criteria. List at least one under acceptance.",

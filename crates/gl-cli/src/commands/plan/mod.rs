@@ -58,19 +58,19 @@ impl Plan {
         if !self.dry_run {
             gitlab
                 .plant(&mut planting, new_branch, config::node()?.id(), words::language())
-                .map_err(stopped)?;
+                .map_err(|error| stopped(error, context))?;
         }
         let report = Report { plan: &plan, planting: Some(&planting), new_branch, is_written: !self.dry_run };
         Ok(report.print(&context.output)?)
     }
 }
 
-fn stopped(error: Error) -> Failure {
+fn stopped(error: Error, context: &Context) -> Failure {
     let is_unknown = matches!(error, Error::OutcomeUnknown { .. });
-    let Failure(problem) = error.into();
+    let problem = context.explain(error);
     let first = problem.hint.clone().filter(|_| !is_unknown).map(|hint| hint + " ").unwrap_or_default();
-    Failure(problem.hint(t!(
+    Failure::from(problem.hint(t!(
         "{first}Part of the plan may exist. The same command creates only what is missing.",
-        "{first}プランの一部は作成済みの可能性があります。同じコマンドで不足分だけが作成されます。"
+        "{first}プランの一部は作成済みの可能性があります。同じコマンドを再実行すると、残りだけを作成します。"
     )))
 }

@@ -17,7 +17,7 @@ fn it_makes_a_private_file_without_the_urls_credentials() {
     let said =
         printed(machine.gl(&["configure", "--url", "https://me:pw@git.test/acme/app", "--token", "s3cret"]));
     let file = machine.home.path().join(USERS);
-    assert_eq!(said, format!("Saved \"default\" in {}.", file.display()));
+    assert_eq!(said, format!("Saved \"default\" in {}.\nCheck it with `gl doctor`.", file.display()));
     assert_eq!(machine.read(USERS), format!("gitlab:\n{SAVED}"));
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(printed(machine.web_url()), URL);
