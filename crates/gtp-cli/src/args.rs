@@ -18,6 +18,14 @@ pub(crate) struct Gtp {
 }
 
 const AFTER_HELP: &str = "\
+A task is an Issue whose comments hold Records: a Contract, a Start, then a Done
+or a Stop. `gtp status` always says which comes next, and how to write it.
+
+Examples:
+  gtp init --skills
+  gtp status 42 --brief
+  gtp list
+
 Exit codes: 0 yes, 1 no, 2 could not tell.
 The token is GITHUB_TOKEN, else GH_TOKEN, else that of `gh auth token`.
 GTP_API_URL replaces https://api.github.com.";

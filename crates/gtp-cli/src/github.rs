@@ -24,9 +24,9 @@ fn token(root: &Root) -> Result<Option<Token>, Problem> {
     value.parse().map(Some).map_err(|_| {
         Problem::new(t!(
             "{name} holds characters that no token has.",
-            "{name} にトークンでは使われない文字が含まれています。"
+            "{name} に、トークンには使えない文字が含まれています。"
         ))
-        .hint(t!("Set it to the token alone.", "トークンだけを設定してください。"))
+        .hint(t!("Set it to the token alone.", "トークンの文字列だけを設定してください。"))
     })
 }
 

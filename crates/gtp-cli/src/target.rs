@@ -42,7 +42,7 @@ pub(crate) fn issue_or_number(
         ))
         .hint(t!(
             "Give https://github.com/OWNER/REPO/issues/N, OWNER/REPO#N, or N inside a clone.",
-            "https://github.com/OWNER/REPO/issues/N、OWNER/REPO#N、またはクローン内で N を指定してください。"
+            "https://github.com/OWNER/REPO/issues/N、OWNER/REPO#N、N（クローン内のみ）のいずれかの形式で指定してください。"
         ))),
     }
 }
@@ -53,7 +53,7 @@ pub(crate) fn origin() -> Result<RepoName, Problem> {
     remote.and_then(|remote| remote.path().parse().ok()).ok_or_else(|| {
         Problem::new(t!(
             "No repository was named, and there is no git remote `origin` on github.com here.",
-            "リポジトリの指定がなく、ここには github.com を指す git リモート `origin` もありません。"
+            "リポジトリが指定されておらず、github.com を指す git リモート `origin` も見つかりません。"
         ))
         .hint(t!(
             "Name it: give a full URL, or OWNER/REPO#N for an Issue.",
@@ -74,7 +74,7 @@ pub(crate) fn repository(text: &str) -> Result<RepoName, Problem> {
         ))
         .hint(t!(
             "Give OWNER/REPO, or nothing inside a clone. For one Issue, use `gtp status`.",
-            "OWNER/REPO を指定してください（クローン内では省略可）。Issue 1 件なら `gtp status` を使います。"
+            "OWNER/REPO を指定してください（クローン内では省略可）。個別の Issue を調べるには `gtp status` を使います。"
         ))),
     }
 }

@@ -15,11 +15,16 @@ use crate::report::preflight::exit_of;
 /// Four times what GitHub accepts in a comment.
 const MAX_COMMENT_MIB: u64 = 1;
 
+const EXAMPLES: &str = "Examples:
+  gtp check ../comment.md --brief
+  gtp check ../comment.md --issue 42 --brief";
+
 /// Check a comment before it is posted
 ///
 /// Exits 0 if it is a valid Carrier, 1 if not, and 2 if it cannot be read. With --issue, it also exits 1
 /// if the task would be halted, and 2 if the task would have no state.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Check {
     /// The whole comment, or - for stdin
     file: PathBuf,

@@ -19,11 +19,16 @@ use crate::report::gate::Report;
 use crate::words::no_state;
 use crate::{github, target};
 
+const EXAMPLES: &str = "Examples:
+  gtp gate 42
+  gtp gate https://github.com/acme/shop/pull/43 --authors alice,bob";
+
 /// Say whether a task's PR is ready for a person to merge
 ///
 /// Exits 0 if the task is done, or awaits the merge of its open PR; 1 if not; 2 if that could not be
 /// told. Passing permits nothing. A Markdown report is appended to $GITHUB_STEP_SUMMARY if that is set.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Gate {
     /// The URL of an Issue or a PR, OWNER/REPO#N, or N in the repository of `origin`
     #[arg(value_name = "ISSUE|PR")]

@@ -19,11 +19,16 @@ const SKILLS: &[(&str, &str)] = &[
     ("agent-team-run", include_str!("../../assets/skills/agent-team-run/SKILL.md")),
 ];
 
+const EXAMPLES: &str = "Examples:
+  gtp init
+  gtp init --skills";
+
 /// Adopt GTP: write GTP.md, and point AGENTS.md and any CLAUDE.md to it
 ///
 /// Works at the root of the git checkout, else in the current folder, and never overwrites your own text.
 /// Exits 2 if a file could not be read or written.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Init {
     /// Also install the Agent Skills under .agents/skills and .claude/skills
     #[arg(long)]
@@ -54,7 +59,7 @@ impl Init {
             if install.is_complete() && install.has_written() {
                 page.gap().text(t!(
                     "Commit these files. Then open one Issue for each task, and give an agent its URL.",
-                    "これらのファイルをコミットしてください。その後はタスクごとに Issue を1つ作り、その URL をエージェントに渡します。"
+                    "これらのファイルをコミットしてください。その後はタスクごとに Issue を 1 つ作成し、その URL をエージェントに渡します。"
                 ));
             }
             page.print()?;

@@ -13,10 +13,15 @@ use crate::report::{Unknown, list};
 use crate::words::no_state;
 use crate::{github, target};
 
+const EXAMPLES: &str = "Examples:
+  gtp list
+  gtp list acme/shop --state all --json";
+
 /// List a repository's tasks, those that need a person first
 ///
 /// Exits 0 if every Issue was read, whatever the states, and 2 if not.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct List {
     /// OWNER/REPO or a repository's URL [default: the repository of `origin`]
     repository: Option<String>,

@@ -11,11 +11,16 @@ use crate::reader::Reader;
 use crate::report::scope::Report;
 use crate::{git, target, words};
 
+const EXAMPLES: &str = "Examples:
+  gtp scope 42
+  gtp scope 42 --base origin/release";
+
 /// Compare the local changes with the Contract's scope, before a push
 ///
 /// Committed, staged, unstaged and untracked changes all count, and so do both names of a rename.
 /// Exits 0 if all are inside the scope, 1 if any is outside, and 2 if that cannot be told.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Scope {
     /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
     issue: String,
@@ -66,11 +71,11 @@ fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem 
     match &*no_state.obstacle {
         Obstacle::Failed(Query::Branch(branch), failure) if failure.kind == FailureKind::NotFound => Problem::new(t!(
             "The task's branch {branch} is not on GitHub: it is not pushed yet, or was deleted. Until it is there the task has no state, so nothing was compared.",
-            "タスクのブランチ {branch} が GitHub にありません（未 push か削除済み）。それまではタスクの状態が決まらないため、比較していません。"
+            "タスクのブランチ {branch} が GitHub にありません（未 push か削除済み）。タスクの状態を判定できないため、変更範囲は確認していません。"
         ))
         .hint(t!(
             "Push the branch, then run this again. The scope binds only from the moment a PR is opened.",
-            "ブランチを push してから再実行してください。変更範囲が問われるのは PR を開いてからです。"
+            "ブランチを push してから再実行してください。変更範囲が適用されるのは PR の作成後です。"
         )),
         _ => words::no_state::explain(issue, no_state, source),
     }
@@ -81,7 +86,7 @@ fn no_contract(verdict: &Verdict) -> Problem {
     if verdict.state == State::Unmanaged {
         Problem::new(t!(
             "{issue} has no Contract, so there is no scope.",
-            "{issue} には Contract がないため、変更範囲がありません。"
+            "{issue} には Contract がないため、変更範囲は未定義です。"
         ))
         .hint(t!(
             "Write one with `gtp draft contract`, and post it.",
@@ -90,7 +95,7 @@ fn no_contract(verdict: &Verdict) -> Problem {
     } else {
         Problem::new(t!(
             "{issue} has no single valid Contract, so its scope is unknown.",
-            "{issue} には有効な Contract が一つに定まらないため、変更範囲が分かりません。"
+            "{issue} は有効な Contract が 1 つに定まらないため、変更範囲を特定できません。"
         ))
         .hint(t!("`gtp status {issue}` says why.", "理由は `gtp status {issue}` で確認できます。"))
     }
@@ -99,18 +104,18 @@ fn no_contract(verdict: &Verdict) -> Problem {
 fn unknown_base(base: &str) -> Problem {
     Problem::new(t!(
         "\"{base}\" names no commit in this clone.",
-        "「{base}」はこのクローンのコミットを指していません。"
+        "「{base}」に該当するコミットがこのクローンにありません。"
     ))
     .hint(t!(
         "Give --base a branch, a tag or a SHA that has been fetched.",
-        "--base には取得済みのブランチ、タグ、または SHA を指定してください。"
+        "--base には fetch 済みのブランチ、タグ、SHA のいずれかを指定してください。"
     ))
 }
 
 fn not_fetched(base: &str) -> Problem {
     Problem::new(t!(
         "This clone has not fetched {base}, the repository's default branch.",
-        "リポジトリの既定ブランチ {base} が、このクローンに取得されていません。"
+        "デフォルトブランチ {base} がまだ fetch されていません。"
     ))
     .hint(t!(
         "Run `git fetch origin` (in a single-branch clone, after `git remote set-branches origin '*'`), or give --base.",
@@ -122,7 +127,7 @@ fn no_merge_base(base: &str) -> Problem {
     if git::is_shallow() {
         Problem::new(t!(
             "This clone is shallow, and lacks the commit where HEAD left {base}.",
-            "浅いクローンのため、HEAD が {base} から分かれたコミットがありません。"
+            "shallow クローンのため、HEAD と {base} の分岐点が見つかりません。"
         ))
         .hint(t!(
             "Run `git fetch --unshallow origin`.",

@@ -16,10 +16,17 @@ use crate::report::{Unknown, status_json, status_text};
 
 const MAX_SNAPSHOT_MIB: u64 = 256;
 
+const EXAMPLES: &str = "Examples:
+  gtp status 42 --brief
+  gtp status https://github.com/acme/shop/issues/42 --json
+  gtp status acme/shop#42 --save ../task.json
+  gtp status --from ../task.json";
+
 /// Say where the task of an Issue stands
 ///
 /// Exits 0 with any state, halt included, and 2 with none.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Status {
     /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
     #[arg(required_unless_present = "from", conflicts_with = "from")]
@@ -93,7 +100,7 @@ fn load(file: &Path) -> Result<Snapshot, Problem> {
             SnapshotError::OtherSchema(Some(schema)) if schema.starts_with("gtp-snapshot.") => {
                 t!(
                     "It is {schema}. Update gtp to read it.",
-                    "{schema} 形式です。読むには gtp を更新してください。"
+                    "{schema} 形式のファイルです。読み込むには gtp を更新してください。"
                 )
             }
             _ => t!(
@@ -103,7 +110,7 @@ fn load(file: &Path) -> Result<Snapshot, Problem> {
         };
         Problem::new(t!(
             "{name} is not a snapshot that gtp can read: {error}",
-            "{name} は gtp が読めるスナップショットではありません: {error}"
+            "{name} をスナップショットとして読み込めません: {error}"
         ))
         .hint(hint)
     })
@@ -112,6 +119,6 @@ fn load(file: &Path) -> Result<Snapshot, Problem> {
 fn now() -> Result<Time, Problem> {
     let seconds = SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_secs().cast_signed());
     seconds.and_then(Time::from_unix).ok_or_else(|| {
-        Problem::new(t!("The system clock is not set.", "システムの時計が設定されていません。"))
+        Problem::new(t!("The system clock is not set.", "システム時刻が正しく設定されていません。"))
     })
 }

@@ -43,7 +43,7 @@ impl Checked {
 
     pub(crate) fn unreadable(problem: &Problem) -> Self {
         let mut checked = Self::new(None, None);
-        checked.text.item(t!("Not checked: ", "検査できません: "), &problem.message).tone(Tone::Bad);
+        checked.text.item(t!("Not checked: ", "検証できません: "), &problem.message).tone(Tone::Bad);
         checked.text.text(problem.hint.as_deref().unwrap_or_default());
         checked.json["errors"] = json!([{ "code": "input_error", "message": problem.message }]);
         checked
@@ -74,7 +74,7 @@ impl Checked {
     pub(crate) fn offline(mut self) -> Self {
         self.text.text(t!(
                 "Passing offline proves nothing about the Issue: its other Records, the branch, the PR and the Evidence were not read. --issue ISSUE reads them.",
-                "オフラインの検査に通っても Issue については何も証明しません。他の Record、ブランチ、PR、Evidence は読んでいません。--issue ISSUE を付けると読みます。"
+                "確認したのは形式だけです。他の Record、ブランチ、PR、Evidence との整合性も確認するには --issue ISSUE を付けてください。"
             ));
         self
     }
@@ -138,7 +138,7 @@ impl Checked {
         let mut checked = Self::new(Some(true), Some(false));
         let verdict = t!(
             "do not post this. It would halt the Issue, and a posted Record cannot be edited.",
-            "投稿しないでください。Issue が halt になり、投稿後は編集できません。"
+            "投稿しないでください。投稿するとタスクが halt します。投稿した Record は訂正できません。"
         );
         checked.text.item(t!("Invalid: ", "形式エラー: "), verdict).tone(Tone::Bad);
         // A missing field is also judged as null. A person needs to hear of it once.
@@ -155,7 +155,10 @@ impl Checked {
             );
         }
         if flaws.len() > ERRORS_SHOWN {
-            checked.text.gap().text(t!("The JSON lists every error.", "すべてのエラーは JSON にあります。"));
+            checked
+                .text
+                .gap()
+                .text(t!("The JSON lists every error.", "残りのエラーは JSON を参照してください。"));
         }
         let error = |flaw: &Flaw| {
             let mut error = json!(flaw);

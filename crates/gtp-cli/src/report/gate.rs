@@ -3,7 +3,7 @@
 
 use gtp_core::task::gate::{Decision, Reason};
 use gtp_core::task::{PullUrl, Verdict};
-use gtp_term::{Page, Problem, Tone, escape, t};
+use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
 use super::Unknown;
@@ -30,25 +30,27 @@ impl<'a> Report<'a> {
     pub(crate) fn text(&self) -> Page {
         let mut page = Page::new();
         let (headline, tone) = self.headline();
-        page.line(headline).tone(tone).text(&self.why.message).gap();
+        page.line(headline).tone(tone);
+        let mut page = self.body(page);
+        page.gap().text(no_authority());
+        page
+    }
+
+    /// Whatever may hold someone else's words goes in the fenced block.
+    pub(crate) fn markdown(&self) -> String {
+        format!("\n### {}\n\n{}\n{}\n", self.headline().0, self.body(Page::new()).fenced(), no_authority())
+    }
+
+    /// Adds all that stands between the headline and the last line.
+    fn body(&self, mut page: Page) -> Page {
+        page.text(&self.why.message).gap();
         for (label, value) in self.fields() {
             page.field(&label, LABEL, value);
         }
         if let Some(hint) = &self.why.hint {
             page.heading(t!("What to do next", "次にすること")).item("  ", hint);
         }
-        page.gap().text(no_authority());
         page
-    }
-
-    /// Whatever may hold someone else's words goes in a fenced block, where GitHub renders no link,
-    /// image, mention or HTML. Each line there begins with our own label, so none can close the fence.
-    pub(crate) fn markdown(&self) -> String {
-        let why = [(t!("Reason", "理由"), self.why.message.clone())];
-        let next = self.why.hint.clone().map(|hint| (t!("Next", "対処"), hint));
-        let fields = why.into_iter().chain(next).chain(self.fields());
-        let lines = String::from_iter(fields.map(|(label, value)| format!("{label}: {}\n", escape(&value))));
-        format!("\n### {}\n\n```text\n{lines}```\n\n{}\n", self.headline().0, no_authority())
     }
 
     pub(crate) fn json(&self) -> Value {
@@ -98,14 +100,14 @@ impl<'a> Report<'a> {
             Ok(decision) => decision,
             Err(unknown) => {
                 let unread = unknown.issue_url.as_ref().unwrap_or(&unknown.resource);
-                return vec![(t!("Unread", "未読"), unread.clone())];
+                return vec![(t!("Unread", "対象"), unread.clone())];
             }
         };
         let mut fields = Vec::from_iter(self.pr.map(|pr| ("PR".to_owned(), pr.to_string())));
         fields.extend(decision.head_sha().map(|sha| ("Head".to_owned(), sha.to_string())));
         for task in &decision.tasks {
             fields.push(("Issue".to_owned(), format!("{} ({})", task.issue.url, task.state)));
-            fields.push((t!("Title", "題名"), task.issue.title.clone()));
+            fields.push((t!("Title", "タイトル"), task.issue.title.clone()));
             fields.extend(task.contract.as_ref().map(|it| (t!("Goal", "目的"), it.content.goal.to_string())));
             if matches!(decision.reason, Reason::Halted | Reason::CheckPending) {
                 fields.push((t!("See", "参照"), task.primary_url()));
@@ -123,7 +125,7 @@ impl<'a> Report<'a> {
 fn no_authority() -> String {
     t!(
         "The gate permits nothing. A person decides whether to merge.",
-        "ゲートは何も許可しません。マージは人が判断します。"
+        "この判定はマージの許可ではありません。マージするかどうかは人が判断します。"
     )
 }
 
@@ -133,14 +135,14 @@ fn explain(decision: &Decision) -> Problem {
     let Some(task) = decision.tasks.first() else {
         let none = Problem::new(t!(
             "No task in force has a Start that names the branch {branch}.",
-            "ブランチ {branch} を Start で宣言している有効なタスクはありません。"
+            "ブランチ {branch} を Start で宣言している有効なタスクがありません。"
         ));
         return if decision.passes() {
             none
         } else {
             none.hint(t!(
                 "Post a Contract and a Start on an Issue, then open a PR from that Start's new branch. If PRs need no task here, pass --allow-unmanaged.",
-                "Issue に Contract と Start を投稿し、その Start の新しいブランチから PR を開いてください。タスクのない PR を認めるなら --allow-unmanaged を指定します。"
+                "Issue に Contract と Start を投稿し、その Start の新しいブランチから PR を作成してください。タスクのない PR を認める場合は --allow-unmanaged を指定します。"
             ))
         };
     };
@@ -158,17 +160,17 @@ fn explain(decision: &Decision) -> Problem {
             ),
             t!(
                 "A Stop posted now does not free this PR. Close it, stop the unfinished tasks, and go on in a new Issue from a branch with a new name.",
-                "今から Stop を投稿してもこの PR は通りません。PR を閉じ、未完了のタスクを Stop し、新しい Issue と新しい名前のブランチで続けてください。"
+                "今から Stop を投稿してもこの PR はゲートを通過できません。PR をクローズし、未完了のタスクに Stop を投稿したうえで、新しい Issue と新しい名前のブランチで続けてください。"
             ),
         ),
         Reason::ForkPr => (
             t!(
                 "This PR is from a fork. Its branch only shares the name {branch} with the task's.",
-                "この PR はフォークからのものです。ブランチ名 {branch} がタスクのものと同じなだけです。"
+                "この PR はフォークからのものです。ブランチ名 {branch} は同じですが、タスクのブランチではありません。"
             ),
             t!(
                 "Do not merge it for this task. A task's PR comes from the branch in the task's own repository.",
-                "このタスクの PR としてはマージしないでください。タスクの PR は同じリポジトリのブランチから開きます。"
+                "このタスクの PR としてはマージしないでください。タスクの PR は同じリポジトリのブランチから作成します。"
             ),
         ),
         Reason::OtherPr => (
@@ -179,21 +181,21 @@ fn explain(decision: &Decision) -> Problem {
             ),
             t!(
                 "Close this PR. Further work needs a new Issue and a branch with a new name.",
-                "この PR は閉じてください。追加の作業には新しい Issue と新しい名前のブランチが必要です。"
+                "この PR はクローズしてください。追加の作業には新しい Issue と新しい名前のブランチが必要です。"
             ),
         ),
         Reason::PrClosed => (
-            t!("The PR is closed and was not merged.", "PR はマージされずに閉じられています。"),
+            t!("The PR is closed and was not merged.", "PR はマージされずにクローズされています。"),
             t!("Reopen the PR, or post a Stop.", "PR を再オープンするか、Stop を投稿してください。"),
         ),
         Reason::NoDone if task.pull.is_some() => (
             t!(
                 "No Done is posted. A merge now would halt the task for good.",
-                "Done が未投稿です。今マージするとタスクは完了できなくなります。"
+                "Done が未投稿です。今マージすると、このタスクは完了できなくなります。"
             ),
             t!(
                 "When review is over and the checks pass, post the Done that `gtp draft done {issue}` writes. Then run this again.",
-                "レビューが終わりチェックが通ったら、`gtp draft done {issue}` で作った Done を投稿し、もう一度実行してください。",
+                "レビューが終わりチェックが通ったら、`gtp draft done {issue}` で作った Done を投稿し、再実行してください。",
                 issue = task.issue.url
             ),
         ),

@@ -19,7 +19,7 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
     page.text(survey.repository.name.as_str()).tone(Tone::Strong);
     page.text(t!(
         "Listed: {listed}. Need a person: {urgent}. Issues with no Record: {unmanaged}.",
-        "一覧: {listed} 件。人の対応が必要: {urgent} 件。Record のない Issue: {unmanaged} 件。",
+        "タスク {listed} 件（うち要対応 {urgent} 件）、Record のない Issue {unmanaged} 件",
         listed = survey.tasks.len(),
         unmanaged = survey.unmanaged
     ));
@@ -45,7 +45,7 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
             "  ",
             t!(
                 "Any state above may have changed while it was being read.",
-                "上の状態は、読み取り中に変化した可能性があります。"
+                "上記の状態は、読み取り中に変わった可能性があります。"
             ),
         );
         page.item("  ", problem.hint.unwrap_or_default());
@@ -55,9 +55,9 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
 
 fn heading(group: Group) -> (String, Tone) {
     match group {
-        Group::Halted => (t!("Halted", "停止が必要（halt）"), Tone::Bad),
+        Group::Halted => (t!("Halted", "要確認（halt）"), Tone::Bad),
         Group::Unreadable => (t!("Could not be read", "読み取り不可"), Tone::Caution),
-        Group::AwaitingMerge => (t!("Awaiting a person's merge", "人のマージ待ち"), Tone::Good),
+        Group::AwaitingMerge => (t!("Awaiting a person's merge", "マージ待ち"), Tone::Good),
         Group::UnderWay => (t!("Under way", "進行中"), Tone::Strong),
         _ => (t!("Ended", "終了"), Tone::Strong),
     }

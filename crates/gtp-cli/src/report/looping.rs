@@ -91,7 +91,7 @@ impl Entry {
             ),
             Outcome::Ended { progress: Some(false), .. } => t!(
                 "The runner made no progress. Read its output before you launch it again.",
-                "ランナーによる進捗はありません。再実行の前に出力を確認してください。"
+                "ランナーを実行しましたが、タスクは進んでいません。再実行する前に出力を確認してください。"
             ),
             Outcome::Ended { status, .. } if !status.success() => {
                 t!("The runner failed. Read its output.", "ランナーが失敗しました。出力を確認してください。")
@@ -99,7 +99,7 @@ impl Entry {
             Outcome::Ended { after: Some(Ok(verdict)), .. } => state::next_step(verdict),
             Outcome::Ended { .. } => t!(
                 "Check the work yourself: an exit code of 0 proves nothing.",
-                "結果を自分で確認してください。終了コード 0 は何も証明しません。"
+                "作業結果を直接確認してください。終了コードが 0 でも、作業が完了したとは限りません。"
             ),
         }
     }
@@ -155,7 +155,7 @@ impl Entry {
                 page.field(
                     "GitHub",
                     LABEL,
-                    now.unwrap_or_else(|| t!("no GTP task to read", "読み取る GTP タスクなし")),
+                    now.unwrap_or_else(|| t!("no GTP task to read", "対応する GTP タスクなし")),
                 );
             }
             _ => {}

@@ -51,8 +51,7 @@ pub(crate) fn explain(page: &mut Page, preflight: &Preflight, issue: &IssueUrl, 
 }
 
 pub(crate) fn cannot_tell(page: &mut Page, unknown: &Unknown) {
-    page.item(t!("Do not post yet: ", "まだ投稿しないでください: "), &unknown.problem.message)
-        .tone(Tone::Bad);
+    page.item(t!("Do not post yet: ", "投稿は保留: "), &unknown.problem.message).tone(Tone::Bad);
     if let Some(hint) = &unknown.problem.hint {
         page.heading(put_right()).item("  ", hint);
     }
@@ -62,14 +61,14 @@ fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) 
     let why = match halted_already {
         Some(_) => t!(
             "the task is halted already, and only a valid Stop may follow.",
-            "タスクはすでに halt です。投稿できるのは有効な Stop だけです。"
+            "タスクはすでに halt しています。投稿できるのは有効な Stop だけです。"
         ),
         None => t!(
             "the task would halt, and a posted Record cannot be corrected.",
-            "タスクが halt になり、投稿後の Record は訂正できません。"
+            "投稿するとタスクが halt します。投稿した Record は訂正できません。"
         ),
     };
-    page.item(t!("Do not post: ", "投稿しないでください: "), why).tone(Tone::Bad);
+    page.item(t!("Do not post: ", "投稿不可: "), why).tone(Tone::Bad);
     status_text::list_faults(page, verdict);
 
     page.heading(put_right());
@@ -90,5 +89,5 @@ fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) 
 }
 
 fn put_right() -> String {
-    t!("How to put it right", "直し方")
+    t!("How to put it right", "対処方法")
 }

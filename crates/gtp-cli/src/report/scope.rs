@@ -83,7 +83,7 @@ impl Report<'_> {
         let elsewhere = branches.filter(|(task, here)| task.as_str() != *here).map(|(task, here)| {
             t!(
                 "These are the changes on {here}, but the task's branch is {task}.",
-                "これは {here} 上の変更ですが、タスクのブランチは {task} です。"
+                "確認したのは {here} の変更ですが、タスクのブランチは {task} です。"
             )
         });
         closed.into_iter().chain(elsewhere)
@@ -91,18 +91,18 @@ impl Report<'_> {
 
     fn remedy(&self, page: &mut Page) {
         let at = short(&self.merge_base);
-        page.heading(t!("A PR with these paths halts the task. To put it right:", "これらのパスを含む PR はタスクを halt にします。直し方:"))
+        page.heading(t!("A PR with these paths halts the task. To put it right:", "このまま PR に含めるとタスクが halt します。対処方法:"))
             .item("- ", t!(
                 "Move an untracked file away, or have git ignore it.",
                 "未追跡のファイルは、別の場所へ移すか git の無視対象にします。"
             ))
             .item("- ", t!(
                 "For any other, keep a copy if you need one, run `git restore --source={at} --staged --worktree -- PATH` at the top of the checkout, and commit.",
-                "それ以外は、必要なら控えを取り、チェックアウトの最上位で `git restore --source={at} --staged --worktree -- PATH` を実行してコミットします。"
+                "それ以外は、必要に応じてバックアップを取り、リポジトリのルートで `git restore --source={at} --staged --worktree -- PATH` を実行してコミットします。"
             ))
             .item("- ", t!(
                 "If the work needs them, open a new Issue with a wider scope and stop this one (`gtp draft stop`). A Contract cannot be edited.",
-                "作業に必要な変更なら、より広い変更範囲で新しい Issue を作り、この Issue は止めます（`gtp draft stop`）。Contract は編集できません。"
+                "作業に必要な変更なら、変更範囲を広げた新しい Issue を作成し、この Issue には Stop を投稿します（`gtp draft stop`）。Contract は編集できません。"
             ));
     }
 }

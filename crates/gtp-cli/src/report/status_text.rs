@@ -73,14 +73,18 @@ pub(crate) fn tone(state: State) -> Tone {
 fn head(state: &str, tone: Tone, stop_work: &str, action: &str, reason: &str, url: &str) -> Page {
     let mut page = Page::new();
     page.line(t!("State: {state}", "状態: {state}")).tone(tone);
-    page.line(t!("Must work stop: {stop_work}", "停止要否: {stop_work}"));
-    page.line(t!("Next action: {action}", "次の行動: {action}"));
-    page.line(t!("Reason: {reason}", "理由: {reason}"));
+    // These wrap only on a terminal, so a script always reads six lines.
+    page.item(t!("Must work stop: ", "停止要否: "), stop_work);
+    page.item(t!("Next action: ", "次の行動: "), action);
+    page.item(t!("Reason: ", "理由: "), reason);
     page.line(t!("First URL: {url}", "最初のURL: {url}"));
-    page.line(t!(
-        "Authority: none. This report permits no change, completion or merge.",
-        "非許可表示: この出力は変更・完了・マージのいずれも許可しません。"
-    ));
+    page.item(
+        t!("Authority: ", "非許可表示: "),
+        t!(
+            "none. This report permits no change, completion or merge.",
+            "この出力は変更・完了・マージのいずれも許可しません。"
+        ),
+    );
     page
 }
 
@@ -88,7 +92,7 @@ fn replay_note(page: &mut Page, source: Option<Provenance>) {
     if let Some(Provenance::Replay { taken_at }) = source {
         let note = t!(
             "This is a replay of facts saved at {taken_at}. GitHub was not read.",
-            "{taken_at} に保存した事実の再生（replay）です。GitHub は読んでいません。"
+            "{taken_at} に保存したスナップショットによる判定です。GitHub は参照していません。"
         );
         page.gap().text(note).tone(Tone::Caution);
     }
@@ -127,7 +131,7 @@ fn progress(page: &mut Page, verdict: &Verdict) {
     let done = verdict.done.as_ref().map(|it| {
         t!(
             "{by} claims that {sha} is finished",
-            "{by} がコミット {sha} の完了を申告",
+            "{by} がコミット {sha} で完了を報告",
             by = by(it),
             sha = words::short(&it.content.head_sha)
         )
@@ -141,18 +145,18 @@ fn progress(page: &mut Page, verdict: &Verdict) {
         ("Contract", contract, t!("defines the task", "タスクの定義")),
         ("Start", start, t!("names the branch", "ブランチの宣言")),
         ("PR", verdict.pr().map(ToString::to_string), t!("holds the change", "変更の提出")),
-        ("Done", done, t!("claims completion, with Evidence", "Evidence 付きの完了申告")),
+        ("Done", done, t!("claims completion, with Evidence", "Evidence 付きの完了報告")),
         ("Merge", merged, t!("by a person", "人によるマージ")),
     ];
 
-    page.heading(t!("Progress", "進み具合"));
+    page.heading(t!("Progress", "進捗"));
     // A task that is halted or stopped is not waiting for its later steps, and they may not have been read.
     let is_under_way = matches!(verdict.state, State::Ready | State::InProgress);
     for (name, fact, purpose) in &steps {
         match fact {
             Some(fact) => page.field(&format!("[x] {name}"), STEP, fact),
             None if is_under_way => {
-                page.field(&format!("[ ] {name}"), STEP, t!("not yet ({purpose})", "未了（{purpose}）"))
+                page.field(&format!("[ ] {name}"), STEP, t!("not yet ({purpose})", "未完了（{purpose}）"))
             }
             None => continue,
         };
@@ -208,12 +212,12 @@ fn faults(page: &mut Page, verdict: &Verdict) {
         return;
     }
     page.heading(match verdict.state {
-        State::Halt => t!("What went wrong", "何が起きたか"),
-        _ => t!("Faults that the Stop left behind", "Stop より前にあった問題"),
+        State::Halt => t!("What went wrong", "問題の内容"),
+        _ => t!("Faults that the Stop left behind", "Stop の前に起きていた問題"),
     });
     list_faults(page, verdict);
     if let Some(outlook) = verdict.outlook() {
-        page.heading(t!("Can this Issue be saved?", "この Issue は立て直せるか"))
+        page.heading(t!("Can this Issue be saved?", "この Issue で続行できるか"))
             .item("  ", state::outlook(outlook));
     }
 }
@@ -254,6 +258,6 @@ fn notices(page: &mut Page, verdict: &Verdict) {
 
 fn more_in_json(page: &mut Page, total: usize) {
     if let Some(more @ 1..) = total.checked_sub(FAULTS_SHOWN) {
-        page.item("    ", t!("… and {more} more in the JSON", "… ほか {more} 件は JSON にあります"));
+        page.item("    ", t!("… and {more} more in the JSON", "… ほか {more} 件（JSON を参照）"));
     }
 }

@@ -28,7 +28,7 @@ pub(crate) fn describe(cause: &Cause) -> String {
         Cause::StartNeedsOneContract { contracts, .. } => {
             t!(
                 "A Start needs exactly one Contract before it, and there are {contracts}.",
-                "Start の前には Contract がちょうど 1 つ必要ですが、{contracts} 件です。"
+                "Start の前には Contract が 1 件だけ必要ですが、実際は {contracts} 件です。"
             )
         }
         Cause::DoneBeforeStart => t!(
@@ -54,34 +54,37 @@ pub(crate) fn describe(cause: &Cause) -> String {
         Cause::PrNotAfterStart { created_at, .. } => {
             t!(
                 "The branch has a PR from {created_at}, which is not after the Start.",
-                "このブランチの PR は {created_at} に作成されており、Start より後ではありません。"
+                "このブランチの PR は、Start と同時かそれより前（{created_at}）に作成されています。"
             )
         }
         Cause::SeveralPrs { count, .. } => t!(
             "The branch has {count} PRs, closed ones included. A task has one.",
-            "このブランチには PR が {count} 件あります（閉じたものを含む）。1 タスクに PR は 1 つです。"
+            "このブランチには PR が {count} 件あります（クローズ済みを含む）。PR はタスクごとに 1 つだけです。"
         ),
         Cause::OutOfScope { paths, .. } => t!(
             "The PR changes paths outside the scope: {paths}",
-            "PR が変更範囲外のパスを変更しています: {paths}",
+            "PR に変更範囲外のパスが含まれています: {paths}",
             paths = some_of(paths)
         ),
         Cause::SuccessorIsSelf => {
-            t!("The Stop's successor is this Issue itself.", "Stop の後継がこの Issue 自身です。")
+            t!("The Stop's successor is this Issue itself.", "Stop の引き継ぎ先がこの Issue 自身です。")
         }
         Cause::SuccessorIsPr => {
-            t!("The Stop's successor is a PR, not an Issue.", "Stop の後継が Issue ではなく PR です。")
+            t!("The Stop's successor is a PR, not an Issue.", "Stop の引き継ぎ先が Issue ではなく PR です。")
         }
         Cause::SuccessorInOtherRepository => {
-            t!("The Stop's successor is in another repository.", "Stop の後継が別のリポジトリにあります。")
+            t!(
+                "The Stop's successor is in another repository.",
+                "Stop の引き継ぎ先が別のリポジトリにあります。"
+            )
         }
         Cause::SuccessorTooOld => t!(
             "The Stop's successor is older than this Issue, or just as old.",
-            "Stop の後継が、この Issue より後に作られたものではありません。"
+            "Stop の引き継ぎ先が、この Issue と同時かそれより前に作成されています。"
         ),
         Cause::SuccessorAfterStop => t!(
             "The successor was opened after the Stop that names it.",
-            "後継の Issue が Stop より後に作られています。"
+            "引き継ぎ先の Issue が Stop より後に作成されています。"
         ),
         Cause::EvidenceKeys { missing, unknown, .. } => {
             let list = |ids: &[_]| if ids.is_empty() { t!("none", "なし") } else { some_of(ids) };
@@ -95,13 +98,13 @@ pub(crate) fn describe(cause: &Cause) -> String {
         Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Check, .. } => {
             t!(
                 "{condition} needs a Check Run, but the Done gives a file.",
-                "{condition} には Check Run が必要ですが、Done はファイルを示しています。"
+                "{condition} には Check Run が必要ですが、Done にはファイルが指定されています。"
             )
         }
         Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Artifact, .. } => {
             t!(
                 "{condition} needs a file, but the Done gives a Check Run.",
-                "{condition} にはファイルが必要ですが、Done は Check Run を示しています。"
+                "{condition} にはファイルが必要ですが、Done には Check Run が指定されています。"
             )
         }
         Cause::EvidenceFromOtherRepository { condition, .. } => t!(
@@ -124,14 +127,14 @@ pub(crate) fn describe(cause: &Cause) -> String {
         Cause::HeadMoved { claimed, actual, .. } => {
             t!(
                 "The Done claims the commit {claimed}, but the PR is at {actual}.",
-                "Done が申告したコミットは {claimed} ですが、PR の先頭は {actual} です。",
+                "Done が報告したコミットは {claimed} ですが、PR の最新コミットは {actual} です。",
                 claimed = short(claimed),
                 actual = short(actual)
             )
         }
         Cause::EvidenceOfOtherCommit { condition, claimed, actual, .. } => t!(
             "The Evidence for {condition} is of the commit {actual}, but the Done claims {claimed}.",
-            "{condition} の Evidence はコミット {actual} のものですが、Done の申告は {claimed} です。",
+            "{condition} の Evidence はコミット {actual} のものですが、Done が報告したのは {claimed} です。",
             actual = short(actual),
             claimed = short(claimed)
         ),
@@ -145,7 +148,7 @@ pub(crate) fn describe(cause: &Cause) -> String {
         ),
         Cause::MergedAfterStop { merged_at, .. } => t!(
             "The task was stopped, and its PR was merged later, at {merged_at}.",
-            "タスクの Stop 後、{merged_at} に PR がマージされました。"
+            "Stop の後、{merged_at} に PR がマージされました。"
         ),
         Cause::RecordAfterStop { .. } => t!(
             "A Record comes after the Stop that ended the task.",
@@ -189,7 +192,7 @@ pub(crate) fn notice(kind: NoticeKind) -> String {
             "オーナー・メンバー・コラボレーター以外による Record があります。有効とする投稿者は --authors で指定できます。"
         ),
         NoticeKind::PrClosed => {
-            t!("The PR is closed and was not merged.", "PR はマージされずに閉じられています。")
+            t!("The PR is closed and was not merged.", "PR はマージされずにクローズされています。")
         }
         NoticeKind::BaseNotDefault => t!(
             "The PR does not target the default branch.",
@@ -197,7 +200,7 @@ pub(crate) fn notice(kind: NoticeKind) -> String {
         ),
         NoticeKind::CommentsMissing => t!(
             "GitHub counts more comments than it lists. A Record by an account that GitHub hides would not be seen.",
-            "GitHub が数えるコメント数より一覧が少なくなっています。GitHub が非表示にしたアカウントの Record は見えません。"
+            "取得できたコメントが GitHub の示す件数より少なくなっています。GitHub が非表示にしたアカウントの Record は読み取れません。"
         ),
         _ => kind.to_string(),
     }

@@ -30,9 +30,12 @@ fn wording(flaw: &Flaw) -> (String, String) {
     let url = |form: &str| {
         let fix = t!(
             "write https://github.com/OWNER/REPO/{form} and nothing more",
-            "https://github.com/OWNER/REPO/{form} の形だけを書いてください"
+            "https://github.com/OWNER/REPO/{form} の形式で、余分なものを付けずに書いてください"
         );
-        (t!("{path} is not a canonical URL of the right kind", "{path} が所定の正規 URL ではありません"), fix)
+        (
+            t!("{path} is not a canonical URL of the right kind", "{path} が所定の形式の URL ではありません"),
+            fix,
+        )
     };
     let one_of = |choices: &str| {
         (
@@ -97,7 +100,7 @@ fn wording(flaw: &Flaw) -> (String, String) {
             layout(),
         ),
         Rule::Json(complaint) => (
-            t!("the JSON is broken: {complaint}", "JSON が壊れています: {complaint}"),
+            t!("the JSON is broken: {complaint}", "JSON の構文が不正です: {complaint}"),
             t!(
                 "write one strict JSON object: straight double quotes, no comment, no trailing comma",
                 "厳密な JSON オブジェクトを 1 つ書いてください（半角の二重引用符、コメントと末尾カンマは不可）"
@@ -191,7 +194,7 @@ fn wording(flaw: &Flaw) -> (String, String) {
             ),
         ),
         Rule::NoSuccessor => (
-            t!("an abandoned task has no successor", "abandoned のタスクに後継は指定できません"),
+            t!("an abandoned task has no successor", "abandoned のタスクに引き継ぎ先は指定できません"),
             t!("write null", "null と書いてください"),
         ),
         other => (format!("{path}: {}", other.code()), layout()),

@@ -7,7 +7,7 @@ pub(crate) fn not_proven(verdict: Option<&Verdict>) -> Vec<String> {
     let Some(verdict) = verdict else {
         return vec![t!(
             "Anything about the task: it could not be read.",
-            "タスクに関するすべて（読み取れませんでした）。"
+            "タスクに関する一切の事項（読み取れなかったため）。"
         )];
     };
     let first = match verdict.state {
@@ -32,7 +32,7 @@ pub(crate) fn not_proven(verdict: Option<&Verdict>) -> Vec<String> {
         first,
         t!(
             "Code quality, who really acted, and that no comment was deleted.",
-            "コードの品質、実際に操作した主体、コメントが削除されていないこと。"
+            "コードの品質、実際の操作者、コメントが削除されていないこと。"
         ),
     ]
 }
@@ -41,7 +41,7 @@ pub(crate) fn of_evidence() -> [String; 2] {
     [
         t!(
             "A Check Run shows that something succeeded on a commit, not what it tested.",
-            "Check Run が示すのはそのコミットでの成功だけで、何を検査したかは示しません。"
+            "Check Run が示すのはそのコミットでの成功だけで、何を検証したかは示しません。"
         ),
         t!(
             "An artifact shows that a file exists at a commit, not that its content is true.",

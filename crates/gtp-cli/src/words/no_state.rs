@@ -12,7 +12,7 @@ pub(crate) fn give_the_issue() -> String {
 
 pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem {
     let resource = &no_state.resource;
-    let again = || t!("Run this again in a moment.", "少し待ってから、もう一度実行してください。");
+    let again = || t!("Run this again in a moment.", "少し待ってから、再実行してください。");
     let (message, hint) = match &*no_state.obstacle {
         Obstacle::Failed(query, failure) => {
             let has_token = matches!(source, Provenance::Live { has_token: true });
@@ -24,7 +24,7 @@ pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) 
         Obstacle::NotRead(_) => (
             t!(
                 "The saved facts do not include {resource}.",
-                "保存された事実に {resource} が含まれていません。"
+                "スナップショットに {resource} が含まれていません。"
             ),
             t!(
                 "Save the snapshot again, with the same --authors as now.",
@@ -43,7 +43,7 @@ pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) 
             give_the_issue(),
         ),
         Obstacle::Transferred(to) => (
-            t!("The Issue was transferred to {to}.", "この Issue は {to} に移動されました。"),
+            t!("The Issue was transferred to {to}.", "この Issue は {to} に転送されました。"),
             t!(
                 "Use that URL. A task does not carry over to another repository.",
                 "その URL を指定してください。タスクは別のリポジトリには引き継がれません。"
@@ -68,7 +68,7 @@ pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) 
             ),
             t!(
                 "Run this again. If the PR is closed it will not catch up: put the branch back, or post a Stop.",
-                "もう一度実行してください。閉じた PR は追従しないので、その場合はブランチを戻すか Stop を投稿します。"
+                "再実行してください。クローズ済みの PR はブランチに追従しないので、その場合はブランチを戻すか Stop を投稿します。"
             ),
         ),
         Obstacle::NoCompletionTime => (
@@ -99,7 +99,7 @@ fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -
         Query::Issue(number) | Query::Comments(number) if *number == issue.number => (
             t!(
                 "The repository has no Issue {number} that can be read (404).",
-                "このリポジトリに読み取れる Issue {number} がありません（404）。"
+                "このリポジトリに Issue {number} が見つかりません（404）。"
             ),
             t!(
                 "Check the number. The Issue may also have been deleted.",
@@ -109,17 +109,17 @@ fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -
         Query::Elsewhere(_, inner) if matches!(**inner, Query::Issue(_)) => (
             t!(
                 "The successor {resource} was not found (404).",
-                "後継の {resource} が見つかりません（404）。"
+                "引き継ぎ先の {resource} が見つかりません（404）。"
             ),
             t!(
                 "This will not go away: a successor must be an Issue of the task's own repository.",
-                "再実行しても解消しません。後継にできるのは同じリポジトリの Issue だけです。"
+                "再実行しても解消しません。引き継ぎ先にできるのは同じリポジトリの Issue だけです。"
             ),
         ),
         Query::Issue(_) => (
             t!(
                 "The successor {resource} was not found (404).",
-                "後継の {resource} が見つかりません（404）。"
+                "引き継ぎ先の {resource} が見つかりません（404）。"
             ),
             t!(
                 "This may never go away: a Stop must name an Issue that exists already.",
@@ -133,7 +133,7 @@ fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -
             ),
             t!(
                 "This may never go away by itself. Push the branch, or post a Stop to end the task.",
-                "自然には解消しない可能性があります。ブランチを push するか、Stop を投稿してタスクを終了してください。"
+                "待っても解消しない可能性があります。ブランチを push するか、Stop を投稿してタスクを終了してください。"
             ),
         ),
         _ => (
@@ -170,17 +170,17 @@ pub(crate) fn no_pull(url: &PullUrl, failure: &ReadFailure, has_token: bool) -> 
 fn no_repository(resource: &str, has_token: bool) -> Problem {
     let message = t!(
         "The repository {resource} does not exist, or is private (404).",
-        "リポジトリ {resource} は存在しないか、非公開（private）です（404）。"
+        "リポジトリ {resource} は存在しないか、非公開です（404）。"
     );
     Problem::new(message).hint(if has_token {
         t!(
             "Check the name, and that the token may read this repository.",
-            "名前と、トークンがこのリポジトリを読めることを確認してください。"
+            "リポジトリ名が正しいか、トークンに読み取り権限があるかを確認してください。"
         )
     } else {
         t!(
             "Check the name. For a private repository, set GITHUB_TOKEN or run `gh auth login`.",
-            "名前を確認してください。非公開なら GITHUB_TOKEN を設定するか `gh auth login` を実行します。"
+            "リポジトリ名を確認してください。非公開の場合は GITHUB_TOKEN を設定するか `gh auth login` を実行します。"
         )
     })
 }
@@ -206,10 +206,10 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
         ),
         FailureKind::RateLimited => {
             let wait = match failure.retry_at {
-                Some(at) => t!("Run this again after {at}.", "{at} 以降にもう一度実行してください。"),
+                Some(at) => t!("Run this again after {at}.", "{at} 以降に再実行してください。"),
                 None => t!(
                     "Wait a minute or more, then run this again.",
-                    "1 分以上待ってから、もう一度実行してください。"
+                    "1 分以上待ってから、再実行してください。"
                 ),
             };
             let hint = if has_token {
@@ -217,7 +217,7 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
             } else {
                 t!(
                     "{wait} Setting GITHUB_TOKEN raises the limit.",
-                    "{wait}GITHUB_TOKEN を設定すると上限が上がります。"
+                    "{wait}GITHUB_TOKEN を設定すると上限が緩和されます。"
                 )
             };
             (
@@ -235,7 +235,7 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
             ),
             t!(
                 "Check the network, the proxy variables and GTP_API_URL, then run this again.",
-                "ネットワーク、プロキシ設定、GTP_API_URL を確認して、もう一度実行してください。"
+                "ネットワーク、プロキシ設定、GTP_API_URL を確認して、再実行してください。"
             ),
         ),
         _ => (
@@ -243,7 +243,7 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
                 "{resource} could not be read whole ({failure}).",
                 "{resource} を完全には読み取れませんでした（{failure}）。"
             ),
-            t!("Run this again later.", "時間をおいて、もう一度実行してください。"),
+            t!("Run this again later.", "時間をおいて、再実行してください。"),
         ),
     };
     Problem::new(message).hint(hint)

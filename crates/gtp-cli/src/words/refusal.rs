@@ -38,7 +38,7 @@ fn explain(refusal: &Refusal, verdict: &Verdict, runs: &[CheckRun]) -> Problem {
     let give_path = |id| {
         t!(
             "Give its path from the repository's root: --evidence {id}=PATH",
-            "リポジトリのルートからのパスを指定してください: --evidence {id}=PATH"
+            "リポジトリのルートからの相対パスを指定してください: --evidence {id}=PATH"
         )
     };
     let (message, hint) = match refusal {
@@ -53,12 +53,12 @@ fn explain(refusal: &Refusal, verdict: &Verdict, runs: &[CheckRun]) -> Problem {
         }
         Refusal::OfferedTwice(id) => (
             t!("--evidence names {id} more than once.", "--evidence で {id} が複数回指定されています。"),
-            t!("A condition has one piece of Evidence.", "1 つの条件に Evidence は 1 つです。"),
+            t!("A condition has one piece of Evidence.", "Evidence は条件ごとに 1 つだけ指定できます。"),
         ),
         Refusal::NoCheck(id) if runs.is_empty() => (
             t!(
                 "{id} needs a Check Run, and the PR's head commit has none.",
-                "{id} には Check Run が必要ですが、PR の先頭コミットに 1 つもありません。"
+                "{id} には Check Run が必要ですが、PR の最新コミットに 1 つもありません。"
             ),
             t!(
                 "Wait for CI to run. A commit status is not a Check Run.",
@@ -68,12 +68,12 @@ fn explain(refusal: &Refusal, verdict: &Verdict, runs: &[CheckRun]) -> Problem {
         Refusal::NoCheck(id) => (
             t!(
                 "No Check Run of the PR's head commit matches for {id}.",
-                "PR の先頭コミットに {id} に合う Check Run がありません。"
+                "{id} に該当する Check Run が PR の最新コミットにありません。"
             ),
             choose(),
         ),
         Refusal::SeveralChecks(id, _) => {
-            (t!("Several Check Runs match for {id}.", "{id} に合う Check Run が複数あります。"), choose())
+            (t!("Several Check Runs match for {id}.", "{id} に該当する Check Run が複数あります。"), choose())
         }
         Refusal::NoFile(id) => (t!("{id} needs a file.", "{id} にはファイルが必要です。"), give_path(id)),
         Refusal::FileOfOtherBranch(id) => (
@@ -86,7 +86,7 @@ fn explain(refusal: &Refusal, verdict: &Verdict, runs: &[CheckRun]) -> Problem {
         _ => (
             t!(
                 "That Record is not due: the task is at {state}. {reason}",
-                "今はその Record を投稿できません。タスクは {state} です。{reason}",
+                "タスクの状態が {state} のため、この Record は今は投稿できません。{reason}",
                 state = verdict.state,
                 reason = state::reason(verdict)
             ),

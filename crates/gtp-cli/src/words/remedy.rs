@@ -10,23 +10,23 @@ pub(crate) fn of(cause: &Cause) -> String {
     match cause {
         IdReused { .. } => t!(
             "Give it an id of its own. `gtp draft` makes a fresh one.",
-            "別の id を付けてください。`gtp draft` が新しい id を作ります。"
+            "別の id を付けてください。`gtp draft` を使うと新しい id が生成されます。"
         ),
         SecondRecord { .. } | ContractAfterStart => t!(
             "The Issue has such a Record, and it cannot be replaced. Go on with that one, or open a new Issue and post a Stop here that names it.",
-            "同種の Record がすでにあり、差し替えはできません。そのまま進めるか、新しい Issue を作り、それを後継とする Stop をここに投稿してください。"
+            "同種の Record がすでにあり、差し替えはできません。そのまま進めるか、新しい Issue を作成し、それを引き継ぎ先とする Stop をここに投稿してください。"
         ),
         StartNeedsOneContract { .. } => t!(
             "Post a Contract first. `gtp draft contract` writes it.",
-            "先に Contract を投稿してください。`gtp draft contract` で作れます。"
+            "先に Contract を投稿してください。`gtp draft contract` で作成できます。"
         ),
         DoneBeforeStart => t!(
             "Post the Contract and the Start first, and open the PR after them.",
-            "先に Contract と Start を投稿し、その後で PR を開いてください。"
+            "先に Contract と Start を投稿し、その後で PR を作成してください。"
         ),
         WrongContractRef => t!(
             "`gtp draft start` fills in the Contract's URL.",
-            "`gtp draft start` が Contract の URL を埋めます。"
+            "`gtp draft start` を使うと Contract の URL が自動で入ります。"
         ),
         DefaultBranch { .. } => t!(
             "Make a branch for the task, push it and name that one.",
@@ -34,11 +34,11 @@ pub(crate) fn of(cause: &Cause) -> String {
         ),
         PrNotAfterStart { .. } | SeveralPrs { .. } => t!(
             "Push the commits under a new branch name and start on that. Open its PR after the Start is posted.",
-            "コミットを新しい名前のブランチに push し、そのブランチで Start してください。PR は Start の投稿後に開きます。"
+            "コミットを新しい名前のブランチに push し、そのブランチを Start に指定してください。PR は Start の投稿後に作成します。"
         ),
         PrFromOtherRepository | PrFromOtherBranch { .. } | HeadMoved { .. } => t!(
             "Claim the present head of the PR from the Start's branch. `gtp draft done` fills in both.",
-            "Start のブランチの PR と、その現在の先頭コミットを申告してください。`gtp draft done` が両方を埋めます。"
+            "Start のブランチの PR と、その最新コミットを指定してください。`gtp draft done` を使うとどちらも自動で入ります。"
         ),
         OutOfScope { .. } => t!(
             "Undo the changes to those paths and push. `gtp scope` checks them before a push.",
@@ -46,17 +46,17 @@ pub(crate) fn of(cause: &Cause) -> String {
         ),
         SuccessorIsSelf | SuccessorIsPr | SuccessorInOtherRepository | SuccessorTooOld => t!(
             "Open a new Issue in this repository and name it with --successor, or name no successor.",
-            "このリポジトリに新しい Issue を作って --successor で指定するか、後継を指定しないでください。"
+            "このリポジトリに新しい Issue を作成して --successor で指定するか、引き継ぎ先を指定しないでください。"
         ),
         EvidenceKeys { .. } => t!(
             "Give exactly one piece of Evidence for each condition of the Contract. `gtp draft done` asks for each.",
-            "Contract の各条件に Evidence をちょうど 1 つ付けてください。`gtp draft done` が不足を示します。"
+            "Contract の各条件に Evidence を 1 つずつ指定してください。不足しているものは `gtp draft done` で確認できます。"
         ),
         EvidenceOfWrongKind { condition, .. }
         | EvidenceFromOtherRepository { condition, .. }
         | EvidenceOfOtherCommit { condition, .. } => t!(
             "Let `gtp draft done` find it at the PR's head: --evidence {condition}=VALUE, with a check's name or a file's path.",
-            "`gtp draft done` に --evidence {condition}=VALUE（チェック名かファイルのパス）を渡すと、PR の先頭コミットから探します。"
+            "`gtp draft done` に --evidence {condition}=VALUE（チェック名かファイルのパス）を渡すと、PR の最新コミットから探します。"
         ),
         ArtifactNotAFile { condition, .. } => t!(
             "Name one ordinary file for {condition}.",
@@ -64,7 +64,7 @@ pub(crate) fn of(cause: &Cause) -> String {
         ),
         CheckNotSuccessful { condition, .. } => t!(
             "Fix the work or run the check again. Draft the Done anew once the check for {condition} has succeeded.",
-            "作業を直すかチェックを再実行し、{condition} のチェックが成功してから Done を作り直してください。"
+            "コードを修正するかチェックを再実行し、{condition} のチェックが成功してから Done を作り直してください。"
         ),
         RecordAfterStop { .. } | RecordAfterCompletion { .. } | StopAfterCompletion { .. } => t!(
             "The task has ended, so post no Record. Open a new Issue for any further work.",
@@ -88,15 +88,15 @@ pub(crate) fn of_missing(no_state: &NoState) -> Option<String> {
         ),
         Query::Entry { .. } => t!(
             "Check the path: it starts at the repository's root, letter case counts, and the file must be in the PR's head commit.",
-            "パスを確認してください。リポジトリのルートからのパスで、大文字小文字を区別し、PR の先頭コミットに含まれている必要があります。"
+            "パスを確認してください。リポジトリのルートからの相対パスで、大文字小文字を区別し、PR の最新コミットに含まれている必要があります。"
         ),
         Query::Issue(_) => t!(
             "Open the successor first, then name its number.",
-            "先に後継の Issue を作り、その番号を指定してください。"
+            "先に引き継ぎ先の Issue を作成し、その番号を指定してください。"
         ),
         _ => t!(
             "Correct that URL in the draft. `gtp draft` fills in URLs from GitHub.",
-            "下書きの URL を直してください。`gtp draft` なら GitHub から URL を埋めます。"
+            "下書きの URL を修正してください。`gtp draft` を使うと URL が自動で入ります。"
         ),
     })
 }
@@ -108,14 +108,14 @@ pub(crate) fn caution(caution: &Caution) -> (&'static str, String) {
             "pending_check",
             t!(
                 "The check {url} has not finished. If it fails after the Done is posted, the task halts. Wait for it.",
-                "チェック {url} は終わっていません。Done の投稿後に失敗するとタスクは halt になります。終了を待ってください。"
+                "チェック {url} はまだ終了していません。Done の投稿後に失敗するとタスクが halt します。終了を待ってください。"
             ),
         ),
         Caution::OpenPr(url) => (
             "pr_open",
             t!(
                 "The PR {url} is still open. Close it: merging it after the Stop is a violation.",
-                "PR {url} が開いたままです。Stop の後にマージすると違反になるので、閉じてください。"
+                "PR {url} がオープンのままです。Stop の後にマージすると違反になるため、クローズしてください。"
             ),
         ),
         Caution::AlreadyPosted(url) => (

@@ -7,8 +7,8 @@ use super::{cause, quoted};
 
 pub(crate) fn must_stop(state: State) -> String {
     match state {
-        State::Halt => t!("yes. A person must look first.", "要。まず人が確認してください。"),
-        State::Done | State::Stopped => t!("yes. The task has ended.", "要。このタスクは終了しています。"),
+        State::Halt => t!("yes. A person must look first.", "必要。まず人が確認してください。"),
+        State::Done | State::Stopped => t!("yes. The task has ended.", "必要。このタスクは終了しています。"),
         State::Unmanaged | State::Ready | State::InProgress => t!("no", "不要"),
     }
 }
@@ -17,16 +17,16 @@ pub(crate) fn next_action(action: NextAction) -> String {
     let meaning = match action {
         NextAction::PostContract => t!("define the task", "タスクを定義する"),
         NextAction::PostStart => t!("name the branch and begin", "ブランチを宣言して着手する"),
-        NextAction::ContinueWork => t!("do the work and open a PR", "作業して PR を開く"),
+        NextAction::ContinueWork => t!("do the work and open a PR", "作業して PR を作成する"),
         NextAction::PostDone => {
-            t!("claim completion once the PR is final", "PR が仕上がったら完了を申告する")
+            t!("claim completion once the PR is final", "PR が仕上がったら完了を報告する")
         }
         NextAction::RetryAcquisition => {
-            t!("read the task again once the reason is gone", "理由が解消したら読み直す")
+            t!("read the task again once the reason is gone", "原因が解消したら再実行する")
         }
         NextAction::AwaitMerge => t!("a person decides whether to merge", "人がマージを判断する"),
         NextAction::InspectHalt => t!("look into the halt", "halt の原因を確認する"),
-        NextAction::NoneDone | NextAction::NoneStopped => t!("nothing is left to do", "残りの作業はない"),
+        NextAction::NoneDone | NextAction::NoneStopped => t!("nothing is left to do", "残りの作業なし"),
     };
     t!("{action} ({meaning})", "{action}（{meaning}）")
 }
@@ -38,7 +38,7 @@ pub(crate) fn reason(verdict: &Verdict) -> String {
             "この Issue の Record はすべて --authors の対象外の人によるものです。"
         ),
         NextAction::PostDone | NextAction::AwaitMerge if is_closed(verdict) => {
-            t!("The PR is closed and was not merged.", "PR はマージされずに閉じられています。")
+            t!("The PR is closed and was not merged.", "PR はマージされずにクローズされています。")
         }
         NextAction::PostContract => {
             t!("The Issue has no GTP Record.", "この Issue には GTP の Record がありません。")
@@ -52,11 +52,11 @@ pub(crate) fn reason(verdict: &Verdict) -> String {
         }
         NextAction::PostDone => t!(
             "The PR is within scope, and completion is not claimed yet.",
-            "PR は変更範囲内で、完了はまだ申告されていません。"
+            "PR の変更は範囲内ですが、完了はまだ報告されていません。"
         ),
         NextAction::RetryAcquisition => t!(
             "Completion is claimed, but a check has not finished.",
-            "完了は申告済みですが、終わっていないチェックがあります。"
+            "完了は報告済みですが、終わっていないチェックがあります。"
         ),
         NextAction::AwaitMerge => t!(
             "Every condition has its Evidence, and the PR is not merged.",
@@ -81,16 +81,16 @@ pub(crate) fn outlook(outlook: Outlook) -> String {
         Outlook::Recoverable => {
             t!(
                 "Perhaps. Changing the branch lifts this halt. Any Evidence is examined only after that.",
-                "可能性があります。ブランチを直せばこの halt は解消します。Evidence の検証はその後です。"
+                "続行できる可能性があります。ブランチを修正すればこの halt は解消します。Evidence はその後に検証されます。"
             )
         }
         Outlook::StopOnly => t!(
             "No, the task cannot be finished on this Issue. A Stop ends it cleanly, and the commits can be used again.",
-            "いいえ。この Issue では完了できません。Stop で正しく終了でき、コミットは再利用できます。"
+            "続行できません。Stop を投稿すればタスクを正しく終了できます。コミットは再利用できます。"
         ),
         _ => t!(
             "No. The task had already ended, and no further Record lifts the halt.",
-            "いいえ。タスクはすでに終了しており、Record を追加しても halt は解消しません。"
+            "続行できません。タスクはすでに終了しており、Record を追加しても halt は解消しません。"
         ),
     }
 }
@@ -111,29 +111,29 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
         ),
         NextAction::PostStart => t!(
             "Push a new branch, then post a Start that names it. Open the PR only after the Start.",
-            "新しいブランチを push し、その名前を書いた Start を投稿してください。PR は Start の後に開きます。"
+            "新しいブランチを push し、そのブランチを指定した Start を投稿してください。PR は Start の投稿後に作成します。"
         ),
         NextAction::ContinueWork => t!(
             "Work on the branch, within the scope, and open one PR from it.",
-            "ブランチ上で変更範囲内の作業を進め、PR を 1 つ開いてください。"
+            "ブランチ上で変更範囲内の作業を進め、PR を 1 つ作成してください。"
         ),
         NextAction::PostDone | NextAction::AwaitMerge if is_closed(verdict) => {
             t!(
                 "Reopen the PR, or post a Stop. A second PR from the branch would not count.",
-                "PR を再オープンするか、Stop を投稿してください。同じブランチの 2 つ目の PR は使えません。"
+                "PR を再オープンするか、Stop を投稿してください。同じブランチから PR を作り直すことはできません。"
             )
         }
         NextAction::PostDone => t!(
             "When review is over and the checks pass, post a Done with the Evidence. Do not merge before that.",
-            "レビューが終わりチェックが通ったら、Evidence を添えて Done を投稿してください。その前にマージしないでください。"
+            "レビューが終わりチェックが通ったら、Evidence を添えて Done を投稿してください。それまではマージしないでください。"
         ),
         NextAction::RetryAcquisition => t!(
             "Wait for the check to finish, then run this again.",
-            "チェックの終了を待ってから、もう一度実行してください。"
+            "チェックの終了を待ってから、再実行してください。"
         ),
         NextAction::AwaitMerge => t!(
             "A person reads the PR and the Evidence, and merges on GitHub if satisfied. Push nothing more: that would make the Done stale.",
-            "人が PR と Evidence を読み、納得できれば GitHub でマージします。これ以上 push すると Done が無効になります。"
+            "PR と Evidence を人が確認し、問題がなければ GitHub でマージします。これ以上 push すると Done が無効になります。"
         ),
         NextAction::NoneDone => t!(
             "Nothing. Post no further Record here.",
@@ -141,7 +141,7 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
         ),
         NextAction::NoneStopped => t!(
             "Nothing here. Post no further Record, and close any open PR of this task without merging it.",
-            "この Issue での作業はありません。Record は追加せず、開いたままの PR はマージせずに閉じてください。"
+            "この Issue での作業はありません。Record は追加せず、オープン中の PR はマージせずにクローズしてください。"
         ),
         NextAction::InspectHalt if verdict.outlook() == Some(Outlook::Recoverable) && is_closed(verdict) => {
             t!(
@@ -172,15 +172,15 @@ fn way_out(verdict: &Verdict) -> String {
     match (verdict.outlook(), verdict.diagnostics.first().map(|first| first.cause())) {
         (Some(Outlook::Recoverable), Some(Cause::HeadMoved { claimed, .. })) => t!(
             "A person chooses. To drop the later commits, put the branch back at {claimed}. To keep them, open a new Issue and post a Stop here that names it.",
-            "人が選んでください。後のコミットを捨てるならブランチを {claimed} に戻します。残すなら新しい Issue を作り、それを後継とする Stop をここに投稿します。"
+            "どちらにするかは人が判断してください。Done の後のコミットを破棄する場合は、ブランチを {claimed} に戻します。残す場合は新しい Issue を作成し、それを引き継ぎ先とする Stop をここに投稿します。"
         ),
         (Some(Outlook::Recoverable), _) => t!(
             "Undo the changes to those paths and push. If they are needed, open a new Issue with a wider scope and post a Stop here that names it.",
-            "該当パスの変更を取り消して push してください。必要な変更なら、範囲を広げた新しい Issue を作り、それを後継とする Stop をここに投稿します。"
+            "該当パスの変更を取り消して push してください。必要な変更なら、範囲を広げた新しい Issue を作成し、それを引き継ぎ先とする Stop をここに投稿します。"
         ),
         (Some(Outlook::StopOnly), _) => t!(
             "Do not edit or delete a Record, and merge nothing more. Open a new Issue, post a Stop here that names it, and go on there from a new branch.",
-            "Record の編集・削除や、これ以上のマージはしないでください。新しい Issue を作り、それを後継とする Stop をここに投稿して、新しいブランチで続けます。"
+            "Record の編集・削除や、これ以上のマージはしないでください。新しい Issue を作成し、それを引き継ぎ先とする Stop をここに投稿して、新しいブランチで作業を続けてください。"
         ),
         _ => t!(
             "Post no further Record. Say what happened in an ordinary comment, and open a new Issue for any work that remains.",

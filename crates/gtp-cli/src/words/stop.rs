@@ -7,11 +7,11 @@ use super::some_of;
 
 pub(crate) fn describe(stop: &Stop) -> String {
     match stop {
-        Stop::StateUnreadable => t!("there is no state to go by", "判断に使える state がありません"),
-        Stop::NoCandidate => t!("the state has no workflow", "state にワークフローがありません"),
+        Stop::StateUnreadable => t!("there is no state to go by", "利用できる state ファイルがありません"),
+        Stop::NoCandidate => t!("the state has no workflow", "state ファイルにワークフローがありません"),
         Stop::TargetRequired => t!("there are several workflows", "ワークフローが複数あります"),
         Stop::TargetNotFound => {
-            t!("no workflow has that id or number", "その id・番号のワークフローはありません")
+            t!("no workflow has that id or number", "指定された id または番号のワークフローがありません")
         }
         Stop::SelectorInvalid(selector, values) => t!(
             "{selector}={values} is neither none alone nor some of {known}",
@@ -21,7 +21,7 @@ pub(crate) fn describe(stop: &Stop) -> String {
         ),
         Stop::SelectorConflict(selector, values) => t!(
             "the state says {selector}={values}, and the command differs",
-            "state は {selector}={values} ですが、コマンドの指定と異なります",
+            "コマンドの指定が state ファイルの {selector}={values} と一致しません",
             values = values.join(",")
         ),
         Stop::OutsideHandoff(names) => {
@@ -58,7 +58,10 @@ pub(crate) fn describe(stop: &Stop) -> String {
         ),
         Stop::StateStale(None) => t!("the task could not be read again", "タスクを読み直せませんでした"),
         Stop::AlreadyRunning => {
-            t!("another controller is running from this state", "この state で別のコントローラーが実行中です")
+            t!(
+                "another controller is running from this state",
+                "この state ファイルで別のコントローラーが実行中です"
+            )
         }
         _ => stop.code().to_owned(),
     }
@@ -87,31 +90,31 @@ pub(crate) fn required_action(stops: &[Stop], has_runner: bool) -> String {
 fn action(stop: &Stop) -> Option<String> {
     Some(match stop {
         Stop::StateUnreadable => {
-            t!("Correct the state, or build a new one.", "state を直すか、作り直してください。")
+            t!("Correct the state, or build a new one.", "state ファイルを修正するか、作り直してください。")
         }
         Stop::NoCandidate => t!(
             "There is nothing for an agent to do now. See what the tasks wait for.",
-            "今エージェントがする作業はありません。タスクが何を待っているか確認してください。"
+            "現在、エージェントに任せる作業はありません。タスクが何を待っているか確認してください。"
         ),
         Stop::TargetRequired | Stop::TargetNotFound => t!(
             "Choose one with target=ID or target=N, or look at all of them.",
-            "target=ID か target=N で 1 つ選ぶか、すべてを確認してください。"
+            "target=ID か target=N で 1 つ選ぶか、target=all ですべてを確認してください。"
         ),
         Stop::SelectorInvalid(selector, _) | Stop::SelectorConflict(selector, _) => t!(
             "Leave {selector}= out of the command, or correct it there or in the state.",
-            "コマンドから {selector}= を外すか、コマンドまたは state の値を直してください。"
+            "コマンドから {selector}= を外すか、コマンドまたは state ファイルの値を修正してください。"
         ),
         Stop::OutsideHandoff(_) => t!(
             "A person corrects the workflow, or widens `handoff` in the state.",
-            "人がワークフローを直すか、state の `handoff` を広げてください。"
+            "人がワークフローを修正するか、state ファイルの `handoff` に追加してください。"
         ),
         Stop::SkillNotAllowed => t!(
             "Correct `next_invocation.skill`, or run that skill yourself.",
-            "`next_invocation.skill` を直すか、そのスキルを自分で実行してください。"
+            "`next_invocation.skill` を修正するか、そのスキルを手動で実行してください。"
         ),
         Stop::ForbiddenOperation(_) => t!(
             "Take that out of the state or the command. Only a person merges or passes over a check.",
-            "state またはコマンドから取り除いてください。マージやチェックの省略を行うのは人だけです。"
+            "該当する指定を state ファイルまたはコマンドから削除してください。マージやチェックの省略は人だけが行えます。"
         ),
         Stop::ConfirmationRequired => t!(
             "A person decides, and sets `requires_confirmation` to false in the state or runs the skill themselves.",
@@ -125,7 +128,7 @@ fn action(stop: &Stop) -> Option<String> {
             "Name an installed runner with runner= or GTP_RUNNER: claude, codex, copilot or the path of a program.",
             "インストール済みのランナー（claude、codex、copilot またはプログラムのパス）を runner= か GTP_RUNNER で指定してください。"
         ),
-        Stop::StateStale(_) => t!("Build the state again.", "state を作り直してください。"),
+        Stop::StateStale(_) => t!("Build the state again.", "state ファイルを作り直してください。"),
         Stop::AlreadyRunning => t!("Wait for it to end.", "終了を待ってください。"),
         _ => return None,
     })

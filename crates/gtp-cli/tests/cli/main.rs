@@ -12,3 +12,4 @@ mod looping;
 mod scope;
 mod status;
 mod support;
+mod wording;

@@ -7,9 +7,16 @@ use gtp_term::{Exit, Problem, t};
 use super::shared::{Filled, Shared, condition_id, text};
 use crate::git;
 
+const EXAMPLES: &str = r"Examples:
+  gtp draft contract 42 --goal 'Export orders as CSV' \
+      --scope src/export/ --scope docs/export.md \
+      --check tests='The export tests pass' \
+      --artifact manual='The manual lists every column' -o ../contract.md";
+
 /// Define a task: its goal, the paths that may change and its done conditions
 #[derive(Args)]
 #[command(group(ArgGroup::new("conditions").required(true).multiple(true)))]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Contract {
     /// The Issue to check the draft against
     issue: Option<String>,
@@ -58,7 +65,7 @@ impl Contract {
                     ))
                     .hint(t!(
                         "Give an id and a text: {option} 'tests=The tests pass'",
-                        "id と文を指定してください: {option} 'tests=テストが通る'"
+                        "id と説明を指定してください: {option} 'tests=テストが通る'"
                     ))
                 })?;
                 conditions.push((condition_id(id)?, Condition { text: text(option, value)?, evidence_kind }));
@@ -75,7 +82,7 @@ fn scope_entry(typed: &str) -> Result<ScopeEntry, Problem> {
     draft::repository_path(typed).parse().map_err(|_| {
         Problem::new(t!("\"{typed}\" cannot be in a scope.", "「{typed}」は変更範囲に指定できません。")).hint(t!(
             "Give a file, a directory ending in /, or `.`, from the repository's root, with no wildcard or `..`.",
-            "リポジトリのルートからのファイル、/ で終わるディレクトリ、または `.` を指定してください。ワイルドカードと `..` は使えません。"
+            "ファイル、ディレクトリ（末尾に /）、`.` のいずれかを、リポジトリのルートからの相対パスで指定してください。ワイルドカードと `..` は使えません。"
         ))
     })
 }

@@ -9,8 +9,13 @@ use crate::exit::NO;
 use crate::git;
 use crate::words::{refusal, short};
 
+const EXAMPLES: &str = r"Examples:
+  gtp draft done 42 --evidence tests='unit tests' \
+      --evidence manual=docs/export.md -o ../done.md";
+
 /// Claim that the head of the task's PR meets every condition
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Done {
     /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
     issue: String,
@@ -48,7 +53,7 @@ impl Done {
         let (number, sha) = (done.pr_ref.number, short(&done.head_sha));
         let summary = t!(
             "Done: #{number} at {sha} meets every done condition.",
-            "Done: #{number} の {sha} がすべての完了条件を満たします。"
+            "Done: #{number} の {sha} はすべての完了条件を満たしています。"
         );
         let notes = notes(&verdict, &done);
         let filled =
@@ -60,19 +65,19 @@ impl Done {
 fn notes(verdict: &Verdict, done: &task::Done) -> Vec<String> {
     let mut notes = vec![t!(
         "Post it last, after review. Any push after a Done makes it stale, and a Done cannot be replaced.",
-        "レビューの後、最後に投稿してください。Done の後に push すると無効になり、差し替えもできません。"
+        "レビューが終わってから、最後に投稿してください。投稿後に push すると Done は無効になり、差し替えもできません。"
     )];
     let is_on_branch = git::current_branch() == verdict.branch.as_ref().map(ToString::to_string);
     if let Some(local) = git::head().filter(|local| is_on_branch && local != done.head_sha.as_str()) {
         notes.push(t!(
             "The branch here is at {local}, and the Done claims {claimed}. If commits are still to be pushed, push them and draft again.",
-            "手元のブランチは {local} ですが、Done の申告は {claimed} です。未 push のコミットがあれば push して作り直してください。",
+            "手元のブランチは {local} ですが、Done が報告したのは {claimed} です。未 push のコミットがあれば push して作り直してください。",
             local = short(&local),
             claimed = short(&done.head_sha)
         ));
     }
     if verdict.pull.as_ref().is_some_and(|pull| !pull.is_open) {
-        notes.push(t!("The PR is closed. Reopen it.", "PR が閉じられています。再オープンしてください。"));
+        notes.push(t!("The PR is closed. Reopen it.", "PR がクローズされています。再オープンしてください。"));
     }
     notes
 }

@@ -9,10 +9,15 @@ mod stop;
 use clap::{Args, Subcommand};
 use gtp_term::{Exit, Problem};
 
+const EXAMPLES: &str = "Examples:
+  gtp draft start 42 -o ../start.md
+  gh issue comment 42 --body-file ../start.md";
+
 /// Write a whole Record from the facts on GitHub, checked and ready to post
 ///
 /// Exits 0 with a draft, 1 if posting it would do harm, and 2 if that cannot be told. It posts nothing.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Draft {
     #[command(subcommand)]
     record: Kind,

@@ -54,7 +54,7 @@ impl Shared {
             if let Some(pending) = pending.filter(|_| !allows_pending) {
                 let hint = t!(
                     "Run this again when it has finished, or take the risk with --allow-pending.",
-                    "終了後にもう一度実行してください。承知のうえで進めるなら --allow-pending を付けます。"
+                    "チェックの終了後に再実行してください。リスクを承知で進める場合は --allow-pending を付けます。"
                 );
                 Problem::new(remedy::caution(pending).1).hint(hint).report();
                 return Ok(NO);
@@ -97,9 +97,9 @@ pub(super) fn text(option: &str, typed: &str) -> Result<Text, Problem> {
     typed.trim().parse().map_err(|_| {
         Problem::new(t!(
             "The text of {option} is empty, or holds a line break or another control character.",
-            "{option} の文が空か、改行などの制御文字を含んでいます。"
+            "{option} の値が空か、改行などの制御文字を含んでいます。"
         ))
-        .hint(t!("Give one line of text.", "1 行の文を指定してください。"))
+        .hint(t!("Give one line of text.", "1 行のテキストを指定してください。"))
     })
 }
 

@@ -9,8 +9,13 @@ use crate::exit::NO;
 use crate::git;
 use crate::words::refusal;
 
+const EXAMPLES: &str = "Examples:
+  gtp draft start 42 -o ../start.md
+  gtp draft start 42 --branch agent/csv-export";
+
 /// Begin the work on a branch that is pushed and has no PR yet
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Start {
     /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
     issue: String,
@@ -31,7 +36,7 @@ impl Start {
                 let summary = t!("Start: work on this task begins.", "Start: このタスクに着手します。");
                 let notes = vec![t!(
                     "Open the PR only after this is posted, and not within the same second.",
-                    "PR はこの Start を投稿した後、1 秒以上あけて開いてください。"
+                    "PR はこの Start を投稿した後、1 秒以上おいてから作成してください。"
                 )];
                 self.shared
                     .finish(Filled { notes, ..Filled::new(Content::Start(start), summary) }, Some(&reader))
@@ -47,19 +52,16 @@ impl Start {
         let hint = || {
             t!(
                 "Give a short name, as in --branch agent/login.",
-                "--branch agent/login のように短い名前を指定してください。"
+                "--branch agent/login のようにブランチ名だけを指定してください。"
             )
         };
         let name = self.branch.clone().or_else(git::current_branch).ok_or_else(|| {
-            Problem::new(t!(
-                "No branch is checked out here.",
-                "ここではブランチがチェックアウトされていません。"
-            ))
-            .hint(hint())
+            Problem::new(t!("No branch is checked out here.", "チェックアウト中のブランチがありません。"))
+                .hint(hint())
         })?;
         let name = name.trim();
         name.strip_prefix("refs/heads/").unwrap_or(name).parse().map_err(|_| {
-            Problem::new(t!("\"{name}\" is not a branch name.", "「{name}」はブランチ名ではありません。"))
+            Problem::new(t!("\"{name}\" is not a branch name.", "「{name}」はブランチ名として使えません。"))
                 .hint(hint())
         })
     }

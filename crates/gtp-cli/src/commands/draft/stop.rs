@@ -7,8 +7,13 @@ use gtp_term::{Exit, Problem, t};
 use super::shared::{Filled, Shared};
 use crate::target;
 
+const EXAMPLES: &str = "Examples:
+  gtp draft stop 42 -o ../stop.md
+  gtp draft stop 42 --successor 44";
+
 /// End a task without finishing it
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Stop {
     /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
     issue: String,

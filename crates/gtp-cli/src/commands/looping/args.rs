@@ -6,11 +6,17 @@ use gtp_term::{Problem, t};
 
 use crate::options::AuthorsArg;
 
+const EXAMPLES: &str = "Examples:
+  gtp loop issue=42 runner=claude
+  gtp loop state=tmp/loop/issue-42/loop-state.json runner=claude yes
+  gtp loop scope=repo target=all";
+
 /// Say which Agent Skill would run next and why not, and launch it only with `yes`
 ///
 /// Each option is also a word: `gtp loop issue=12 runner=claude yes`. Exits 0 if every selected workflow
 /// ran or would run, 2 if the state cannot be read, and else 1.
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Loop {
     /// Options as key=value, and `yes`, `dry-run` or `rebuild`
     #[arg(value_name = "WORD")]
@@ -89,7 +95,7 @@ impl Loop {
             .find(|key| self.slot(key).is_some_and(|it| it.as_deref() == Some("")))
         {
             Some(key) => Err(Problem::new(t!("{key}= has no path.", "{key}= にパスがありません。")).hint(
-                t!("Check that it is not an empty variable.", "空の変数になっていないか確認してください。"),
+                t!("Check that it is not an empty variable.", "空の変数を渡していないか確認してください。"),
             )),
             None => Ok(()),
         }

@@ -20,13 +20,13 @@ pub(super) fn about(args: &Loop, state: &LoopState) -> Vec<String> {
     {
         notes.push(t!(
             "The state is for {home}, but a runner would work in this clone of {origin}.",
-            "state は {home} のものですが、ランナーはこの {origin} のクローンで作業します。"
+            "state ファイルの対象は {home} ですが、ランナーが作業するこのクローンは {origin} です。"
         ));
     }
     if state.workflows.iter().any(|workflow| workflow.requested_operations.is_empty()) {
         notes.push(t!(
             "A preset lets a workflow with no `requested_operations` only read.",
-            "`requested_operations` のないワークフローには、プリセットは読み取りしか許可しません。"
+            "`requested_operations` のないワークフローでは、プリセットのランナーは読み取りしかできません。"
         ));
     }
     notes
@@ -36,17 +36,17 @@ pub(super) fn replaced(backup: &Path) -> String {
     let name = backup.display();
     t!(
         "The state was built afresh. The old one, with any edits, is in {name}.",
-        "state を作り直しました。以前のもの（手での編集を含む）は {name} にあります。"
+        "state ファイルを作り直しました。以前の内容は、手動の編集も含めて {name} に残してあります。"
     )
 }
 
 pub(super) fn unused_source(words: &str) -> Problem {
     Problem::new(t!(
         "The state is there already, and has no workflow for {words}.",
-        "state はすでにあり、{words} のワークフローを含んでいません。"
+        "既存の state ファイルには {words} のワークフローがありません。"
     ))
     .hint(t!(
         "Leave out the source to go by the state, or add `rebuild` to replace it.",
-        "state に従うならソースを外し、作り直すなら `rebuild` を付けてください。"
+        "そのまま使うならソースの指定を外し、作り直すなら `rebuild` を付けてください。"
     ))
 }

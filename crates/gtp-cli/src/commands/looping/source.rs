@@ -42,7 +42,7 @@ pub(super) fn named_by(args: &Loop) -> Result<Option<Source>, Problem> {
 pub(super) fn usage() -> Problem {
     Problem::new(t!(
         "gtp loop needs a state, or one source that fits its scope.",
-        "gtp loop には state か、scope に合ったソースが 1 つ必要です。"
+        "gtp loop には state ファイルか、scope に合ったソースが 1 つ必要です。"
     ))
     .hint(t!(
         "Give one of state=PATH, issue=REF, pr-ref=REF, doc=PATH and scope=repo.",

@@ -67,7 +67,7 @@ impl Store {
             ))
             .hint(t!(
                 "The file is left as it is. Correct that field, or move the file away and build a new one.",
-                "ファイルはそのままです。該当箇所を直すか、ファイルを移動して作り直してください。"
+                "ファイルは変更していません。該当箇所を修正するか、ファイルを移動して作り直してください。"
             ))
         })
     }
@@ -126,7 +126,10 @@ impl Store {
             return Ok(());
         }
         let name = name.display();
-        Err(Problem::new(t!("A state cannot be named {name}.", "state に {name} という名前は使えません。"))
-            .hint(t!("Name the file {STATE}.", "{STATE} を指定してください。")))
+        Err(Problem::new(t!(
+            "A state cannot be named {name}.",
+            "state ファイルに {name} という名前は使えません。"
+        ))
+        .hint(t!("Name the file {STATE}.", "ファイル名は {STATE} にしてください。")))
     }
 }
