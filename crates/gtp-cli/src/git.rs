@@ -1,6 +1,8 @@
 //! Questions to the local git checkout. No text from a user or a forge is ever an option here.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::Path;
 
 use gtp_core::task::Sha;
 use gtp_term::Problem;
@@ -11,11 +13,6 @@ pub(crate) use gtp_term::git::{origin_url, root};
 pub(crate) fn current_branch() -> Option<String> {
     // `--short` would answer `heads/NAME` if a tag had the same name.
     line(&["symbolic-ref", "--quiet", "HEAD"])?.strip_prefix("refs/heads/").map(str::to_owned)
-}
-
-/// The SHA of HEAD. `None` before the first commit.
-pub(crate) fn head() -> Option<String> {
-    line(&["rev-parse", "--verify", "--quiet", "HEAD"])
 }
 
 /// Fails in git's own words outside a checkout, or in one that git refuses to read.
@@ -38,18 +35,43 @@ pub(crate) fn is_shallow() -> bool {
     line(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
 }
 
+/// Whether `branch` has a commit here that `pushed`, its head on GitHub, lacks.
+pub(crate) fn has_unpushed(branch: &str, pushed: &Sha) -> bool {
+    let Some(local) = commit(&format!("refs/heads/{branch}")) else { return false };
+    // A clone that has not fetched that head still knows what it last saw of the branch.
+    let known = commit(pushed.as_str()).or_else(|| commit(&format!("refs/remotes/origin/{branch}")));
+    known
+        .is_none_or(|known| output(&["merge-base", "--is-ancestor", local.as_str(), known.as_str()]).is_err())
+}
+
+/// Whether the file is in the checkout, and neither tracked nor ignored.
+pub(crate) fn is_untracked(file: &Path) -> bool {
+    let ask = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--"].map(OsStr::new);
+    output(&[&ask[..], &[file.as_os_str()]].concat()).is_ok_and(|listed| !listed.is_empty())
+}
+
+/// A path for a file of this name in git's own folder, where it never counts as a change.
+pub(crate) fn private_path(name: &str) -> Option<String> {
+    line(&["rev-parse", "--git-path", name])
+}
+
+/// A rename is a deletion and an addition. A submodule changes only when its commit does.
+const PLAIN: [&str; 3] = ["-z", "--no-renames", "--ignore-submodules=dirty"];
+
 /// Every path, from the root, that the commits since `base` change or that is not yet committed.
 ///
 /// One diff of `base` against the working tree would miss a commit that only the working tree undoes.
 /// Both commands are of the kind whose output no configuration reshapes.
 pub(crate) fn changed_since(base: &Sha) -> Result<BTreeSet<String>, Problem> {
-    // A rename is a deletion and an addition. A submodule changes only when its commit does.
-    let plain = ["-z", "--no-renames", "--ignore-submodules=dirty"];
     let committed =
-        output(&[&["diff-tree", "-r", "--name-only"], &plain[..], &[base.as_str(), "HEAD"]].concat())?;
-    let pending = output(&[&["status", "--porcelain=v1", "--untracked-files=all"], &plain[..]].concat())?;
+        output(&[&["diff-tree", "-r", "--name-only"], &PLAIN[..], &[base.as_str(), "HEAD"]].concat())?;
+    Ok(committed.split_terminator('\0').map(str::to_owned).chain(uncommitted()?).collect())
+}
+
+/// Every path, from the root, that is staged, changed or untracked.
+pub(crate) fn uncommitted() -> Result<Vec<String>, Problem> {
+    let status = output(&[&["status", "--porcelain=v1", "--untracked-files=all"], &PLAIN[..]].concat())?;
     // An entry is `XY PATH`, and an untracked repository has a `/` that its submodule would not.
-    let pending =
-        pending.split_terminator('\0').filter_map(|entry| Some(entry.get(3..)?.trim_end_matches('/')));
-    Ok(committed.split_terminator('\0').chain(pending).map(str::to_owned).collect())
+    let paths = status.split_terminator('\0').filter_map(|entry| Some(entry.get(3..)?.trim_end_matches('/')));
+    Ok(paths.map(str::to_owned).collect())
 }

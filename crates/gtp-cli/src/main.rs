@@ -6,9 +6,11 @@ mod exit;
 mod git;
 mod github;
 mod options;
+mod output_file;
 mod provenance;
 mod reader;
 mod report;
+mod slips;
 mod target;
 mod words;
 

@@ -30,7 +30,7 @@ pub(crate) fn issue_or_number(
                 "{pull} is a pull request, not an Issue.",
                 "{pull} は Issue ではなく PR です。"
             ))
-            .hint(crate::words::no_state::give_the_issue()));
+            .hint(crate::words::no_state::give_the_issue(&pull)));
         }
         _ => {}
     }

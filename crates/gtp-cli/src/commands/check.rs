@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gtp_core::task::{Carrier, read_carrier};
+use gtp_core::task::{Carrier, Content, read_carrier};
 use gtp_term::{Exit, Problem, files};
 
 use crate::exit::{CANNOT_TELL, NO, YES};
@@ -44,8 +44,10 @@ impl Check {
                 let carrier = read_carrier(&body);
                 let checked = Checked::of(&self.file, &body, &carrier);
                 match (carrier, &self.issue) {
-                    (Carrier::Valid(_), Some(issue)) => self.against(issue, &body, checked),
-                    (Carrier::Valid(_), None) => (checked.offline(), YES),
+                    (Carrier::Valid(record), Some(issue)) => {
+                        self.against(issue, &body, &record.content, checked)
+                    }
+                    (Carrier::Valid(record), None) => (checked.offline(&record.content), YES),
                     _ => (checked, NO),
                 }
             }
@@ -55,11 +57,14 @@ impl Check {
         Ok(exit)
     }
 
-    fn against(&self, issue: &str, body: &str, checked: Checked) -> (Checked, Exit) {
+    fn against(&self, issue: &str, body: &str, content: &Content, checked: Checked) -> (Checked, Exit) {
         match Reader::open(issue, &self.authors) {
             Ok(reader) => {
                 let preflight = reader.preflight(body);
-                (checked.against(&preflight, reader.issue(), reader.source()), exit_of(preflight.clearance))
+                (
+                    checked.against(content, &preflight, reader.issue(), reader.source()),
+                    exit_of(preflight.clearance),
+                )
             }
             Err(unknown) => (checked.not_against(&unknown), CANNOT_TELL),
         }

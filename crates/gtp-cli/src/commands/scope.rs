@@ -8,6 +8,7 @@ use crate::exit::{NO, YES};
 use crate::options::AuthorsArg;
 use crate::provenance::Provenance;
 use crate::reader::Reader;
+use crate::report::command;
 use crate::report::scope::Report;
 use crate::{git, target, words};
 
@@ -69,7 +70,7 @@ impl Scope {
 
 fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem {
     match &*no_state.obstacle {
-        Obstacle::Failed(Query::Branch(branch), failure) if failure.kind == FailureKind::NotFound => Problem::new(t!(
+        Obstacle::Failed(Query::Branch(branch), failure) if failure.kind == FailureKind::NotFound && no_state.in_doubt().is_none() => Problem::new(t!(
             "The task's branch {branch} is not on GitHub: it is not pushed yet, or was deleted. Until it is there the task has no state, so nothing was compared.",
             "タスクのブランチ {branch} が GitHub にありません（未 push か削除済み）。タスクの状態を判定できないため、変更範囲は確認していません。"
         ))
@@ -83,22 +84,24 @@ fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem 
 
 fn no_contract(verdict: &Verdict) -> Problem {
     let issue = &verdict.issue.url;
-    if verdict.state == State::Unmanaged {
-        Problem::new(t!(
-            "{issue} has no Contract, so there is no scope.",
-            "{issue} には Contract がないため、変更範囲は未定義です。"
-        ))
-        .hint(t!(
-            "Write one with `gtp draft contract`, and post it.",
-            "`gtp draft contract` で作成して投稿してください。"
-        ))
-    } else {
-        Problem::new(t!(
+    let message = match (words::authors::ignored(&verdict.ignored), verdict.state) {
+        (Some(ignored), _) => t!(
+            "{issue} has no Contract that counts, so there is no scope. {ignored}",
+            "{issue} には有効な Contract がないため、変更範囲は未定義です。{ignored}"
+        ),
+        (None, State::Unmanaged) => {
+            t!(
+                "{issue} has no Contract, so there is no scope.",
+                "{issue} には Contract がないため、変更範囲は未定義です。"
+            )
+        }
+        (None, _) => t!(
             "{issue} has no single valid Contract, so its scope is unknown.",
             "{issue} は有効な Contract が 1 つに定まらないため、変更範囲を特定できません。"
-        ))
-        .hint(t!("`gtp status {issue}` says why.", "理由は `gtp status {issue}` で確認できます。"))
-    }
+        ),
+    };
+    let status = command("status", issue, verdict.authors.as_ref());
+    Problem::new(message).hint(t!("`{status}` says what to do.", "対処方法は `{status}` で確認できます。"))
 }
 
 fn unknown_base(base: &str) -> Problem {

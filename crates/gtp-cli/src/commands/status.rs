@@ -6,15 +6,19 @@ use std::time::SystemTime;
 use clap::Args;
 use gtp_core::Time;
 use gtp_core::task::{Facts, Snapshot, SnapshotError};
-use gtp_term::{Exit, Problem, files, t};
+use gtp_term::{Exit, Page, Problem, Tone, files, t};
 
 use crate::exit::{CANNOT_TELL, YES};
 use crate::options::{AuthorsArg, TextAndJson};
+use crate::output_file;
 use crate::provenance::Provenance;
 use crate::reader::Reader;
 use crate::report::{Unknown, status_json, status_text};
 
 const MAX_SNAPSHOT_MIB: u64 = 256;
+
+/// How the name of every version begins.
+const SNAPSHOT_SCHEMA: &str = "gtp-snapshot.";
 
 const EXAMPLES: &str = "Examples:
   gtp status 42 --brief
@@ -31,7 +35,7 @@ pub(crate) struct Status {
     /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
     #[arg(required_unless_present = "from", conflicts_with = "from")]
     issue: Option<String>,
-    /// Also write the facts read to FILE
+    /// Also write the facts read to FILE, which must be new or an earlier snapshot
     #[arg(long, value_name = "FILE", conflicts_with = "from")]
     save: Option<PathBuf>,
     /// Judge the facts that --save wrote to FILE, with no network
@@ -54,7 +58,12 @@ impl Status {
             Err(unknown) => return self.print_unknown(&unknown, None),
         };
         if let Some(file) = &self.save {
-            files::write(file, Snapshot::new(facts.clone(), now()?).to_json())?;
+            let snapshot = Snapshot::new(facts.clone(), now()?).to_json();
+            let mut page = Page::new();
+            for note in output_file::write(file, &snapshot, SNAPSHOT_SCHEMA)? {
+                page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
+            }
+            page.remark();
         }
         let exit = match facts.verdict() {
             Ok(verdict) => {
@@ -97,7 +106,7 @@ fn load(file: &Path) -> Result<Snapshot, Problem> {
     let name = file.display();
     Snapshot::from_json(&files::read_text(file, MAX_SNAPSHOT_MIB)?).map_err(|error| {
         let hint = match &error {
-            SnapshotError::OtherSchema(Some(schema)) if schema.starts_with("gtp-snapshot.") => {
+            SnapshotError::OtherSchema(Some(schema)) if schema.starts_with(SNAPSHOT_SCHEMA) => {
                 t!(
                     "It is {schema}. Update gtp to read it.",
                     "{schema} 形式のファイルです。読み込むには gtp を更新してください。"

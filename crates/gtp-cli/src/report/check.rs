@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use gtp_core::task::{Carrier, Clearance, Flaw, IssueUrl, MARKER, NearMiss, Preflight};
+use gtp_core::task::{Carrier, Clearance, Content, Flaw, IssueUrl, MARKER, NearMiss, Preflight};
 use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
 use super::snippet::Snippets;
 use super::{Unknown, preflight, status_json};
 use crate::provenance::Provenance;
-use crate::words::{flaw, remedy};
+use crate::slips;
+use crate::words::flaw;
 
 /// The JSON has them all.
 const ERRORS_SHOWN: usize = 20;
@@ -71,7 +72,10 @@ impl Checked {
     }
 
     /// Closes a check of a valid Carrier that did not read the Issue.
-    pub(crate) fn offline(mut self) -> Self {
+    pub(crate) fn offline(mut self, content: &Content) -> Self {
+        for (code, message) in slips::of(content, None) {
+            self.caution(code, message);
+        }
         self.text.text(t!(
                 "Passing offline proves nothing about the Issue: its other Records, the branch, the PR and the Evidence were not read. --issue ISSUE reads them.",
                 "確認したのは形式だけです。他の Record、ブランチ、PR、Evidence との整合性も確認するには --issue ISSUE を付けてください。"
@@ -80,8 +84,15 @@ impl Checked {
     }
 
     /// Closes a check with what posting the comment would do.
-    pub(crate) fn against(mut self, preflight: &Preflight, issue: &IssueUrl, source: Provenance) -> Self {
-        preflight::explain(&mut self.text, preflight, issue, source);
+    pub(crate) fn against(
+        mut self,
+        content: &Content,
+        preflight: &Preflight,
+        issue: &IssueUrl,
+        source: Provenance,
+    ) -> Self {
+        let notes = preflight::notes(preflight, content);
+        preflight::explain(&mut self.text, preflight, issue, source, &notes);
         self.json["issue_url"] = json!(issue);
         self.json["contextual_checks"] = json!(preflight.clearance);
         if let Ok(verdict) = &preflight.projected {
@@ -94,7 +105,7 @@ impl Checked {
         if let Some(unknown) = preflight::unknown(preflight, issue, source) {
             self.json["acquisition_errors"] = json!([status_json::acquisition_error(&unknown)]);
         }
-        for (code, message) in preflight.cautions.iter().map(remedy::caution) {
+        for (code, message) in notes {
             self.caution(code, message);
         }
         self

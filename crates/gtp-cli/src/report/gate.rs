@@ -6,9 +6,9 @@ use gtp_core::task::{PullUrl, Verdict};
 use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
-use super::Unknown;
 use super::status_json::{acquisition_error, diagnostics};
-use crate::words::{cause, state};
+use super::{Suggestion, Unknown};
+use crate::words::{authors, cause, state};
 
 const LABEL: usize = 8;
 
@@ -49,6 +49,7 @@ impl<'a> Report<'a> {
         }
         if let Some(hint) = &self.why.hint {
             page.heading(t!("What to do next", "次にすること")).item("  ", hint);
+            self.suggestion().inspect(|suggestion| suggestion.show(&mut page));
         }
         page
     }
@@ -79,10 +80,22 @@ impl<'a> Report<'a> {
             "pr_url": self.pr,
             "head_sha": decision.and_then(Decision::head_sha),
             "tasks": Vec::from_iter(decision.iter().flat_map(|decision| &decision.tasks).map(task)),
+            "ignored": decision.map_or(&[][..], |decision| &decision.ignored),
             "authority": "none",
             "acquisition": if decision.is_some() { "complete" } else { "incomplete" },
             "acquisition_errors": self.outcome.err().map(acquisition_error).as_slice(),
         })
+    }
+
+    /// For the refusals that the task's own next step answers.
+    fn suggestion(&self) -> Option<Suggestion> {
+        let decision = self.outcome.ok()?;
+        let is_next_step = matches!(
+            decision.reason,
+            Reason::NoTask | Reason::NoDone | Reason::Halted | Reason::OutsideAuthor
+        );
+        let task = decision.tasks.iter().find(|task| task.in_doubt().is_some()).or(decision.tasks.first());
+        Suggestion::next(task.filter(|_| is_next_step)?)
     }
 
     fn headline(&self) -> (String, Tone) {
@@ -118,6 +131,7 @@ impl<'a> Report<'a> {
                 fields.push((t!("Note", "注意"), cause::notice(kind)));
             }
         }
+        fields.extend(authors::ignored(&decision.ignored).map(|note| (t!("Note", "注意"), note)));
         fields
     }
 }
@@ -148,7 +162,7 @@ fn explain(decision: &Decision) -> Problem {
     };
     let (message, hint) = match decision.reason {
         Reason::OutsideAuthor => {
-            return cause::unvouched(
+            return authors::unvouched(
                 decision.tasks.iter().flat_map(Verdict::unvouched).next().unwrap_or_default(),
             );
         }
@@ -194,9 +208,8 @@ fn explain(decision: &Decision) -> Problem {
                 "Done が未投稿です。今マージすると、このタスクは完了できなくなります。"
             ),
             t!(
-                "When review is over and the checks pass, post the Done that `gtp draft done {issue}` writes. Then run this again.",
-                "レビューが終わりチェックが通ったら、`gtp draft done {issue}` で作った Done を投稿し、再実行してください。",
-                issue = task.issue.url
+                "When review is over and the checks pass, whoever did the work posts a Done. Then run the gate again.",
+                "レビューが終わりチェックが通ったら、作業者が Done を投稿します。その後でゲートを再実行してください。"
             ),
         ),
         _ => (state::reason(task), state::next_step(task)),

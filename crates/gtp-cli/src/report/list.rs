@@ -5,10 +5,10 @@ use gtp_core::task::{FailureKind, NextAction, NoState, Verdict};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
-use super::Unknown;
 use super::status_json::acquisition_error;
+use super::{Unknown, command};
 use crate::provenance::Provenance;
-use crate::words::{cause, no_state};
+use crate::words::{authors, cause, no_state};
 
 /// The longest code that a row begins with.
 const CODE: usize = "conflicting_records".len();
@@ -23,6 +23,9 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
         listed = survey.tasks.len(),
         unmanaged = survey.unmanaged
     ));
+    if let Some(ignored) = authors::ignored(&survey.ignored) {
+        page.item(t!("Note: ", "注意: "), ignored).tone(Tone::Caution);
+    }
 
     let digits = survey.tasks.iter().map(|row| row.issue.url.number.to_string().len()).max().unwrap_or(0);
     let indent = " ".repeat(digits + 5);
@@ -34,6 +37,13 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
             page.item(lead, &row.issue.title);
             details(&mut page, &indent, row, source);
         }
+    }
+    if let Some(first) = survey.tasks.first().and_then(Row::seen) {
+        page.gap().text(t!(
+            "To see what a task needs, as for the first:",
+            "各タスクで次にすることは、次のように確認できます:"
+        ));
+        page.line(format!("  {} --brief", command("status", &first.issue.url, first.authors.as_ref())));
     }
 
     let gaps = survey.tasks.iter().filter_map(|row| row.verdict.as_ref().err());
@@ -74,6 +84,9 @@ fn code(verdict: Option<&Verdict>) -> &'static str {
 }
 
 fn details(page: &mut Page, indent: &str, row: &Row, source: Provenance) {
+    if let Some(posters) = row.seen().and_then(Verdict::in_doubt) {
+        page.item(indent, authors::outsider(posters)).tone(Tone::Caution);
+    }
     match (row.seen(), &row.verdict) {
         (Some(verdict), _) if row.group().needs_person() => {
             if let Some(fault) = verdict.diagnostics.first() {
@@ -115,6 +128,7 @@ fn document(survey: Option<&Survey>, tasks: Vec<Value>, error: Option<Value>) ->
         "repository": survey.map(|survey| &survey.repository.name),
         "tasks": tasks,
         "unmanaged": survey.map(|survey| survey.unmanaged),
+        "ignored": survey.map_or(&[][..], |survey| &survey.ignored),
         "authority": "none",
         "acquisition": if error.is_none() { "complete" } else { "incomplete" },
         "acquisition_errors": error.as_slice(),

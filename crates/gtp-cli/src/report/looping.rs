@@ -8,6 +8,8 @@ use gtp_core::task::Verdict;
 use gtp_term::{Page, Problem, Tone, json_text, quoted, t};
 use serde_json::{Value, json};
 
+use super::Suggestion;
+use crate::words::stop::Offer;
 use crate::words::{some_of, state, stop};
 
 const LABEL: usize = 10;
@@ -19,6 +21,7 @@ pub(crate) struct Waiting {
     observed: Observed,
     reason: String,
     next_step: String,
+    suggestion: Option<Suggestion>,
 }
 
 impl Waiting {
@@ -27,13 +30,14 @@ impl Waiting {
             observed: verdict.into(),
             reason: state::reason(verdict),
             next_step: state::next_step(verdict),
+            suggestion: Suggestion::next(verdict),
         }
     }
 }
 
 pub(crate) enum Outcome {
     /// With what the system or GitHub said, if that is why.
-    Stopped(Vec<Stop>, Option<String>),
+    Stopped(Vec<Stop>, Option<Problem>),
     NotReached,
     Unfinished,
     Ended {
@@ -50,15 +54,16 @@ pub(crate) struct Entry {
     args: String,
     argv: Option<Vec<String>>,
     outcome: Outcome,
+    offer: Offer,
     next_command: String,
 }
 
 impl Entry {
-    pub(crate) fn new(ruling: &Ruling, outcome: Outcome, next_command: String) -> Self {
+    pub(crate) fn new(ruling: &Ruling, outcome: Outcome, offer: Offer, next_command: String) -> Self {
         let (workflow, argv) = (ruling.workflow(), ruling.argv().map(<[_]>::to_vec));
         let (skill, args) =
             (workflow.next_invocation.skill.clone(), json!(workflow.next_invocation.args).to_string());
-        Self { id: workflow.id.clone(), skill, args, argv, outcome, next_command }
+        Self { id: workflow.id.clone(), skill, args, argv, outcome, offer, next_command }
     }
 
     pub(crate) fn is_good(&self) -> bool {
@@ -80,7 +85,8 @@ impl Entry {
 
     fn required_action(&self) -> String {
         match &self.outcome {
-            Outcome::Stopped(stops, _) => stop::required_action(stops, self.argv.is_some()),
+            Outcome::Stopped(stops, _) if stops[..] == [Stop::DryRun] => self.offer.invitation(),
+            Outcome::Stopped(stops, cause) => stop::required_action(stops, cause.as_ref()),
             Outcome::NotReached => t!(
                 "Its turn has not come. If the controller has ended, run it again.",
                 "まだ順番が来ていません。コントローラーが終了していれば再実行してください。"
@@ -118,6 +124,8 @@ impl Entry {
             "skill": self.skill,
             "outcome": self.code(),
             "stop_reasons": codes(self.stops()),
+            "stop_details": Vec::from_iter(self.stops().iter().map(stop::describe)),
+            "error": if let Outcome::Stopped(_, Some(cause)) = &self.outcome { Some(&cause.message) } else { None },
             "argv": self.argv,
             "exit_code": exit_code,
             "after": after,
@@ -139,7 +147,7 @@ impl Entry {
         }
         show_stops(page, self.stops());
         match &self.outcome {
-            Outcome::Stopped(_, Some(cause)) => drop(page.field("", LABEL, cause)),
+            Outcome::Stopped(_, Some(cause)) => drop(page.field("", LABEL, &cause.message)),
             Outcome::Ended { status, after, .. } => {
                 let end = match status.code() {
                     Some(code) => t!("exited with {code}", "終了コード {code}"),
@@ -196,14 +204,16 @@ impl Report {
 
     pub(crate) fn unreadable(&mut self, Problem { message, hint }: Problem, next_command: String) {
         let stops = vec![Stop::StateUnreadable];
-        let required_action = hint.unwrap_or_else(|| stop::required_action(&stops, false));
+        let required_action = hint.unwrap_or_else(|| {
+            t!("Correct the state, or build a new one.", "state ファイルを修正するか、作り直してください。")
+        });
         self.halt =
             Some(Halt { stops, cause: Some(message), candidates: Vec::new(), required_action, next_command });
     }
 
     pub(crate) fn stopped(&mut self, stops: &[Stop], state: &LoopState, next_command: String) {
         let candidates = state.workflows.iter().map(|workflow| workflow.id.clone()).collect();
-        let required_action = stop::required_action(stops, false);
+        let required_action = stop::required_action(stops, None);
         self.halt =
             Some(Halt { stops: stops.to_vec(), cause: None, candidates, required_action, next_command });
     }
@@ -240,10 +250,11 @@ impl Report {
         for note in &self.notes {
             page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
         }
-        for Waiting { observed, reason, next_step } in &self.waiting {
+        for Waiting { observed, reason, next_step, suggestion } in &self.waiting {
             page.heading(format!("{}: {}", observed.issue_url, observed.state))
                 .item("  ", reason)
                 .item("  ", next_step);
+            suggestion.iter().for_each(|suggestion| suggestion.show(&mut page));
         }
         // Where there are workflows, each says it for itself.
         if let Some(halt) = self.halt.as_ref().filter(|_| self.entries.is_empty()) {
@@ -287,5 +298,6 @@ fn show_stops(page: &mut Page, stops: &[Stop]) {
 }
 
 fn show_next(page: &mut Page, required_action: &str, command: &str) {
-    page.field(&t!("To do", "必要な対応"), LABEL, required_action).line(format!("    {command}"));
+    page.field(&t!("To do", "必要な対応"), LABEL, required_action);
+    page.item("  ", t!("Next command:", "次のコマンド:")).line(format!("    {command}"));
 }

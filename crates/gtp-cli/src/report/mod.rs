@@ -9,6 +9,8 @@ pub(crate) mod scope;
 mod snippet;
 pub(crate) mod status_json;
 pub(crate) mod status_text;
+mod suggestion;
 mod unknown;
 
+pub(crate) use suggestion::{Suggestion, command};
 pub(crate) use unknown::Unknown;

@@ -1,12 +1,13 @@
 //! What posting a draft would do, for `gtp check --issue` and `gtp draft`.
 
-use gtp_core::task::{Clearance, IssueUrl, Preflight, State, Verdict};
+use gtp_core::task::{Clearance, Content, IssueUrl, NoticeKind, Preflight, State, Verdict};
 use gtp_term::{Exit, Page, Tone, t};
 
 use super::{Unknown, status_text};
 use crate::exit::{CANNOT_TELL, NO, YES};
 use crate::provenance::Provenance;
-use crate::words::{remedy, state};
+use crate::slips;
+use crate::words::{Note, authors, cause, remedy, state};
 
 pub(crate) fn exit_of(clearance: Clearance) -> Exit {
     match clearance {
@@ -34,19 +35,46 @@ pub(crate) fn unknown(preflight: &Preflight, issue: &IssueUrl, source: Provenanc
     Some(unknown)
 }
 
-pub(crate) fn explain(page: &mut Page, preflight: &Preflight, issue: &IssueUrl, source: Provenance) {
+/// All that is worth saying beside the answer, if the draft is this Record.
+pub(crate) fn notes(preflight: &Preflight, content: &Content) -> Vec<Note> {
+    let verdict = preflight.projected.as_ref().or(preflight.current.as_ref()).ok();
+    let ignored = verdict.and_then(|verdict| authors::ignored(&verdict.ignored));
+    let mut notes = Vec::from_iter(ignored.map(|message| ("ignored_records", message)));
+    if let Some(verdict) = verdict.filter(|_| preflight.clearance == Clearance::Passed) {
+        notes.extend(preflight.cautions.iter().map(remedy::caution));
+        notes.extend(slips::of(content, Some(verdict)));
+        let kinds = verdict.notices.iter().map(|it| it.kind).filter(|_| matches!(content, Content::Done(_)));
+        let of_pull = kinds.filter(|kind| matches!(kind, NoticeKind::PrClosed | NoticeKind::BaseNotDefault));
+        notes.extend(of_pull.map(|kind| (kind.code(), cause::notice(kind))));
+    }
+    notes
+}
+
+/// The answer. The caller shows the `notes` after it.
+pub(crate) fn explain(
+    page: &mut Page,
+    preflight: &Preflight,
+    issue: &IssueUrl,
+    source: Provenance,
+    notes: &[Note],
+) {
     if let Some(unknown) = unknown(preflight, issue, source) {
         cannot_tell(page, &unknown);
     } else if let Some(verdict) = halted(preflight) {
         refuse(page, verdict, preflight.current.as_ref().ok().filter(|current| current.state == State::Halt));
     } else if let Ok(verdict) = &preflight.projected {
-        let result = t!(
-            "posted now, it would leave {issue} at {state}. Next action: {action}",
-            "今投稿すると {issue} は {state} になります。次の行動: {action}",
-            state = verdict.state,
-            action = state::next_action(verdict.next_action())
-        );
-        page.item(t!("Safe to post: ", "投稿 OK: "), result).tone(Tone::Good);
+        // Neither of these is a reason to hold the Record back.
+        if notes.iter().all(|(code, _)| matches!(*code, "already_posted" | "pr_open")) {
+            page.text(t!("Safe to post on {issue}", "{issue} に投稿できます。")).tone(Tone::Good);
+        } else {
+            page.text(t!(
+                "Read the notes below before you post on {issue}",
+                "{issue} に投稿する前に、下記の注意を確認してください。"
+            ))
+            .tone(Tone::Caution);
+        }
+        page.item(t!("  State after it: ", "  投稿後の状態: "), verdict.state.code());
+        page.item(t!("  Next action: ", "  次の行動: "), state::next_action(verdict.next_action()));
     }
 }
 
@@ -75,8 +103,12 @@ fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) 
     // A halt that stands comes first, unless this is the Stop that was meant to escape it.
     let is_escape = |current: &&Verdict| verdict.stop.is_some() && current.stop.is_none();
     match halted_already.filter(|current| !is_escape(current) || current.completed_at.is_some()) {
-        Some(current) => drop(page.item("  ", state::next_step(current))),
+        Some(current) => status_text::advise(page, current),
         None => {
+            if let Some(posters) = verdict.in_doubt() {
+                page.item("  ", authors::settle_first(posters));
+                page.item("  ", t!("If it is still refused:", "それでも投稿できない場合:"));
+            }
             let known = halted_already.map_or(&[][..], |current| &current.diagnostics);
             let new = verdict.diagnostics.iter().filter(|diagnostic| !known.contains(diagnostic));
             let mut remedies = Vec::from_iter(new.map(|diagnostic| remedy::of(diagnostic.cause())));

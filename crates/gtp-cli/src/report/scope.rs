@@ -6,7 +6,8 @@ use gtp_core::task::{Contract, Posted, Sha, State, Verdict};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
-use crate::words::{short, some_of};
+use super::command;
+use crate::words::{authors, short, some_of};
 
 pub(crate) struct Report<'a> {
     pub(crate) verdict: &'a Verdict,
@@ -30,6 +31,7 @@ impl Report<'_> {
             "merge_base": self.merge_base,
             "changed": self.changed,
             "outside": self.outside,
+            "ignored": self.verdict.ignored,
             "authority": "none",
         })
     }
@@ -72,11 +74,12 @@ impl Report<'_> {
 
     /// Why a clean result may mean less than it seems to.
     fn cautions(&self) -> impl Iterator<Item = String> {
-        let (issue, state) = (&self.verdict.issue.url, self.verdict.state);
+        let (status, state) =
+            (command("status", &self.verdict.issue.url, self.verdict.authors.as_ref()), self.verdict.state);
         let closed = (!matches!(state, State::Ready | State::InProgress)).then(|| {
             t!(
-                "The task's state is {state}. Read `gtp status {issue}` before you push.",
-                "タスクの状態は {state} です。push の前に `gtp status {issue}` を確認してください。"
+                "The task's state is {state}. Read `{status}` before you push.",
+                "タスクの状態は {state} です。push の前に `{status}` を確認してください。"
             )
         });
         let branches = self.verdict.branch.as_ref().zip(self.checked_out.as_ref());
@@ -86,7 +89,11 @@ impl Report<'_> {
                 "確認したのは {here} の変更ですが、タスクのブランチは {task} です。"
             )
         });
-        closed.into_iter().chain(elsewhere)
+        closed
+            .into_iter()
+            .chain(elsewhere)
+            .chain(self.verdict.in_doubt().map(authors::outsider))
+            .chain(authors::ignored(&self.verdict.ignored))
     }
 
     fn remedy(&self, page: &mut Page) {
@@ -97,9 +104,10 @@ impl Report<'_> {
                 "未追跡のファイルは、別の場所へ移すか git の無視対象にします。"
             ))
             .item("- ", t!(
-                "For any other, keep a copy if you need one, run `git restore --source={at} --staged --worktree -- PATH` at the top of the checkout, and commit.",
-                "それ以外は、必要に応じてバックアップを取り、リポジトリのルートで `git restore --source={at} --staged --worktree -- PATH` を実行してコミットします。"
+                "For any other, keep a copy if you need one, run this at the top of the checkout with its path in place of PATH, and commit:",
+                "それ以外は、必要に応じてバックアップを取り、リポジトリのルートで次のコマンドを実行してコミットします（PATH は該当のパスに置き換えます）:"
             ))
+            .line(format!("    git restore --source={at} --staged --worktree -- PATH"))
             .item("- ", t!(
                 "If the work needs them, open a new Issue with a wider scope and stop this one (`gtp draft stop`). A Contract cannot be edited.",
                 "作業に必要な変更なら、変更範囲を広げた新しい Issue を作成し、この Issue には Stop を投稿します（`gtp draft stop`）。Contract は編集できません。"

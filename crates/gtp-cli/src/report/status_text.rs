@@ -3,9 +3,9 @@
 use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, Posted, State, Verdict};
 use gtp_term::{Page, Tone, t};
 
-use super::Unknown;
+use super::{Suggestion, Unknown};
 use crate::provenance::Provenance;
-use crate::words::{self, cause, limits, state};
+use crate::words::{self, authors, cause, limits, state};
 
 /// The JSON has them all.
 const FAULTS_SHOWN: usize = 5;
@@ -30,10 +30,7 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Page {
     notices(&mut page, verdict);
 
     page.heading(t!("What to do next", "次にすること"));
-    page.item("  ", state::next_step(verdict));
-    if let Some(command) = state::next_command(verdict) {
-        page.line(format!("    {command}"));
-    }
+    advise(&mut page, verdict);
     page.heading(t!("Not proven", "証明されていないこと"));
     for limit in limits::not_proven(Some(verdict)) {
         page.item("  - ", limit);
@@ -60,6 +57,12 @@ pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Page 
         page.heading(t!("What to do next", "次にすること")).item("  ", hint);
     }
     page
+}
+
+/// The next step, and its command.
+pub(crate) fn advise(page: &mut Page, verdict: &Verdict) {
+    page.item("  ", state::next_step(verdict));
+    Suggestion::next(verdict).inspect(|suggestion| suggestion.show(page));
 }
 
 pub(crate) fn tone(state: State) -> Tone {
@@ -216,9 +219,8 @@ fn faults(page: &mut Page, verdict: &Verdict) {
         _ => t!("Faults that the Stop left behind", "Stop の前に起きていた問題"),
     });
     list_faults(page, verdict);
-    if let Some(outlook) = verdict.outlook() {
-        page.heading(t!("Can this Issue be saved?", "この Issue で続行できるか"))
-            .item("  ", state::outlook(outlook));
+    if let Some(outlook) = state::outlook(verdict) {
+        page.heading(t!("Can this Issue be saved?", "この Issue で続行できるか")).item("  ", outlook);
     }
 }
 
@@ -247,12 +249,8 @@ fn notices(page: &mut Page, verdict: &Verdict) {
     for same in verdict.notices.chunk_by(|a, b| a.kind == b.kind) {
         group(cause::notice(same[0].kind), same.iter().map(|notice| notice.url.clone()).collect());
     }
-    if !verdict.ignored.is_empty() {
-        let text = t!(
-            "Because of --authors, these Records were ignored. Other readers still see them.",
-            "--authors の指定により次の Record を無視しました。他の読み手には見えています。"
-        );
-        group(text, verdict.ignored.iter().map(ToString::to_string).collect());
+    if let Some(text) = authors::ignored(&verdict.ignored) {
+        group(text, verdict.ignored.iter().map(|it| it.url.to_string()).collect());
     }
 }
 

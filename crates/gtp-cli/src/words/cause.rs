@@ -1,7 +1,7 @@
 //! What exactly went wrong with a task, and what a notice means.
 
 use gtp_core::task::{Cause, EvidenceKind, NoticeKind};
-use gtp_term::{Problem, t};
+use gtp_term::t;
 
 use super::{flaw, short, some_of};
 
@@ -164,17 +164,6 @@ pub(crate) fn describe(cause: &Cause) -> String {
         ),
         _ => format!("{cause:?}"),
     }
-}
-
-pub(crate) fn unvouched(url: &str) -> Problem {
-    Problem::new(t!(
-        "The Record {url} is by someone who is not an owner, member or collaborator.",
-        "Record {url} は、オーナー・メンバー・コラボレーター以外の人によるものです。"
-    ))
-    .hint(t!(
-        "Have a person read it, then name the logins whose Records count with --authors (or GTP_AUTHORS).",
-        "人が内容を確認したうえで、有効とする投稿者を --authors（または GTP_AUTHORS）で指定してください。"
-    ))
 }
 
 pub(crate) fn notice(kind: NoticeKind) -> String {

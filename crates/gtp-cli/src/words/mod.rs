@@ -1,5 +1,6 @@
 //! What the core's values mean, in English and Japanese side by side.
 
+pub(crate) mod authors;
 pub(crate) mod cause;
 pub(crate) mod flaw;
 pub(crate) mod limits;
@@ -13,6 +14,9 @@ use std::fmt::Display;
 
 pub(crate) use gtp_term::quoted;
 use gtp_term::t;
+
+/// The code and the text of a remark beside a Record that is not posted yet.
+pub(crate) type Note = (&'static str, String);
 
 /// A commit, by its first twelve digits.
 pub(crate) fn short(sha: &impl Display) -> String {

@@ -3,14 +3,30 @@
 use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, PullUrl, Query, ReadFailure, RepoName};
 use gtp_term::{Problem, t};
 
-use super::short;
+use super::{authors, quoted, short};
 use crate::provenance::Provenance;
 
-pub(crate) fn give_the_issue() -> String {
-    t!("Give the Issue that holds the task's Records.", "タスクの Record がある Issue を指定してください。")
+pub(crate) fn give_the_issue(pull: &impl ToString) -> String {
+    t!(
+        "Give the Issue that holds the task's Records. `gtp gate {pull}` finds it.",
+        "タスクの Record がある Issue を指定してください。どの Issue かは `gtp gate {pull}` で確認できます。",
+        pull = quoted(pull)
+    )
 }
 
 pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem {
+    let problem = of_obstacle(issue, no_state, source);
+    let Some(posters) = no_state.in_doubt() else { return problem };
+    let hint = t!(
+        "{first} If there is still no state: {rest}",
+        "{first}それでも判定できない場合: {rest}",
+        first = authors::settle_first(posters),
+        rest = problem.hint.as_deref().unwrap_or_default()
+    );
+    problem.hint(hint)
+}
+
+fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem {
     let resource = &no_state.resource;
     let again = || t!("Run this again in a moment.", "少し待ってから、再実行してください。");
     let (message, hint) = match &*no_state.obstacle {
@@ -40,7 +56,7 @@ pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) 
         ),
         Obstacle::NotAnIssue => (
             t!("{resource} is a pull request, not an Issue.", "{resource} は Issue ではなく PR です。"),
-            give_the_issue(),
+            give_the_issue(resource),
         ),
         Obstacle::Transferred(to) => (
             t!("The Issue was transferred to {to}.", "この Issue は {to} に転送されました。"),

@@ -4,7 +4,7 @@ use gtp_core::task::draft::Refusal;
 use gtp_core::task::{CheckRun, Conclusion, Verdict};
 use gtp_term::{Page, Problem, t};
 
-use super::{cause, quoted, some_of, state};
+use super::{authors, quoted, some_of, state};
 
 /// Says each refusal on stderr. `runs` are the Check Runs of the PR's head.
 pub(crate) fn report(refusals: &[Refusal], verdict: &Verdict, runs: &[CheckRun]) {
@@ -42,7 +42,7 @@ fn explain(refusal: &Refusal, verdict: &Verdict, runs: &[CheckRun]) -> Problem {
         )
     };
     let (message, hint) = match refusal {
-        Refusal::Unvouched(url) => return cause::unvouched(url),
+        Refusal::Unvouched(url) => return authors::unvouched(url),
         Refusal::UnknownCondition(id) => {
             let conditions = verdict.contract.iter().flat_map(|it| it.content.done_conditions.iter());
             let ids = some_of(&Vec::from_iter(conditions.map(|(id, _)| id)));
@@ -85,7 +85,7 @@ fn explain(refusal: &Refusal, verdict: &Verdict, runs: &[CheckRun]) -> Problem {
         ),
         _ => (
             t!(
-                "That Record is not due: the task is at {state}. {reason}",
+                "This Record is not the next step: the task's state is {state}. {reason}",
                 "タスクの状態が {state} のため、この Record は今は投稿できません。{reason}",
                 state = verdict.state,
                 reason = state::reason(verdict)

@@ -3,7 +3,7 @@
 use gtp_core::task::{Cause, Caution, FailureKind, NoState, Obstacle, Query};
 use gtp_term::{Problem, t};
 
-use super::{cause, quoted};
+use super::{Note, authors, quoted};
 
 pub(crate) fn of(cause: &Cause) -> String {
     use Cause::*;
@@ -82,8 +82,8 @@ pub(crate) fn of_missing(no_state: &NoState) -> Option<String> {
     let Obstacle::Failed(query, failure) = &*no_state.obstacle else { return None };
     (failure.kind == FailureKind::NotFound).then(|| match query {
         Query::Branch(name) => t!(
-            "Push it first: git push -u origin -- {name}",
-            "先に push してください: git push -u origin -- {name}",
+            "Check the name, and push the branch first: `git push -u origin -- {name}`",
+            "ブランチ名を確認し、先に push してください: `git push -u origin -- {name}`",
             name = quoted(name)
         ),
         Query::Entry { .. } => t!(
@@ -101,8 +101,7 @@ pub(crate) fn of_missing(no_state: &NoState) -> Option<String> {
     })
 }
 
-/// The code and the text of a notice.
-pub(crate) fn caution(caution: &Caution) -> (&'static str, String) {
+pub(crate) fn caution(caution: &Caution) -> Note {
     match caution {
         Caution::PendingCheck(url) => (
             "pending_check",
@@ -126,7 +125,7 @@ pub(crate) fn caution(caution: &Caution) -> (&'static str, String) {
             ),
         ),
         Caution::Unvouched(url) => {
-            let Problem { message, hint } = cause::unvouched(url);
+            let Problem { message, hint } = authors::unvouched(url);
             ("outside_author", format!("{message} {}", hint.unwrap_or_default()))
         }
         _ => ("other", format!("{caution:?}")),

@@ -3,7 +3,7 @@
 use gtp_core::task::{Cause, NextAction, Outlook, State, Verdict};
 use gtp_term::t;
 
-use super::{cause, quoted};
+use super::{authors, cause};
 
 pub(crate) fn must_stop(state: State) -> String {
     match state {
@@ -34,8 +34,8 @@ pub(crate) fn next_action(action: NextAction) -> String {
 pub(crate) fn reason(verdict: &Verdict) -> String {
     match verdict.next_action() {
         NextAction::PostContract if !verdict.ignored.is_empty() => t!(
-            "The Issue's Records are all by people whom --authors leaves out.",
-            "この Issue の Record はすべて --authors の対象外の人によるものです。"
+            "The Issue's Records are all by people whom --authors (or GTP_AUTHORS) leaves out.",
+            "この Issue の Record は、すべて --authors（または GTP_AUTHORS）の対象外です。"
         ),
         NextAction::PostDone | NextAction::AwaitMerge if is_closed(verdict) => {
             t!("The PR is closed and was not merged.", "PR はマージされずにクローズされています。")
@@ -76,8 +76,12 @@ pub(crate) fn reason(verdict: &Verdict) -> String {
     }
 }
 
-pub(crate) fn outlook(outlook: Outlook) -> String {
-    match outlook {
+pub(crate) fn outlook(verdict: &Verdict) -> Option<String> {
+    Some(match verdict.outlook()? {
+        _ if verdict.in_doubt().is_some() => t!(
+            "Perhaps. An outsider's Record may be the cause, and --authors can leave it out.",
+            "続行できる可能性があります。外部ユーザーの Record が原因であれば、--authors で除外できます。"
+        ),
         Outlook::Recoverable => {
             t!(
                 "Perhaps. Changing the branch lifts this halt. Any Evidence is examined only after that.",
@@ -92,18 +96,34 @@ pub(crate) fn outlook(outlook: Outlook) -> String {
             "No. The task had already ended, and no further Record lifts the halt.",
             "続行できません。タスクはすでに終了しており、Record を追加しても halt は解消しません。"
         ),
-    }
+    })
 }
 
-fn is_closed(verdict: &Verdict) -> bool {
+pub(crate) fn is_closed(verdict: &Verdict) -> bool {
     verdict.pull.as_ref().is_some_and(|pull| !pull.is_open)
 }
 
+/// Whether the Issue looks unmanaged only because `--authors` leaves out one of the repository's own people.
+pub(crate) fn is_hidden(verdict: &Verdict) -> bool {
+    verdict.state == State::Unmanaged && verdict.ignored.iter().any(|it| !it.is_by_outsider)
+}
+
 pub(crate) fn next_step(verdict: &Verdict) -> String {
+    if let Some(posters) = verdict.in_doubt() {
+        let first = authors::settle_first(posters);
+        return if verdict.state == State::Halt {
+            t!(
+                "{first} If that lifts the halt, no Stop is needed.",
+                "{first}それで halt が解消すれば、Stop は不要です。"
+            )
+        } else {
+            first
+        };
+    }
     match verdict.next_action() {
-        NextAction::PostContract if !verdict.ignored.is_empty() => t!(
-            "Run this without --authors before you post: other readers count those Records.",
-            "投稿の前に --authors なしで実行してください。他の読み手はそれらの Record を数えます。"
+        NextAction::PostContract if is_hidden(verdict) => t!(
+            "Post nothing yet. Add the people who were left out to --authors (or GTP_AUTHORS), and read the task again.",
+            "まだ何も投稿しないでください。対象外になっている投稿者を --authors（または GTP_AUTHORS）に追加し、状態を確認し直してください。"
         ),
         NextAction::PostContract => t!(
             "Post a Contract: a comment that fixes the goal, the paths that may change and the done conditions.",
@@ -152,20 +172,6 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
         }
         NextAction::InspectHalt => way_out(verdict),
     }
-}
-
-/// The command that writes the Record which [`next_step`] asks for.
-pub(crate) fn next_command(verdict: &Verdict) -> Option<String> {
-    let issue = quoted(&verdict.issue.url);
-    Some(match (verdict.next_action(), verdict.outlook()) {
-        (NextAction::PostContract, _) => {
-            format!("gtp draft contract {issue} --goal TEXT --scope PATH --check ID=TEXT -o contract.md")
-        }
-        (NextAction::PostStart, _) => format!("gtp draft start {issue} -o start.md"),
-        (NextAction::PostDone, _) if !is_closed(verdict) => format!("gtp draft done {issue} -o done.md"),
-        (_, Some(Outlook::StopOnly)) => format!("gtp draft stop {issue} --successor NEW_ISSUE -o stop.md"),
-        _ => return None,
-    })
 }
 
 fn way_out(verdict: &Verdict) -> String {

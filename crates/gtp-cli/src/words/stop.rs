@@ -1,7 +1,7 @@
 //! Why the loop launched nothing, and what a person must do about it.
 
-use gtp_core::handoff::Stop;
-use gtp_term::t;
+use gtp_core::handoff::{Change, Concern, Selector, Stop};
+use gtp_term::{Problem, t};
 
 use super::some_of;
 
@@ -13,12 +13,7 @@ pub(crate) fn describe(stop: &Stop) -> String {
         Stop::TargetNotFound => {
             t!("no workflow has that id or number", "指定された id または番号のワークフローがありません")
         }
-        Stop::SelectorInvalid(selector, values) => t!(
-            "{selector}={values} is neither none alone nor some of {known}",
-            "{selector}={values} は不正です。none 単独か、{known} から選びます",
-            values = values.join(","),
-            known = selector.values().join(", ")
-        ),
+        Stop::SelectorInvalid(selector, values) => invalid(*selector, values),
         Stop::SelectorConflict(selector, values) => t!(
             "the state says {selector}={values}, and the command differs",
             "コマンドの指定が state ファイルの {selector}={values} と一致しません",
@@ -38,25 +33,23 @@ pub(crate) fn describe(stop: &Stop) -> String {
         Stop::ForbiddenOperation(names) => {
             t!("this is never allowed: {names}", "許可されない指定です: {names}", names = some_of(names))
         }
-        Stop::ConfirmationRequired => t!(
-            "a person must confirm, as for an Issue with no Contract, an outsider's Record, a fork's PR or anything closed",
-            "人の確認が必要です（Contract のない Issue、部外者の Record、フォークの PR、クローズ済みなど）"
+        Stop::ConfirmationRequired(concerns) if concerns.is_empty() => t!(
+            "the state does not set `requires_confirmation` to false",
+            "state ファイルの `requires_confirmation` が false ではありません"
         ),
-        Stop::HighRisk => t!(
-            "the risk is high, as for a scope that is . or reaches .github/",
-            "リスクが高いワークフローです（変更範囲が . や .github/ に及ぶ場合など）"
-        ),
-        Stop::DryRun => t!("this is a dry run", "ドライランです"),
-        Stop::RuntimeUnavailable => {
-            t!("no runner is named, or it cannot be started", "ランナーが未指定か、起動できません")
+        Stop::HighRisk(concerns) if concerns.is_empty() => {
+            t!(
+                "the state does not set `risk` to \"low\"",
+                "state ファイルの `risk` が \"low\" ではありません"
+            )
         }
-        Stop::StateStale(Some(now)) => t!(
-            "the task has changed since the state was built, and is now {state} ({action})",
-            "state の作成後にタスクが変わりました。現在は {state}（{action}）です",
-            state = now.state,
-            action = now.next_action.map_or("-", |action| action.code())
-        ),
-        Stop::StateStale(None) => t!("the task could not be read again", "タスクを読み直せませんでした"),
+        Stop::ConfirmationRequired(concerns) | Stop::HighRisk(concerns) => {
+            Vec::from_iter(concerns.iter().map(|it| concern(*it))).join(&t!("; ", "。"))
+        }
+        Stop::DryRun => t!("this is a dry run", "ドライランです"),
+        Stop::NoRunner => t!("no runner is named", "ランナーが指定されていません"),
+        Stop::RuntimeUnavailable => t!("the runner cannot be started", "ランナーを起動できません"),
+        Stop::StateStale(it) => change(it),
         Stop::AlreadyRunning => {
             t!(
                 "another controller is running from this state",
@@ -67,31 +60,135 @@ pub(crate) fn describe(stop: &Stop) -> String {
     }
 }
 
-/// `yes` is not worth asking for while something else stands in the way.
-pub(crate) fn required_action(stops: &[Stop], has_runner: bool) -> String {
-    if stops == [Stop::DryRun] {
-        return if has_runner {
-            t!(
-                "Read the command above. To launch it, say yes:",
-                "上のコマンドを確認し、起動するなら yes を付けます:"
-            )
-        } else {
-            t!(
-                "To launch it, say yes and name a runner (runner=claude, codex, copilot or a path):",
-                "起動するには yes とランナー（runner=claude、codex、copilot またはパス）を指定します:"
-            )
-        };
+fn invalid(selector: Selector, values: &[String]) -> String {
+    match values.iter().find(|value| *value != "none" && !selector.values().contains(&value.as_str())) {
+        Some(unknown) => t!(
+            "{selector}= takes {known} or none, not \"{unknown}\"",
+            "{selector}= に「{unknown}」は使えません。使える値は {known}, none です",
+            known = selector.values().join(", ")
+        ),
+        None => {
+            t!("{selector}= has none beside another value", "{selector}= の none は他の値と併用できません")
+        }
     }
-    let mut actions = Vec::from_iter(stops.iter().filter_map(action));
+}
+
+fn concern(concern: Concern) -> String {
+    match concern {
+        Concern::NoContract => t!("the Issue has no Contract", "Issue に Contract がありません"),
+        Concern::IgnoredRecords => t!(
+            "the Issue's Records are all by people whom authors= (or GTP_AUTHORS) left out",
+            "Issue の Record は、すべて authors=（または GTP_AUTHORS）の対象外です"
+        ),
+        Concern::OutsideAuthor => t!(
+            "a Record is by someone who is not an owner, member or collaborator",
+            "オーナー・メンバー・コラボレーター以外が投稿した Record があります"
+        ),
+        Concern::Closed => t!("it is closed on GitHub", "GitHub でクローズされています"),
+        Concern::Fork => t!("the PR is from a fork", "フォークからの PR です"),
+        Concern::WholeRepository => t!("the scope is the whole repository", "変更範囲がリポジトリ全体です"),
+        Concern::Automation => t!(
+            "the scope reaches .github/, whose workflows can read secrets",
+            "変更範囲に、シークレットを扱える .github/ が含まれています"
+        ),
+        _ => concern.to_string(),
+    }
+}
+
+fn change(change: &Change) -> String {
+    let what = match change {
+        Change::Moved(now) => t!(
+            "the task has moved to {state} ({action})",
+            "タスクが {state}（{action}）に変わりました",
+            state = now.state,
+            action = now.next_action.map_or("-", |action| action.code())
+        ),
+        Change::Contract => t!("another Contract has come into effect", "有効な Contract が変わりました"),
+        Change::OutsideRecords => t!(
+            "the outsiders' Records that count have changed",
+            "判定の対象となる外部ユーザーの Record が変わりました"
+        ),
+        Change::Closed => t!("the Issue has been closed", "Issue がクローズされました"),
+        Change::Reopened => t!("the Issue has been reopened", "Issue が再オープンされました"),
+        _ => return t!("the task could not be read again", "タスクを再取得できませんでした"),
+    };
+    t!("{what} since the state was built", "state ファイルの作成後に、{what}")
+}
+
+/// The runner in the command that follows a clean dry run.
+#[derive(Clone)]
+pub(crate) enum Offer {
+    /// The one that the user named.
+    Named(String),
+    /// A preset that is installed. It is only ever suggested.
+    Installed(String),
+    /// None that can be started, so the user must fill it in.
+    Blank,
+}
+
+impl Offer {
+    pub(crate) fn runner(&self) -> &str {
+        match self {
+            Self::Named(runner) | Self::Installed(runner) => runner,
+            Self::Blank => "RUNNER",
+        }
+    }
+
+    pub(crate) fn invitation(&self) -> String {
+        let runner = self.runner();
+        match self {
+            Self::Named(_) => t!(
+                "Read the command above. To launch it, say yes.",
+                "上のコマンドを確認し、起動する場合は yes を付けて実行してください。"
+            ),
+            Self::Installed(_) => t!(
+                "To launch it, name a runner and say yes. {runner} is installed here.",
+                "起動するには、ランナーを指定し、yes を付けて実行してください。この環境では {runner} を使えます。"
+            ),
+            Self::Blank => t!(
+                "To launch it, replace {runner} below with claude, codex or copilot, once that is installed, or with the path of a program.",
+                "起動するには、下の {runner} を、インストール済みの claude、codex、copilot のいずれか、またはプログラムのパスに置き換えてください。"
+            ),
+        }
+    }
+}
+
+/// `yes` is not worth asking for while something else stands in the way. `cause` may add its own advice.
+pub(crate) fn required_action(stops: &[Stop], cause: Option<&Problem>) -> String {
+    let mut actions = Vec::from_iter(cause.and_then(|cause| cause.hint.clone()));
+    actions.extend(stops.iter().filter_map(action));
     actions.dedup();
-    actions.join(" ")
+    actions.join(&t!(" ", ""))
+}
+
+pub(crate) fn name_a_runner() -> String {
+    t!(
+        "Name an installed runner with runner= or GTP_RUNNER: claude, codex, copilot or the path of a program.",
+        "インストール済みのランナー（claude、codex、copilot またはプログラムのパス）を runner= か GTP_RUNNER で指定してください。"
+    )
+}
+
+fn confirm(concerns: &[Concern]) -> String {
+    let by_hand = t!(
+        "a person sets `requires_confirmation` to false in the state file, or runs the skill themselves.",
+        "人が state ファイルの `requires_confirmation` を false にするか、スキルを手動で実行してください。"
+    );
+    let mend = match concerns.first() {
+        Some(Concern::NoContract) => t!(
+            "Post a Contract (`gtp status` shows how), and run the loop from the Issue again. ",
+            "Contract を投稿し（方法は `gtp status` で確認できます）、Issue を指定して再実行してください。"
+        ),
+        Some(Concern::IgnoredRecords | Concern::OutsideAuthor) => t!(
+            "A person names whose Records count with authors=, and runs the loop from the Issue again. ",
+            "誰の Record を有効とするかを人が判断して authors= で指定し、Issue を指定して再実行してください。"
+        ),
+        _ => String::new(),
+    };
+    t!("{mend}To go ahead as it is, {by_hand}", "{mend}このまま進める場合は、{by_hand}")
 }
 
 fn action(stop: &Stop) -> Option<String> {
     Some(match stop {
-        Stop::StateUnreadable => {
-            t!("Correct the state, or build a new one.", "state ファイルを修正するか、作り直してください。")
-        }
         Stop::NoCandidate => t!(
             "There is nothing for an agent to do now. See what the tasks wait for.",
             "現在、エージェントに任せる作業はありません。タスクが何を待っているか確認してください。"
@@ -116,18 +213,12 @@ fn action(stop: &Stop) -> Option<String> {
             "Take that out of the state or the command. Only a person merges or passes over a check.",
             "該当する指定を state ファイルまたはコマンドから削除してください。マージやチェックの省略は人だけが行えます。"
         ),
-        Stop::ConfirmationRequired => t!(
-            "A person decides, and sets `requires_confirmation` to false in the state or runs the skill themselves.",
-            "人が判断し、state の `requires_confirmation` を false にするか、スキルを自分で実行してください。"
+        Stop::ConfirmationRequired(concerns) => confirm(concerns),
+        Stop::HighRisk(_) => t!(
+            "To accept the risk, a person sets `risk` to \"low\" in the state file, or runs the skill themselves.",
+            "リスクを許容する場合は、人が state ファイルの `risk` を \"low\" にするか、スキルを手動で実行してください。"
         ),
-        Stop::HighRisk => t!(
-            "A person decides, and sets `risk` to \"low\" in the state or runs the skill themselves.",
-            "人が判断し、state の `risk` を \"low\" にするか、スキルを自分で実行してください。"
-        ),
-        Stop::RuntimeUnavailable => t!(
-            "Name an installed runner with runner= or GTP_RUNNER: claude, codex, copilot or the path of a program.",
-            "インストール済みのランナー（claude、codex、copilot またはプログラムのパス）を runner= か GTP_RUNNER で指定してください。"
-        ),
+        Stop::NoRunner => name_a_runner(),
         Stop::StateStale(_) => t!("Build the state again.", "state ファイルを作り直してください。"),
         Stop::AlreadyRunning => t!("Wait for it to end.", "終了を待ってください。"),
         _ => return None,

@@ -256,15 +256,8 @@ fn an_outside_author_must_be_vouched_for() {
 }
 
 #[test]
-fn a_directory_without_its_slash_is_warned_of() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::create_dir(folder.path().join("src")).unwrap();
-    let draft = |scope| {
-        gtp(["draft", "contract", "--goal=G", "--check=a=b", "--lang=en", "--scope", scope])
-            .cwd(folder.path())
-            .run()
-    };
-    assert!(draft("src").stderr.contains("--scope src/"));
-    assert_eq!((draft("src/").status, &*draft("src/").stderr), (Some(0), ""));
-    assert_ne!(draft("src/").stdout, draft("src/").stdout, "each draft has a fresh id");
+fn each_draft_has_a_fresh_id() {
+    let draft = || gtp(["draft", "contract", "--goal=G", "--check=a=b", "--scope=src/"]).run();
+    assert_eq!((draft().status, &*draft().stderr), (Some(0), ""));
+    assert_ne!(draft().stdout, draft().stdout);
 }

@@ -1,5 +1,6 @@
 //! The `gtp` binary, run as people run it, against a simulated GitHub on loopback.
 
+mod authors;
 mod check;
 mod conformance;
 mod docs;
@@ -9,7 +10,9 @@ mod gate;
 mod init;
 mod list;
 mod looping;
+mod own_clone;
 mod scope;
 mod status;
+mod suggestions;
 mod support;
 mod wording;

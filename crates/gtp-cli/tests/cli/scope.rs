@@ -183,7 +183,7 @@ fn a_task_with_no_scope_to_compare_says_why() {
     let task = Task::new();
     task.server.with(|world| world.branches.remove(BRANCH));
     assert_snapshot!("unpushed", task.text());
-    assert_cannot_tell(task.scope().args(["--authors", "someone-else"]), "gtp draft contract");
+    assert_cannot_tell(task.scope().args(["--authors", "someone-else"]), "leaves out owner");
     task.server.with(|world| world.issue_mut(1).comments.remove(0));
     assert_cannot_tell(task.scope(), "no single valid Contract");
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::concern::Concern;
 use super::limits::{Operation, Skill};
 use super::state::{Handoff, Invocation, LoopState, Risk, Scope, Version, Workflow};
 use crate::task::{Issue, NextAction, PullRequest, RepoName, Repository, ScopeEntry, Verdict};
@@ -45,33 +46,33 @@ pub fn of_issue(verdict: &Verdict, sub_issues: &[Issue]) -> Option<Workflow> {
         )
     };
     let scope = verdict.contract.as_ref().map(|contract| contract.content.scope());
+    let entries = || scope.into_iter().flatten();
+    let concerns = [
+        (Concern::NoContract, scope.is_none() && verdict.ignored.is_empty()),
+        (Concern::IgnoredRecords, scope.is_none() && !verdict.ignored.is_empty()),
+        (Concern::OutsideAuthor, verdict.unvouched().next().is_some()),
+        (Concern::Closed, !verdict.issue.is_open),
+        (Concern::WholeRepository, entries().any(|entry| entry.as_str() == ".")),
+        (Concern::Automation, entries().any(reaches_automation)),
+    ];
     is_workable(verdict).then(|| Workflow {
-        risk: if scope.is_some_and(|scope| scope.iter().any(reaches_automation)) {
-            Risk::High
-        } else {
-            Risk::Low
-        },
-        requires_confirmation: scope.is_none()
-            || verdict.unvouched().next().is_some()
-            || !verdict.issue.is_open,
         basis: Some(verdict.into()),
         observed: Some(verdict.into()),
-        ..workflow(format!("issue-{}", url.number), skill, args, TO_IMPLEMENT)
+        ..workflow(format!("issue-{}", url.number), skill, args, TO_IMPLEMENT, &concerns)
     })
 }
 
 /// The workflow of a PR.
 pub fn of_pull(repository: &Repository, pull: &PullRequest) -> Workflow {
     let args = json!({ "pr": repository.name.pull(pull.number) });
-    Workflow {
-        requires_confirmation: pull.head.repo_id != Some(repository.id) || !pull.is_open,
-        ..workflow(format!("pr-{}", pull.number), Skill::MultiReview, args, TO_REVIEW)
-    }
+    let concerns =
+        [(Concern::Fork, pull.head.repo_id != Some(repository.id)), (Concern::Closed, !pull.is_open)];
+    workflow(format!("pr-{}", pull.number), Skill::MultiReview, args, TO_REVIEW, &concerns)
 }
 
 /// The workflow of the document at `path`.
 pub fn of_document(id: &str, path: &str) -> Workflow {
-    workflow(id.to_owned(), Skill::ImplementFromPlan, json!({ "doc": path }), TO_IMPLEMENT)
+    workflow(id.to_owned(), Skill::ImplementFromPlan, json!({ "doc": path }), TO_IMPLEMENT, &[])
 }
 
 /// The state that hands over these workflows' skills and no other.
@@ -81,12 +82,21 @@ pub fn state(scope: Scope, repository: Option<RepoName>, workflows: Vec<Workflow
     LoopState { schema: Version::V1, scope, handoff, workflows }
 }
 
-fn workflow(id: String, skill: Skill, args: Value, operations: &[Operation]) -> Workflow {
+/// Each of `concerns` says whether it applies.
+fn workflow(
+    id: String,
+    skill: Skill,
+    args: Value,
+    operations: &[Operation],
+    concerns: &[(Concern, bool)],
+) -> Workflow {
+    let concerns = || concerns.iter().filter(|(_, applies)| *applies).map(|(concern, _)| *concern);
     let args = args.as_object().cloned().unwrap_or_default();
     Workflow {
         id,
-        risk: Risk::Low,
-        requires_confirmation: false,
+        risk: if concerns().any(Concern::is_risk) { Risk::High } else { Risk::Low },
+        requires_confirmation: !concerns().all(Concern::is_risk),
+        flagged_for: concerns().map(|concern| concern.to_string()).collect(),
         requested_operations: operations.iter().map(ToString::to_string).collect(),
         observed: None,
         basis: None,
@@ -95,7 +105,7 @@ fn workflow(id: String, skill: Skill, args: Value, operations: &[Operation]) -> 
     }
 }
 
-/// Workflows run with the repository's secrets. Some file systems ignore letter case.
+/// Some file systems ignore letter case.
 fn reaches_automation(entry: &ScopeEntry) -> bool {
-    entry.as_str().split('/').next().is_some_and(|top| top == "." || top.eq_ignore_ascii_case(".github"))
+    entry.as_str().split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".github"))
 }

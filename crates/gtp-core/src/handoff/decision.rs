@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::concern::Concern;
 use super::limits::{self, Operation, Skill};
 use super::runner::{Job, Runner};
 use super::selector::Selector;
@@ -107,11 +108,7 @@ impl<'a> Ruling<'a> {
     pub fn launch(&self, now: Option<&Verdict>) -> Result<&Launch, Vec<Stop>> {
         let launch =
             self.launch.as_ref().filter(|_| self.stops.is_empty()).ok_or_else(|| self.stops.clone())?;
-        if self.workflow().is_stale(now) {
-            Err(vec![Stop::StateStale(now.map(Into::into))])
-        } else {
-            Ok(launch)
-        }
+        self.workflow().change(now).map_or(Ok(launch), |change| Err(vec![Stop::StateStale(change)]))
     }
 }
 
@@ -149,6 +146,8 @@ fn rule<'a>(state: &'a LoopState, index: usize, request: &Request) -> Ruling<'a>
     let skill = invocation.skill.parse::<Skill>().ok();
     let (outside, forbidden) = (outside_handoff(state, workflow), forbidden(workflow, request));
     let is_dry_run = !request.would_launch();
+    let concerns = workflow.flagged_for.iter().filter_map(|code| code.parse::<Concern>().ok());
+    let (risks, doubts) = concerns.partition(|concern| concern.is_risk());
 
     let stops = [
         agents.clone().err(),
@@ -156,10 +155,11 @@ fn rule<'a>(state: &'a LoopState, index: usize, request: &Request) -> Ruling<'a>
         (!outside.is_empty()).then_some(Stop::OutsideHandoff(outside)),
         skill.is_none().then_some(Stop::SkillNotAllowed),
         (!forbidden.is_empty()).then_some(Stop::ForbiddenOperation(forbidden)),
-        workflow.requires_confirmation.then_some(Stop::ConfirmationRequired),
-        (workflow.risk != Risk::Low).then_some(Stop::HighRisk),
+        workflow.requires_confirmation.then_some(Stop::ConfirmationRequired(doubts)),
+        (workflow.risk != Risk::Low).then_some(Stop::HighRisk(risks)),
         is_dry_run.then_some(Stop::DryRun),
-        (!is_dry_run && (request.runner.is_none() || !request.is_runner_found))
+        (!is_dry_run && request.runner.is_none()).then_some(Stop::NoRunner),
+        (!is_dry_run && request.runner.is_some() && !request.is_runner_found)
             .then_some(Stop::RuntimeUnavailable),
         request.is_already_running.then_some(Stop::AlreadyRunning),
     ];

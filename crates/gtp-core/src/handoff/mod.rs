@@ -5,18 +5,22 @@
 
 pub mod build;
 mod choice;
+mod concern;
 mod decision;
 mod limits;
 mod runner;
 mod selector;
 mod source;
+mod stale;
 mod state;
 mod stop;
 
+pub use concern::Concern;
 pub use decision::{Decision, Launch, Request, Ruling, decide};
 pub use limits::{Operation, Skill};
 pub use runner::Runner;
 pub use selector::Selector;
 pub use source::Source;
+pub use stale::Change;
 pub use state::{Handoff, Invocation, LoopState, Observed, Risk, Scope, StateError, Workflow};
 pub use stop::Stop;

@@ -70,6 +70,9 @@ pub struct Workflow {
     /// While this is true, it is not launched.
     #[serde(default = "always")]
     pub requires_confirmation: bool,
+    /// Why it was built with a high risk or to need confirmation. It only explains, and stops nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flagged_for: Vec<String>,
     /// What the skill may do: any of read, edit, commit, push, comment, open_pr and review.
     #[serde(default)]
     pub requested_operations: Vec<String>,
@@ -124,11 +127,11 @@ pub struct Observed {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Basis {
     /// The comment that holds the Contract.
-    contract_url: Option<String>,
+    pub(super) contract_url: Option<String>,
     /// The Records by outside authors.
-    outside_records: Vec<String>,
+    pub(super) outside_records: Vec<String>,
     /// Whether the Issue is open.
-    is_open: bool,
+    pub(super) is_open: bool,
 }
 
 /// A skill and its arguments.
@@ -208,16 +211,6 @@ impl Workflow {
             Ok(PastedUrl::Issue(issue, _)) => Some(issue),
             _ => None,
         }
-    }
-
-    /// Whether it rests on something that `now`, its task's verdict if that could be read, does not confirm.
-    pub(super) fn is_stale(&self, now: Option<&Verdict>) -> bool {
-        let Some(Observed { state, next_action, .. }) = &self.observed else { return false };
-        !now.is_some_and(|now| {
-            *state == now.state
-                && next_action.is_none_or(|action| action == now.next_action())
-                && self.basis.as_ref().is_none_or(|basis| *basis == now.into())
-        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! The reasons not to launch.
 
+use super::concern::Concern;
 use super::selector::Selector;
-use super::state::Observed;
+use super::stale::Change;
 
 /// A reason not to launch.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,16 +26,18 @@ pub enum Stop {
     SkillNotAllowed,
     /// These operations, names of arguments or words for the runner are never allowed.
     ForbiddenOperation(Vec<String>),
-    /// A person must confirm.
-    ConfirmationRequired,
-    /// The risk is high.
-    HighRisk,
+    /// A person must confirm, for these reasons if the state gives any.
+    ConfirmationRequired(Vec<Concern>),
+    /// The risk is high, for these reasons if the state gives any.
+    HighRisk(Vec<Concern>),
     /// There is no `yes`, or there is `dry-run`.
     DryRun,
-    /// There is no runner, or it cannot be started.
+    /// No runner is named.
+    NoRunner,
+    /// The runner cannot be started.
     RuntimeUnavailable,
-    /// GitHub now shows this, or cannot be read.
-    StateStale(Option<Observed>),
+    /// GitHub no longer confirms the state.
+    StateStale(Change),
     /// Another controller is running from this state.
     AlreadyRunning,
 }
@@ -52,10 +55,10 @@ impl Stop {
             Self::OutsideHandoff(_) => "outside_handoff",
             Self::SkillNotAllowed => "skill_not_allowed",
             Self::ForbiddenOperation(_) => "forbidden_operation",
-            Self::ConfirmationRequired => "confirmation_required",
-            Self::HighRisk => "high_risk",
+            Self::ConfirmationRequired(_) => "confirmation_required",
+            Self::HighRisk(_) => "high_risk",
             Self::DryRun => "dry_run",
-            Self::RuntimeUnavailable => "runtime_unavailable",
+            Self::NoRunner | Self::RuntimeUnavailable => "runtime_unavailable",
             Self::StateStale(_) => "state_stale",
             Self::AlreadyRunning => "already_running",
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::authors::Authors;
+use super::authors::{Authors, Posters};
 use super::forge::Comment;
 use super::lookup::Lookup;
 use super::no_state::{NoState, Obstacle};
@@ -119,7 +119,10 @@ impl Facts {
         match (outcome, lookup.confirm_steady()) {
             (Ok(verdict), steady) => steady.map(|()| verdict),
             (Err(_), Err(unsteady)) if unsteady.is_change() => Err(unsteady),
-            (Err(no_state), _) => Err(no_state),
+            (Err(no_state), _) => {
+                let comments = lookup.comments(Query::Comments(self.issue.number)).unwrap_or_default();
+                Err(NoState { posters: Posters::in_doubt(comments, self.authors.as_ref()), ..no_state })
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Whether a PR may go to a person for merging, and which Issues are its tasks. In doubt, it may not.
 
+use super::authors::Ignored;
 use super::facts::Facts;
 use super::forge::{Comment, PullRequest};
 use super::lookup::Lookup;
@@ -55,13 +56,15 @@ pub struct Decision {
     pub tasks: Vec<Verdict>,
     /// The PR that was judged, if there is one.
     pub pull: Option<PullRequest>,
+    /// What [`Authors`](super::Authors) left out: Carriers of those tasks, and Starts for the PR's branch.
+    pub ignored: Vec<Ignored>,
 }
 
 impl Decision {
     /// The answer for the task of an Issue.
     pub fn of_issue(verdict: Verdict) -> Self {
         let reason = if is_unvouched(&verdict) { Reason::OutsideAuthor } else { standing(&verdict) };
-        Self { reason, pull: verdict.pull.clone(), tasks: vec![verdict] }
+        Self { reason, pull: verdict.pull.clone(), ignored: verdict.ignored.clone(), tasks: vec![verdict] }
     }
 
     /// The answer for a PR. `issues` are all those that are open or were updated since it was opened.
@@ -71,9 +74,12 @@ impl Decision {
         issues: impl IntoIterator<Item = &'a Facts>,
         allow_unmanaged: bool,
     ) -> Result<Self, (&'a IssueUrl, NoState)> {
-        let mut tasks = Vec::new();
+        let (mut tasks, mut ignored) = (Vec::new(), Vec::new());
         for facts in issues {
-            tasks.extend(task_of(facts, pull).map_err(|no_state| (facts.issue(), no_state))?);
+            let task = task_of(facts, pull).map_err(|no_state| (facts.issue(), no_state))?;
+            ignored
+                .extend(task.as_ref().map_or_else(|| ignored_starts(facts, pull), |it| it.ignored.clone()));
+            tasks.extend(task);
         }
         // The task's view of the PR is the later one, and the one that the rules judged.
         let judged = match &tasks[..] {
@@ -92,7 +98,7 @@ impl Decision {
             },
             _ => Reason::SeveralTasks,
         };
-        Ok(Self { reason, pull: Some(judged.unwrap_or(pull).clone()), tasks })
+        Ok(Self { reason, pull: Some(judged.unwrap_or(pull).clone()), tasks, ignored })
     }
 
     /// Whether the answer is yes.
@@ -131,6 +137,14 @@ fn names_branch(lookup: &Lookup, pull: &PullRequest) -> Result<bool, NoState> {
         .comments(query)?
         .iter()
         .any(|comment| lookup.hears(comment) && starts(comment, &pull.head.branch)))
+}
+
+fn ignored_starts(facts: &Facts, pull: &PullRequest) -> Vec<Ignored> {
+    let lookup = facts.lookup();
+    let comments = lookup.comments(Query::Comments(facts.issue().number)).unwrap_or_default();
+    let ignored =
+        comments.iter().filter(|comment| !lookup.hears(comment) && starts(comment, &pull.head.branch));
+    ignored.map(|comment| Ignored::new(facts.issue(), comment)).collect()
 }
 
 /// A Start may be among the comments that GitHub counts and did not list.

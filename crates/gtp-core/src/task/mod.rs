@@ -44,7 +44,7 @@ pub mod survey;
 mod verdict;
 mod wire;
 
-pub use authors::Authors;
+pub use authors::{Authors, Ignored, Posters};
 pub use diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
 pub use facts::Facts;
 pub use forge::{ChangedFile, CheckRun, Comment, Conclusion, Issue, PullRequest, PullSide, Repository};

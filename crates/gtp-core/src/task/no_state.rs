@@ -1,6 +1,7 @@
 //! Why a task can have no state. That is never a halt: nothing is known to be wrong with the task.
 
-use super::query::{Query, ReadFailure};
+use super::authors::Posters;
+use super::query::{FailureKind, Query, ReadFailure};
 use super::wire::url::IssueUrl;
 use super::wire::values::Sha;
 
@@ -13,11 +14,12 @@ pub struct NoState {
     pub resource: String,
     /// What is wrong with it.
     pub obstacle: Box<Obstacle>,
+    pub(super) posters: Option<Box<Posters>>,
 }
 
 impl NoState {
     pub(super) fn new(resource: impl ToString, obstacle: Obstacle) -> Self {
-        Self { resource: resource.to_string(), obstacle: Box::new(obstacle) }
+        Self { resource: resource.to_string(), obstacle: Box::new(obstacle), posters: None }
     }
 
     /// The protocol's error code.
@@ -32,6 +34,13 @@ impl NoState {
     /// Whether the task changed while it was being read, so that reading it again may succeed.
     pub(super) fn is_change(&self) -> bool {
         matches!(*self.obstacle, Obstacle::Changed(_) | Obstacle::BranchMoved { .. })
+    }
+
+    /// Who posted the Carriers, if what is missing may be something that only an outsider's Record names.
+    pub fn in_doubt(&self) -> Option<&Posters> {
+        let is_lasting = self.failure().is_some_and(|failure| failure.kind == FailureKind::NotFound)
+            || *self.obstacle == Obstacle::SameSecondAsStop;
+        self.posters.as_deref().filter(|_| is_lasting)
     }
 
     /// The failed read behind this, if there is one.

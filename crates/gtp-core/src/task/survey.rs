@@ -1,6 +1,6 @@
 //! Many tasks of one repository: the reads that they share, and which of them a person sees first.
 
-use super::authors::Authors;
+use super::authors::{Authors, Ignored};
 use super::facts::Facts;
 use super::forge::{Issue, Repository};
 use super::no_state::{NoState, Obstacle};
@@ -115,6 +115,8 @@ pub struct Survey {
     pub tasks: Vec<Row>,
     /// How many Issues have no Carrier.
     pub unmanaged: usize,
+    /// The Carriers that [`Authors`] left out, on tasks and on Issues that are only counted.
+    pub ignored: Vec<Ignored>,
     /// Why the first Issue that has no verdict has none, even if it is only counted as unmanaged.
     pub gap: Option<NoState>,
 }
@@ -122,10 +124,11 @@ pub struct Survey {
 impl Survey {
     /// Judges each listed Issue by its facts.
     pub fn new(repository: Repository, issues: impl IntoIterator<Item = (Issue, Facts)>) -> Self {
-        let mut survey = Self { repository, tasks: Vec::new(), unmanaged: 0, gap: None };
+        let mut survey = Self { repository, tasks: Vec::new(), unmanaged: 0, ignored: Vec::new(), gap: None };
         for (issue, facts) in issues {
             let row = Row::new(issue, &facts);
             survey.gap = survey.gap.or_else(|| row.verdict.as_ref().err().cloned());
+            survey.ignored.extend(row.seen().iter().flat_map(|verdict| &verdict.ignored).cloned());
             if row.seen().is_some_and(|verdict| verdict.state == State::Unmanaged) {
                 survey.unmanaged += 1;
             } else {
@@ -133,6 +136,7 @@ impl Survey {
             }
         }
         survey.tasks.sort_by_cached_key(|row| (row.group(), row.issue.url.number));
+        survey.ignored.sort_by_key(|it| it.url.issue.number);
         survey
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::authors::{Authors, Ignored, Posters};
 use super::diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
 use super::forge::{Issue, PullRequest, Repository};
 use super::wire::record::{Contract, Done, Start, Stop};
@@ -119,9 +120,11 @@ pub struct Verdict {
     pub diagnostics: Vec<Diagnostic>,
     /// What is worth knowing but changes nothing.
     pub notices: Vec<Notice>,
-    /// The Carriers that were read as ordinary comments because of [`Authors`](super::Authors).
-    pub ignored: Vec<CommentUrl>,
-    pub(super) has_authors: bool,
+    /// The Carriers that were read as ordinary comments because of `authors`.
+    pub ignored: Vec<Ignored>,
+    /// Whose Records counted, if not everyone's.
+    pub authors: Option<Authors>,
+    pub(super) posters: Option<Box<Posters>>,
 }
 
 impl Verdict {
@@ -164,11 +167,21 @@ impl Verdict {
             .or(self.done.as_ref().map(|done| &done.content.pr_ref))
     }
 
-    /// The Carriers by outside authors that nobody has vouched for by naming [`Authors`](super::Authors).
+    /// The Carriers by outside authors that nobody has vouched for by naming [`Authors`].
     /// Nothing should be built on such a task, or merged for it.
     pub fn unvouched(&self) -> impl Iterator<Item = &str> {
         let outside = self.notices.iter().filter(|notice| notice.kind == NoticeKind::OutsideAuthor);
-        outside.filter(|_| !self.has_authors).map(|notice| notice.url.as_str())
+        outside.filter(|_| self.authors.is_none()).map(|notice| notice.url.as_str())
+    }
+
+    /// Who posted the Carriers, if a person should say whose count before anyone acts on the next step.
+    /// That no longer matters once the task is done, or an insider has stopped it.
+    pub fn in_doubt(&self) -> Option<&Posters> {
+        let is_settled = match (self.state, &self.stop) {
+            (State::Stopped, Some(stop)) => self.unvouched().all(|url| url != stop.url.to_string()),
+            (state, _) => state == State::Done,
+        };
+        self.posters.as_deref().filter(|_| !is_settled)
     }
 
     /// The page to open first.

@@ -5,7 +5,6 @@ use gtp_core::task::{self, ByCondition, Condition, Content, EvidenceKind, ScopeE
 use gtp_term::{Exit, Problem, t};
 
 use super::shared::{Filled, Shared, condition_id, text};
-use crate::git;
 
 const EXAMPLES: &str = r"Examples:
   gtp draft contract 42 --goal 'Export orders as CSV' \
@@ -41,14 +40,12 @@ impl Contract {
         let scope = self.scope.iter().map(|typed| scope_entry(typed)).collect::<Result<Vec<_>, _>>()?;
         let contract = task::Contract::new(text("--goal", &self.goal)?, scope, self.conditions()?)
             .map_err(|error| Problem::new(format!("--scope: {error}")))?;
-        let notes = slips(contract.scope());
         let summary = t!(
             "Contract: the goal, scope and done conditions of this task.",
             "Contract: このタスクの目的・変更範囲・完了条件を定めます。"
         );
         let reader = self.issue.as_deref().map(|issue| self.shared.open(issue)).transpose()?;
-        self.shared
-            .finish(Filled { notes, ..Filled::new(Content::Contract(contract), summary) }, reader.as_ref())
+        self.shared.finish(Filled::new(Content::Contract(contract), summary), reader.as_ref())
     }
 
     fn conditions(&self) -> Result<ByCondition<Condition>, Problem> {
@@ -85,26 +82,4 @@ fn scope_entry(typed: &str) -> Result<ScopeEntry, Problem> {
             "ファイル、ディレクトリ（末尾に /）、`.` のいずれかを、リポジトリのルートからの相対パスで指定してください。ワイルドカードと `..` は使えません。"
         ))
     })
-}
-
-/// Entries that are valid, and almost surely not what was meant.
-fn slips(scope: &[ScopeEntry]) -> Vec<String> {
-    let root = git::root().unwrap_or_default();
-    let slip = |entry: &ScopeEntry| {
-        let path = root.join(entry.as_str());
-        if entry.as_str() != "." && !entry.as_str().ends_with('/') && path.is_dir() {
-            Some(t!(
-                "{entry} is a directory here, but without a final / it covers only a file of that name. Did you mean --scope {entry}/ ?",
-                "{entry} はここではディレクトリですが、末尾に / がないと同名のファイルしか対象になりません。--scope {entry}/ の誤りではありませんか。"
-            ))
-        } else {
-            (entry.as_str().contains(',') && !path.exists()).then(|| {
-                t!(
-                    "{entry} is taken as one path. For several, repeat --scope.",
-                    "{entry} は 1 つのパスとして扱われます。複数指定するには --scope を繰り返してください。"
-                )
-            })
-        }
-    };
-    scope.iter().filter_map(slip).collect()
 }

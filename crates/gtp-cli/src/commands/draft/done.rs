@@ -1,13 +1,11 @@
 //! `gtp draft done`
 
 use clap::Args;
-use gtp_core::task::{self, Content, Verdict, draft};
+use gtp_core::task::{Content, draft};
 use gtp_term::{Exit, Problem, t};
 
-use super::shared::{Filled, Shared, condition_id};
-use crate::exit::NO;
-use crate::git;
-use crate::words::{refusal, short};
+use super::shared::{Filled, Shared, condition_id, refuse};
+use crate::words::short;
 
 const EXAMPLES: &str = r"Examples:
   gtp draft done 42 --evidence tests='unit tests' \
@@ -45,39 +43,19 @@ impl Done {
         };
         let done = match draft::done(&verdict, &runs, &offers) {
             Ok(done) => done,
-            Err(refusals) => {
-                refusal::report(&refusals, &verdict, &runs);
-                return Ok(NO);
-            }
+            Err(refusals) => return Ok(refuse(&refusals, &verdict, &runs)),
         };
         let (number, sha) = (done.pr_ref.number, short(&done.head_sha));
         let summary = t!(
             "Done: #{number} at {sha} meets every done condition.",
             "Done: #{number} の {sha} はすべての完了条件を満たしています。"
         );
-        let notes = notes(&verdict, &done);
+        let reminder = Some(t!(
+            "This Done claims {sha} of #{number}. Post it last, after review: any later push makes it stale, and it cannot be replaced.",
+            "この Done の対象は #{number} の {sha} です。投稿後に push すると無効になり、差し替えもできないため、レビューが終わってから最後に投稿してください。"
+        ));
         let filled =
-            Filled { content: Content::Done(done), summary, notes, allows_pending: self.allow_pending };
+            Filled { content: Content::Done(done), summary, reminder, allows_pending: self.allow_pending };
         self.shared.finish(filled, Some(&reader))
     }
-}
-
-fn notes(verdict: &Verdict, done: &task::Done) -> Vec<String> {
-    let mut notes = vec![t!(
-        "Post it last, after review. Any push after a Done makes it stale, and a Done cannot be replaced.",
-        "レビューが終わってから、最後に投稿してください。投稿後に push すると Done は無効になり、差し替えもできません。"
-    )];
-    let is_on_branch = git::current_branch() == verdict.branch.as_ref().map(ToString::to_string);
-    if let Some(local) = git::head().filter(|local| is_on_branch && local != done.head_sha.as_str()) {
-        notes.push(t!(
-            "The branch here is at {local}, and the Done claims {claimed}. If commits are still to be pushed, push them and draft again.",
-            "手元のブランチは {local} ですが、Done が報告したのは {claimed} です。未 push のコミットがあれば push して作り直してください。",
-            local = short(&local),
-            claimed = short(&done.head_sha)
-        ));
-    }
-    if verdict.pull.as_ref().is_some_and(|pull| !pull.is_open) {
-        notes.push(t!("The PR is closed. Reopen it.", "PR がクローズされています。再オープンしてください。"));
-    }
-    notes
 }

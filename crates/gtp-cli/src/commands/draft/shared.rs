@@ -1,20 +1,25 @@
 //! What the four drafts share. Each is checked against its Issue before anyone sees it.
 
+use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gtp_core::task::{Caution, Clearance, ConditionId, Content, Record, Text, draft, write_carrier};
-use gtp_term::{Exit, Page, Problem, Tone, files, print_verbatim, t};
+use gtp_core::task::draft::{self, Refusal};
+use gtp_core::task::{
+    Caution, CheckRun, ConditionId, Content, IssueUrl, MARKER, Record, Text, Verdict, write_carrier,
+};
+use gtp_term::{Exit, Page, Problem, Tone, print_verbatim, t};
 
 use crate::exit::{NO, YES};
 use crate::options::AuthorsArg;
 use crate::reader::Reader;
-use crate::report::preflight;
-use crate::words::{quoted, remedy};
+use crate::report::{Suggestion, preflight};
+use crate::words::{authors, refusal, remedy};
+use crate::{output_file, slips};
 
 #[derive(Args)]
 pub(super) struct Shared {
-    /// Write the comment to FILE in place of stdout
+    /// Write the comment to FILE, which must be new or an earlier draft, in place of stdout
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The line that people see above the Record
@@ -29,13 +34,14 @@ pub(super) struct Filled {
     pub(super) content: Content,
     /// Holds none of the user's text, since GitHub renders it as Markdown.
     pub(super) summary: String,
-    pub(super) notes: Vec<String>,
+    /// What it says that the user did not type, and when to post it.
+    pub(super) reminder: Option<String>,
     pub(super) allows_pending: bool,
 }
 
 impl Filled {
     pub(super) fn new(content: Content, summary: String) -> Self {
-        Self { content, summary, notes: Vec::new(), allows_pending: false }
+        Self { content, summary, reminder: None, allows_pending: false }
     }
 }
 
@@ -45,44 +51,74 @@ impl Shared {
     }
 
     pub(super) fn finish(&self, filled: Filled, reader: Option<&Reader>) -> Result<Exit, Problem> {
-        let Filled { content, summary, mut notes, allows_pending } = filled;
-        let body = carrier(self.summary.as_deref().unwrap_or(&summary), content)?;
+        let Filled { content, summary, reminder, allows_pending } = filled;
+        let body = carrier(self.summary.as_deref().unwrap_or(&summary), content.clone())?;
         let mut page = Page::new();
-        if let Some(reader) = reader {
-            let checked = reader.preflight(&body);
-            let pending = checked.cautions.iter().find(|it| matches!(it, Caution::PendingCheck(_)));
-            if let Some(pending) = pending.filter(|_| !allows_pending) {
-                let hint = t!(
-                    "Run this again when it has finished, or take the risk with --allow-pending.",
-                    "チェックの終了後に再実行してください。リスクを承知で進める場合は --allow-pending を付けます。"
-                );
-                Problem::new(remedy::caution(pending).1).hint(hint).report();
-                return Ok(NO);
+        let (notes, exit) = match reader {
+            Some(reader) => {
+                let checked = reader.preflight(&body);
+                let pending = checked.cautions.iter().find(|it| matches!(it, Caution::PendingCheck(_)));
+                if let Some(pending) = pending.filter(|_| !allows_pending) {
+                    let hint = t!(
+                        "Run this again when it has finished, or take the risk with --allow-pending.",
+                        "チェックの終了後に再実行してください。リスクを承知で進める場合は --allow-pending を付けます。"
+                    );
+                    Problem::new(remedy::caution(pending).1).hint(hint).report();
+                    return Ok(NO);
+                }
+                let notes = preflight::notes(&checked, &content);
+                preflight::explain(&mut page, &checked, reader.issue(), reader.source(), &notes);
+                (notes, preflight::exit_of(checked.clearance))
             }
-            preflight::explain(&mut page, &checked, reader.issue(), reader.source());
-            if checked.clearance != Clearance::Passed {
-                page.remark();
-                return Ok(preflight::exit_of(checked.clearance));
+            None => (slips::of(&content, None), YES),
+        };
+        show_notes(&mut page, notes.into_iter().map(|(_, note)| note));
+        if exit == YES {
+            if let Some(reminder) = reminder {
+                page.text(reminder);
             }
-            notes.extend(checked.cautions.iter().map(|caution| remedy::caution(caution).1));
-        }
-        for note in notes {
-            page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
-        }
-        match self.output.as_deref().filter(|file| *file != Path::new("-")) {
-            Some(file) => {
-                files::write(file, body)?;
-                let issue = reader.map_or("ISSUE".to_owned(), |reader| quoted(reader.issue()));
-                page.text(t!(
-                    "It is written, and not posted. To post it:",
-                    "書き出しました。未投稿です。投稿するには:"
-                ));
-                page.line(format!("  gh issue comment {issue} --body-file {}", quoted(&file.display())));
-            }
-            None => print_verbatim(&body)?,
+            self.deliver(&body, reader.map(Reader::issue), &mut page)?;
         }
         page.remark();
-        Ok(YES)
+        Ok(exit)
+    }
+
+    fn deliver(&self, body: &str, issue: Option<&IssueUrl>, page: &mut Page) -> Result<(), Problem> {
+        let Some(file) = self.output.as_deref().filter(|file| *file != Path::new("-")) else {
+            // In a pipe, the next command may be the one that posts it.
+            if stdout().is_terminal() {
+                page.text(t!(
+                    "The comment above is not posted. Paste it on the Issue, or run this again with -o FILE.",
+                    "上のコメントはまだ投稿されていません。Issue に貼り付けるか、-o FILE を付けて再実行してください。"
+                ));
+            }
+            return print_verbatim(body);
+        };
+        show_notes(page, output_file::write(file, body, MARKER)?);
+        page.text(t!(
+            "The draft is written, and not posted. To post it:",
+            "下書きを保存しました。まだ投稿されていません。投稿するには次を実行します:"
+        ));
+        Suggestion::post(file, issue).show(page);
+        Ok(())
+    }
+}
+
+/// Says why no Record can be filled in. `runs` are the Check Runs of the PR's head.
+pub(super) fn refuse(refusals: &[Refusal], verdict: &Verdict, runs: &[CheckRun]) -> Exit {
+    refusal::report(refusals, verdict, runs);
+    let mut page = Page::new();
+    if matches!(refusals, [Refusal::NotNow | Refusal::Unvouched(_)]) {
+        Suggestion::next(verdict).inspect(|suggestion| suggestion.show(&mut page));
+    }
+    show_notes(&mut page, authors::ignored(&verdict.ignored));
+    page.remark();
+    NO
+}
+
+fn show_notes(page: &mut Page, notes: impl IntoIterator<Item = String>) {
+    for note in notes {
+        page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
     }
 }
 

@@ -4,10 +4,8 @@ use clap::Args;
 use gtp_core::task::{BranchName, Content, draft};
 use gtp_term::{Exit, Problem, t};
 
-use super::shared::{Filled, Shared};
-use crate::exit::NO;
+use super::shared::{Filled, Shared, refuse};
 use crate::git;
-use crate::words::refusal;
 
 const EXAMPLES: &str = "Examples:
   gtp draft start 42 -o ../start.md
@@ -34,17 +32,15 @@ impl Start {
         match draft::start(&verdict, branch) {
             Ok(start) => {
                 let summary = t!("Start: work on this task begins.", "Start: このタスクに着手します。");
-                let notes = vec![t!(
-                    "Open the PR only after this is posted, and not within the same second.",
-                    "PR はこの Start を投稿した後、1 秒以上おいてから作成してください。"
-                )];
+                let reminder = Some(t!(
+                    "This Start names the branch {branch}. Open the PR only after it is posted, and not within the same second.",
+                    "この Start はブランチ {branch} を宣言します。PR は、投稿してから 1 秒以上あとに作成してください。",
+                    branch = start.branch
+                ));
                 self.shared
-                    .finish(Filled { notes, ..Filled::new(Content::Start(start), summary) }, Some(&reader))
+                    .finish(Filled { reminder, ..Filled::new(Content::Start(start), summary) }, Some(&reader))
             }
-            Err(refused) => {
-                refusal::report(&[refused], &verdict, &[]);
-                Ok(NO)
-            }
+            Err(refused) => Ok(refuse(&[refused], &verdict, &[])),
         }
     }
 

@@ -13,10 +13,12 @@ use gtp_term::{Exit, Problem, print_verbatim, quoted};
 
 pub(crate) use self::args::Loop;
 use self::next::Next;
+use self::source::Built;
 use self::store::Store;
 use crate::exit::{CANNOT_TELL, NO, YES};
 use crate::reader::Reader;
 use crate::report::looping::{Entry, Outcome, Report};
+use crate::words::authors;
 
 impl Loop {
     pub(crate) fn run(mut self) -> Result<Exit, Problem> {
@@ -28,7 +30,7 @@ impl Loop {
 
         let exit = match self.read_state(&store, source.as_ref(), &mut report) {
             Ok(state) => {
-                report.notes.extend(notes::about(&self, &state));
+                report.notes.extend(notes::about(&self, &state, &store.state));
                 self.control(&state, &store, &next, &mut report)?
             }
             Err(problem) => {
@@ -61,12 +63,13 @@ impl Loop {
             }
             return Ok(state);
         }
-        let (mut state, waiting) = source::read(source, &self.authors)?;
+        let Built { mut state, waiting, ignored } = source::read(source, &self.authors)?;
         for workflow in &mut state.workflows {
             workflow.resume_command =
                 Some(format!("gtp loop state={} target={} yes", quoted(&store.state.display()), workflow.id));
         }
         report.waiting = waiting;
+        report.notes.extend(authors::ignored(&ignored));
         report.notes.extend(store.save(&state)?.as_deref().map(notes::replaced));
         Ok(state)
     }
@@ -87,22 +90,30 @@ impl Loop {
                 Outcome::Stopped(stops, _) => next.after_stops(stops, ruling, state),
                 _ => next.after_launch(ruling),
             };
-            Entry::new(ruling, outcome, command)
+            Entry::new(ruling, outcome, next.offer.clone(), command)
         };
+        let flaw = self.runner.as_deref().and_then(process::flaw);
         report.entries.extend(decision.rulings.iter().map(|ruling| match ruling.stops() {
             [] => entry(ruling, Outcome::NotReached),
-            stops => entry(ruling, Outcome::Stopped(stops.to_vec(), None)),
+            stops => {
+                let cause = flaw.clone().filter(|_| stops.contains(&Stop::RuntimeUnavailable));
+                entry(ruling, Outcome::Stopped(stops.to_vec(), cause))
+            }
         }));
 
         for (at, ruling) in
             decision.rulings.iter().enumerate().filter(|(_, ruling)| ruling.stops().is_empty())
         {
+            let before = self.read_task(ruling);
+            let seen = before.as_ref().and_then(|read| read.as_ref().ok());
+            // A state that was built just now has had this note.
+            report
+                .notes
+                .extend(seen.filter(|_| !store.is_building).and_then(|it| authors::ignored(&it.ignored)));
             let mut record = |outcome| {
                 report.entries[at] = entry(ruling, outcome);
                 store.publish(&report.render())
             };
-            let before = self.read_task(ruling);
-            let seen = before.as_ref().and_then(|read| read.as_ref().ok());
             let outcome = match ruling.launch(seen) {
                 Ok(launch) => {
                     // This is what stays if the controller is killed.
@@ -114,14 +125,13 @@ impl Loop {
                             let progress = both.map(|(before, after)| build::has_progressed(before, after));
                             Outcome::Ended { status, after: after.map(|read| read.map(Box::new)), progress }
                         }
-                        Err(error) => {
-                            Outcome::Stopped(vec![Stop::RuntimeUnavailable], Some(error.to_string()))
-                        }
+                        Err(error) => Outcome::Stopped(
+                            vec![Stop::RuntimeUnavailable],
+                            Some(process::refusal(&launch.argv[0], &error)),
+                        ),
                     }
                 }
-                Err(stops) => {
-                    Outcome::Stopped(stops, before.and_then(Result::err).map(|problem| problem.message))
-                }
+                Err(stops) => Outcome::Stopped(stops, before.and_then(Result::err)),
             };
             record(outcome)?;
         }

@@ -1,4 +1,6 @@
-//! The command to run next. Each works when it is pasted, and only one that follows a clean dry run has `yes`.
+//! The command to run next. Only one that follows a clean dry run has `yes`.
+
+use std::path::Path;
 
 use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Source, Stop};
 use gtp_term::quoted;
@@ -7,21 +9,24 @@ use super::args::Loop;
 use super::process;
 use super::source;
 use super::store::Store;
+use crate::report;
+use crate::words::stop::Offer;
 
 pub(super) struct Next<'a> {
     args: &'a Loop,
     store: &'a Store,
     source: Option<&'a Source>,
-    /// The one that was named, else a preset that is installed. It is only ever suggested.
-    runner: Option<String>,
+    pub(super) offer: Offer,
 }
 
 impl<'a> Next<'a> {
     pub(super) fn new(args: &'a Loop, store: &'a Store, source: Option<&'a Source>) -> Self {
         let presets = Runner::PRESETS.map(|preset| preset.program().to_owned());
-        let runner =
-            args.runner.clone().or_else(|| presets.into_iter().find(|name| process::is_installed(name)));
-        Self { args, store, source, runner }
+        let offer = match &args.runner {
+            Some(runner) => process::is_installed(runner).then(|| Offer::Named(runner.clone())),
+            None => presets.into_iter().find(|name| process::is_installed(name)).map(Offer::Installed),
+        };
+        Self { args, store, source, offer: offer.unwrap_or(Offer::Blank) }
     }
 
     pub(super) fn after_unreadable(&self) -> String {
@@ -41,8 +46,8 @@ impl<'a> Next<'a> {
 
     pub(super) fn after_run_stops(&self, stops: &[Stop], state: &LoopState) -> String {
         match (stops.first(), self.source, &state.handoff.repository) {
-            (Some(Stop::NoCandidate), Some(Source::Issue(issue)), _) => status(issue),
-            (Some(Stop::NoCandidate), _, Some(repo)) => format!("gtp list {}", quoted(repo)),
+            (Some(Stop::NoCandidate), Some(Source::Issue(issue)), _) => self.other("status", issue),
+            (Some(Stop::NoCandidate), _, Some(repo)) => self.other("list", repo),
             (Some(Stop::TargetRequired | Stop::TargetNotFound), ..) => {
                 self.again(Some("all"), stops, "dry-run")
             }
@@ -73,10 +78,14 @@ impl<'a> Next<'a> {
     }
 
     pub(super) fn after_launch(&self, ruling: &Ruling) -> String {
-        ruling
-            .workflow()
-            .issue()
-            .map_or_else(|| self.again(Some(&ruling.target()), &[], "dry-run"), |issue| status(&issue))
+        ruling.workflow().issue().map_or_else(
+            || self.again(Some(&ruling.target()), &[], "dry-run"),
+            |issue| self.other("status", &issue),
+        )
+    }
+
+    fn other(&self, command: &str, target: &impl ToString) -> String {
+        report::command(command, target, self.args.authors.typed().as_ref())
     }
 
     /// From the same state, so that a person's edit of it is not built over.
@@ -94,13 +103,15 @@ impl<'a> Next<'a> {
     /// Adds the words of this run that did not stop it.
     fn command(&self, mut words: Vec<String>, stops: &[Stop], last: &str) -> String {
         let args = self.args;
+        // A file that is there can be mended, and is then the runner to try again.
+        let is_mendable = args.runner.as_ref().is_some_and(|runner| Path::new(runner).is_file());
         let is_at_fault = |key: &str| {
             stops.iter().any(|stop| match stop {
                 Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) => it.code() == key,
-                stop => *stop == Stop::RuntimeUnavailable && key == "runner",
+                stop => *stop == Stop::RuntimeUnavailable && key == "runner" && !is_mendable,
             })
         };
-        let runner = if last == "yes" { &self.runner } else { &args.runner };
+        let runner = if last == "yes" { &Some(self.offer.runner().to_owned()) } else { &args.runner };
         let kept = [
             ("agents", &args.agents),
             ("reviewers", &args.reviewers),
@@ -127,8 +138,4 @@ impl<'a> Next<'a> {
         }
         format!("gtp loop {}", command.join(" "))
     }
-}
-
-fn status(issue: &impl ToString) -> String {
-    format!("gtp status {}", quoted(issue))
 }

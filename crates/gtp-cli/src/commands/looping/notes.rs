@@ -7,14 +7,15 @@ use gtp_term::{Problem, t};
 
 use super::args::Loop;
 use super::process;
-use crate::target;
+use crate::{output_file, target};
 
-pub(super) fn about(args: &Loop, state: &LoopState) -> Vec<String> {
-    let missing = args.runner.as_ref().filter(|runner| !process::is_installed(runner));
-    let mut notes =
-        Vec::from_iter(missing.map(|runner| {
-            t!("The runner {runner} is not found here.", "ランナー {runner} が見つかりません。")
-        }));
+pub(super) fn about(args: &Loop, state: &LoopState, file: &Path) -> Vec<String> {
+    // With `yes` it is a stop, and is told as one.
+    let flaw = args.runner.as_deref().filter(|_| !args.request(false).would_launch()).and_then(process::flaw);
+    let mut notes = Vec::from_iter(flaw.map(|Problem { message, hint }| {
+        t!("{message} {hint}", "{message}{hint}", hint = hint.unwrap_or_default())
+    }));
+    notes.extend(output_file::in_the_way(file));
     if let Some((home, origin)) = state.handoff.repository.as_ref().zip(target::origin().ok())
         && !home.is_same_name(&origin)
     {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gtp_core::handoff::{LoopState, Scope, Source, build};
-use gtp_core::task::{PastedUrl, PullUrl, RepoName, Verdict};
+use gtp_core::task::{Ignored, PastedUrl, PullUrl, RepoName, Verdict};
 use gtp_github::{GitHub, IssueState};
 use gtp_term::{Problem, files, t};
 
@@ -62,15 +62,28 @@ pub(super) fn words(source: &Source) -> Vec<String> {
     }
 }
 
-/// The state, and the tasks that have no workflow in it.
-pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<(LoopState, Vec<Waiting>), Problem> {
+pub(super) struct Built {
+    pub(super) state: LoopState,
+    /// The tasks that have no workflow in it.
+    pub(super) waiting: Vec<Waiting>,
+    pub(super) ignored: Vec<Ignored>,
+}
+
+impl Built {
+    fn of(state: LoopState) -> Self {
+        Self { state, waiting: Vec::new(), ignored: Vec::new() }
+    }
+}
+
+pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<Built, Problem> {
     match source {
         Source::Document(path, repo) => {
             files::read_bytes(Path::new(path), MAX_DOCUMENT_MIB)?;
-            Ok((
-                build::state(Scope::Doc, repo.clone(), vec![build::of_document(&source.name(), path)]),
-                Vec::new(),
-            ))
+            Ok(Built::of(build::state(
+                Scope::Doc,
+                repo.clone(),
+                vec![build::of_document(&source.name(), path)],
+            )))
         }
         Source::Pull(url) => {
             let github = github::connect()?;
@@ -78,12 +91,13 @@ pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<(LoopState, 
                 .read_pull(url)
                 .map_err(|failure| no_state::no_pull(url, &failure, github.has_token()))?;
             let workflows = vec![build::of_pull(&repository, &pull)];
-            Ok((build::state(Scope::Pr, Some(repository.name), workflows), Vec::new()))
+            Ok(Built::of(build::state(Scope::Pr, Some(repository.name), workflows)))
         }
         Source::Issue(url) => {
             let reader = Reader::of(url, authors)?;
             let verdict = reader.verdict()?;
-            of_tasks(&reader.github, Scope::Issue, verdict.repository.name.clone(), vec![verdict])
+            let (repo, ignored) = (verdict.repository.name.clone(), verdict.ignored.clone());
+            of_tasks(&reader.github, Scope::Issue, repo, vec![verdict], ignored)
         }
         Source::Repository(repo) => {
             let github = github::connect()?;
@@ -98,7 +112,7 @@ pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<(LoopState, 
             }
             let mut verdicts = Vec::from_iter(survey.tasks.into_iter().flat_map(|row| row.verdict));
             verdicts.sort_by_key(|verdict| verdict.issue.url.number);
-            of_tasks(&github, Scope::Repo, survey.repository.name, verdicts)
+            of_tasks(&github, Scope::Repo, survey.repository.name, verdicts, survey.ignored)
         }
     }
 }
@@ -108,7 +122,8 @@ fn of_tasks(
     scope: Scope,
     repo: RepoName,
     verdicts: Vec<Verdict>,
-) -> Result<(LoopState, Vec<Waiting>), Problem> {
+    ignored: Vec<Ignored>,
+) -> Result<Built, Problem> {
     let (workable, waiting): (Vec<_>, Vec<_>) = verdicts.into_iter().partition(build::is_workable);
     let workflows = gtp_http::fan_out(&workable, |verdict| {
         let issue = &verdict.issue.url;
@@ -118,7 +133,8 @@ fn of_tasks(
         Ok(build::of_issue(verdict, &sub_issues))
     });
     let workflows = workflows.into_iter().filter_map(Result::transpose).collect::<Result<_, Problem>>()?;
-    Ok((build::state(scope, Some(repo), workflows), waiting.iter().map(Waiting::of).collect()))
+    let waiting = waiting.iter().map(Waiting::of).collect();
+    Ok(Built { state: build::state(scope, Some(repo), workflows), waiting, ignored })
 }
 
 fn pull_or_number(text: &str, home: impl FnOnce() -> Result<RepoName, Problem>) -> Result<PullUrl, Problem> {

@@ -246,5 +246,5 @@ fn a_dry_run_tells_of_a_missing_runner_and_of_a_clone_of_another_repository() {
     checkout.git(&["remote", "set-url", "origin", "https://github.com/other/lib.git"]);
     let words = ["loop", "issue=acme/app#1", "runner=./missing", "--lang=en"];
     let text = gtp(words).server(&desk.server).checkout(&checkout).run().stdout;
-    assert!(text.contains("./missing is not found") && text.contains("clone of other/lib"), "{text}");
+    assert!(text.contains("./missing does not exist") && text.contains("clone of other/lib"), "{text}");
 }

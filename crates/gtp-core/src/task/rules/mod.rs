@@ -11,6 +11,7 @@ mod task;
 use std::collections::BTreeMap;
 
 use self::history::History;
+use super::authors::{Ignored, Posters};
 use super::diagnostic::MAX_DIAGNOSTICS;
 use super::forge::Comment;
 use super::lookup::Lookup;
@@ -67,9 +68,10 @@ pub(super) fn judge<'a>(
         ignored: unheard
             .iter()
             .filter(|comment| comment.is_carrier())
-            .map(|comment| url.comment(comment.id))
+            .map(|comment| Ignored::new(&url, comment))
             .collect(),
-        has_authors: lookup.authors().is_some(),
+        authors: lookup.authors().cloned(),
+        posters: Posters::in_doubt(heard.iter().copied(), lookup.authors()),
     };
     let (state, diagnostics) = match history.stop() {
         _ if history.is_empty() => (State::Unmanaged, Vec::new()),

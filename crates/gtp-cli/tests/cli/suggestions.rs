@@ -1,0 +1,69 @@
+//! A whole task, done by pasting the commands that `gtp status` suggests.
+
+use forge_sim::Server;
+use forge_sim::github::World;
+
+use crate::support::{Checkout, ISSUE, Run, gtp};
+
+struct Newcomer {
+    server: Server<World>,
+    checkout: Checkout,
+}
+
+impl Newcomer {
+    fn run(&self, args: &[impl AsRef<std::ffi::OsStr>]) -> Run {
+        gtp(args).env("GTP_LANG", "en").server(&self.server).checkout(&self.checkout).run()
+    }
+
+    /// Fills in the blanks, which must be those that are explained, and posts the draft.
+    fn follow(&self, blanks: &[(&str, &str)]) {
+        let status = self.run(&["status", ISSUE, "--brief"]).stdout;
+        let mut advice = status.lines().skip_while(|line| !line.starts_with("    gtp "));
+        let line = advice.next().expect(&status);
+        let explained = advice.take_while(|line| !line.is_empty()).skip(1);
+        let explained = Vec::from_iter(explained.filter_map(|line| line.split_whitespace().next()));
+        assert_eq!(explained, Vec::from_iter(blanks.iter().map(|(blank, _)| *blank)));
+
+        let words =
+            |line: &str| Vec::from_iter(line.replace('\'', "").split_whitespace().skip(1).map(String::from));
+        assert!(blanks.is_empty() || self.run(&words(line)).status != Some(0), "a blank passed: {line}");
+        let filled = blanks.iter().fold(line.to_owned(), |line, (blank, value)| line.replace(blank, value));
+        let draft = self.run(&words(&filled));
+        assert!(draft.status == Some(0) && draft.stderr.starts_with("Safe to post"), "{filled}\n{draft}");
+        let file = draft.stderr.rsplit_once("--body-file ").unwrap().1.trim();
+        let body = std::fs::read_to_string(self.checkout.path().join(file)).unwrap();
+        self.server.with(|world| world.post_comment(1, body));
+        assert_eq!(self.checkout.git(&["status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn pasted_commands_take_a_task_to_its_done_and_leave_the_clone_clean() {
+    for is_on_branch in [true, false] {
+        let mut world = World::new("acme/app");
+        world.open_issue("Log in");
+        let user = Newcomer { server: Server::start(world), checkout: Checkout::new() };
+        user.follow(&[("GOAL", "Login"), ("PATH", "src/"), ("ID", "tests"), ("TEXT", "Green")]);
+
+        let head = user.checkout.git(&["rev-parse", "HEAD"]);
+        user.server.with(|world| world.push("work", &head));
+        if is_on_branch {
+            user.checkout.git(&["switch", "--create", "work"]);
+        }
+        user.follow(if is_on_branch { &[] } else { &[("BRANCH", "work")] });
+
+        user.server.with(|world| {
+            world.open_pr("work", &["src/a.rs"]);
+            world.add_check_run("build", &head, Some("success"));
+        });
+        user.follow(&[("CHECK_NAME", "build")]);
+        assert_eq!(user.run(&["gate", ISSUE]).status, Some(0));
+
+        user.server.with(|world| {
+            world.post_comment(1, "<!-- gtp-record:v1 -->");
+            world.open_issue("Again");
+        });
+        user.follow(&[("NUMBER", "3")]);
+        assert_eq!(user.run(&["status", ISSUE]).json()["state"], "stopped");
+    }
+}

@@ -1,0 +1,40 @@
+//! Whether a workflow still rests on what GitHub shows.
+
+use super::state::{Basis, Observed, Workflow};
+use crate::task::Verdict;
+
+/// How a task differs from what its workflow was built on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// It cannot be read, so nothing confirms the workflow.
+    Unreadable,
+    /// It now stands here.
+    Moved(Observed),
+    /// Another Contract is in effect.
+    Contract,
+    /// The Records by outside authors are not the same.
+    OutsideRecords,
+    /// The Issue was closed.
+    Closed,
+    /// The Issue was reopened.
+    Reopened,
+}
+
+impl Workflow {
+    /// What `now`, its task's verdict if that could be read, does not confirm.
+    pub(super) fn change(&self, now: Option<&Verdict>) -> Option<Change> {
+        let Observed { state, next_action, .. } = self.observed.as_ref()?;
+        let Some(now) = now else { return Some(Change::Unreadable) };
+        if *state != now.state || next_action.is_some_and(|action| action != now.next_action()) {
+            return Some(Change::Moved(now.into()));
+        }
+        let (then, Basis { contract_url, outside_records, is_open }) = (self.basis.as_ref()?, now.into());
+        let changes = [
+            (then.contract_url != contract_url, Change::Contract),
+            (then.outside_records != outside_records, Change::OutsideRecords),
+            (then.is_open != is_open, if is_open { Change::Reopened } else { Change::Closed }),
+        ];
+        changes.into_iter().find_map(|(differs, change)| differs.then_some(change))
+    }
+}
