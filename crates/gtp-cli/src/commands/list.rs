@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use gtp_core::task::survey::Survey;
 use gtp_github::IssueState;
-use gtp_term::{Exit, Problem, print_json};
+use gtp_term::{Exit, Problem, print_json, t};
 use indicatif::ProgressBar;
 
 use crate::exit::{CANNOT_TELL, YES};
@@ -56,7 +56,14 @@ impl List {
         if self.json {
             print_json(&list::json(&survey, source))?;
         } else {
-            list::text(&survey, source).print()?;
+            let mut page = list::text(&survey, source);
+            if survey.tasks.is_empty() && !matches!(self.state, Which::All) {
+                page.text(t!(
+                    "--state all reads both the open Issues and the closed ones.",
+                    "オープンとクローズ済みの両方の Issue を対象にするには --state all を付けてください。"
+                ));
+            }
+            page.print()?;
         }
         Ok(if survey.gap.is_none() { YES } else { CANNOT_TELL })
     }

@@ -101,7 +101,8 @@ fn no_contract(verdict: &Verdict) -> Problem {
         ),
     };
     let status = command("status", issue, verdict.authors.as_ref());
-    Problem::new(message).hint(t!("`{status}` says what to do.", "対処方法は `{status}` で確認できます。"))
+    Problem::new(message)
+        .hint(t!("`{status}` says what to do.", "次にすることは `{status}` で確認できます。"))
 }
 
 fn unknown_base(base: &str) -> Problem {

@@ -113,7 +113,7 @@ impl<'a> Report<'a> {
             Ok(decision) => decision,
             Err(unknown) => {
                 let unread = unknown.issue_url.as_ref().unwrap_or(&unknown.resource);
-                return vec![(t!("Unread", "対象"), unread.clone())];
+                return vec![(t!("Not read", "対象"), unread.clone())];
             }
         };
         let mut fields = Vec::from_iter(self.pr.map(|pr| ("PR".to_owned(), pr.to_string())));

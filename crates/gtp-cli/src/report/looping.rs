@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 use gtp_core::handoff::{LoopState, Observed, Ruling, Stop};
-use gtp_core::task::Verdict;
+use gtp_core::task::{IssueUrl, Verdict};
 use gtp_term::{Page, Problem, Tone, json_text, quoted, t};
 use serde_json::{Value, json};
 
@@ -52,6 +52,7 @@ pub(crate) struct Entry {
     id: String,
     skill: String,
     args: String,
+    issue: Option<IssueUrl>,
     argv: Option<Vec<String>>,
     outcome: Outcome,
     offer: Offer,
@@ -63,7 +64,16 @@ impl Entry {
         let (workflow, argv) = (ruling.workflow(), ruling.argv().map(<[_]>::to_vec));
         let (skill, args) =
             (workflow.next_invocation.skill.clone(), json!(workflow.next_invocation.args).to_string());
-        Self { id: workflow.id.clone(), skill, args, argv, outcome, offer, next_command }
+        Self {
+            id: workflow.id.clone(),
+            skill,
+            args,
+            issue: workflow.issue(),
+            argv,
+            outcome,
+            offer,
+            next_command,
+        }
     }
 
     pub(crate) fn is_good(&self) -> bool {
@@ -86,7 +96,9 @@ impl Entry {
     fn required_action(&self) -> String {
         match &self.outcome {
             Outcome::Stopped(stops, _) if stops[..] == [Stop::DryRun] => self.offer.invitation(),
-            Outcome::Stopped(stops, cause) => stop::required_action(stops, cause.as_ref()),
+            Outcome::Stopped(stops, cause) => {
+                stop::required_action(stops, cause.as_ref(), self.issue.as_ref())
+            }
             Outcome::NotReached => t!(
                 "Its turn has not come. If the controller has ended, run it again.",
                 "まだ順番が来ていません。コントローラーが終了していれば再実行してください。"
@@ -213,7 +225,7 @@ impl Report {
 
     pub(crate) fn stopped(&mut self, stops: &[Stop], state: &LoopState, next_command: String) {
         let candidates = state.workflows.iter().map(|workflow| workflow.id.clone()).collect();
-        let required_action = stop::required_action(stops, None);
+        let required_action = stop::required_action(stops, None, None);
         self.halt =
             Some(Halt { stops: stops.to_vec(), cause: None, candidates, required_action, next_command });
     }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use gtp_core::task::{Authors, EvidenceKind, IssueUrl, NextAction, Outlook, Posters, Verdict};
+use gtp_core::task::{
+    Authors, Cause, Diagnostic, EvidenceKind, IssueUrl, NextAction, Outlook, Posters, Verdict,
+};
 use gtp_term::{Page, quoted, t};
 
 use crate::git;
@@ -35,15 +37,24 @@ impl Suggestion {
             let wider = verdict.authors.iter().flat_map(Authors::logins).chain(own).collect();
             return Some(Self::new(command("status", issue, Some(&wider))));
         }
-        let draft = |kind| Self::new(command(&format!("draft {kind}"), issue, verdict.authors.as_ref()));
+        let gtp = |words: &str, issue| Self::new(command(words, issue, verdict.authors.as_ref()));
+        let draft = |kind| gtp(&format!("draft {kind}"), issue);
+        let is_out_of_scope =
+            matches!(verdict.diagnostics.first().map(Diagnostic::cause), Some(Cause::OutOfScope { .. }));
         let (kind, suggestion) = match (verdict.next_action(), verdict.outlook()) {
             (NextAction::PostContract, _) => ("contract", draft("contract").with_terms()),
             (NextAction::PostStart, _) => ("start", draft("start").with_branch(verdict)),
             (NextAction::PostDone, _) if !state::is_closed(verdict) => {
                 ("done", draft("done").with_evidence(verdict))
             }
-            (_, Some(Outlook::StopOnly)) => {
-                let meaning = t!("the number of the new Issue", "新しい Issue の番号");
+            (NextAction::ContinueWork, _) => return Some(gtp("scope", issue)),
+            (NextAction::NoneStopped, _) => return Some(gtp("status", state::successor(verdict)?)),
+            (_, Some(Outlook::Recoverable)) if is_out_of_scope => return Some(gtp("scope", issue)),
+            (_, Some(Outlook::Recoverable | Outlook::StopOnly)) => {
+                let meaning = t!(
+                    "the number of the new Issue that the Stop is to name",
+                    "Stop の引き継ぎ先にする新しい Issue の番号"
+                );
                 ("stop", draft("stop").with("--successor NUMBER").blank("NUMBER", meaning))
             }
             _ => return None,

@@ -172,13 +172,15 @@ pub(crate) fn no_listing(repo: &RepoName, failure: &ReadFailure, has_token: bool
 
 pub(crate) fn no_pull(url: &PullUrl, failure: &ReadFailure, has_token: bool) -> Problem {
     match failure.kind {
-        FailureKind::NotFound => Problem {
-            message: t!(
-                "The PR {url} does not exist, or its repository is private (404).",
-                "PR {url} は存在しないか、リポジトリが非公開です（404）。"
-            ),
-            ..no_repository(&url.to_string(), has_token)
-        },
+        FailureKind::NotFound => Problem::new(t!(
+            "The PR {url} does not exist, or its repository is private (404).",
+            "PR {url} は存在しないか、リポジトリが非公開です（404）。"
+        ))
+        .hint(t!(
+            "Check that the number is a PR's, not an Issue's. {rest}",
+            "番号が Issue ではなく PR のものか確認してください。{rest}",
+            rest = no_repository(&url.to_string(), has_token).hint.unwrap_or_default()
+        )),
         _ => failed(&url.to_string(), failure, has_token),
     }
 }
@@ -190,12 +192,12 @@ fn no_repository(resource: &str, has_token: bool) -> Problem {
     );
     Problem::new(message).hint(if has_token {
         t!(
-            "Check the name, and that the token may read this repository.",
+            "Check the repository's name, and that the token may read it.",
             "リポジトリ名が正しいか、トークンに読み取り権限があるかを確認してください。"
         )
     } else {
         t!(
-            "Check the name. For a private repository, set GITHUB_TOKEN or run `gh auth login`.",
+            "Check the repository's name. If it is private, set GITHUB_TOKEN or run `gh auth login`.",
             "リポジトリ名を確認してください。非公開の場合は GITHUB_TOKEN を設定するか `gh auth login` を実行します。"
         )
     })

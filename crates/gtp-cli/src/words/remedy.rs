@@ -29,8 +29,8 @@ pub(crate) fn of(cause: &Cause) -> String {
             "`gtp draft start` を使うと Contract の URL が自動で入ります。"
         ),
         DefaultBranch { .. } => t!(
-            "Make a branch for the task, push it and name that one.",
-            "タスク用のブランチを作って push し、そのブランチを指定してください。"
+            "Make a branch for the task and push it, as `git switch -c NAME && git push -u origin HEAD` does. Then draft the Start again.",
+            "タスク用のブランチを作成して push し（例: `git switch -c NAME && git push -u origin HEAD`）、Start を作り直してください。"
         ),
         PrNotAfterStart { .. } | SeveralPrs { .. } => t!(
             "Push the commits under a new branch name and start on that. Open its PR after the Start is posted.",
@@ -81,6 +81,10 @@ pub(crate) fn of(cause: &Cause) -> String {
 pub(crate) fn of_missing(no_state: &NoState) -> Option<String> {
     let Obstacle::Failed(query, failure) = &*no_state.obstacle else { return None };
     (failure.kind == FailureKind::NotFound).then(|| match query {
+        Query::Branch(name) if name.as_str().starts_with("origin/") => t!(
+            "Name the branch as GitHub does, without origin/ before it.",
+            "ブランチ名は、先頭の origin/ を付けずに指定してください。"
+        ),
         Query::Branch(name) => t!(
             "Check the name, and push the branch first: `git push -u origin -- {name}`",
             "ブランチ名を確認し、先に push してください: `git push -u origin -- {name}`",

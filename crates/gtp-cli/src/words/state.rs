@@ -1,6 +1,6 @@
 //! A state: what it means, and what to do in it.
 
-use gtp_core::task::{Cause, NextAction, Outlook, State, Verdict};
+use gtp_core::task::{Cause, IssueUrl, NextAction, Outlook, State, Verdict};
 use gtp_term::t;
 
 use super::{authors, cause};
@@ -99,6 +99,10 @@ pub(crate) fn outlook(verdict: &Verdict) -> Option<String> {
     })
 }
 
+pub(crate) fn successor(verdict: &Verdict) -> Option<&IssueUrl> {
+    verdict.stop.as_ref()?.content.successor()
+}
+
 pub(crate) fn is_closed(verdict: &Verdict) -> bool {
     verdict.pull.as_ref().is_some_and(|pull| !pull.is_open)
 }
@@ -134,8 +138,8 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
             "新しいブランチを push し、そのブランチを指定した Start を投稿してください。PR は Start の投稿後に作成します。"
         ),
         NextAction::ContinueWork => t!(
-            "Work on the branch, within the scope, and open one PR from it.",
-            "ブランチ上で変更範囲内の作業を進め、PR を 1 つ作成してください。"
+            "Work on the branch, within the scope, and open one PR from it. `gtp scope` checks the changes before a push.",
+            "ブランチ上で変更範囲内の作業を進め、PR を 1 つ作成してください。push の前に `gtp scope` で変更範囲を確認できます。"
         ),
         NextAction::PostDone | NextAction::AwaitMerge if is_closed(verdict) => {
             t!(
@@ -158,6 +162,10 @@ pub(crate) fn next_step(verdict: &Verdict) -> String {
         NextAction::NoneDone => t!(
             "Nothing. Post no further Record here.",
             "ありません。これ以上 Record を投稿しないでください。"
+        ),
+        NextAction::NoneStopped if successor(verdict).is_some() => t!(
+            "Close any open PR of this task without merging it, and go on in the Issue that took it over.",
+            "このタスクのオープン中の PR はマージせずにクローズし、引き継ぎ先の Issue で作業を続けてください。"
         ),
         NextAction::NoneStopped => t!(
             "Nothing here. Post no further Record, and close any open PR of this task without merging it.",

@@ -1,9 +1,10 @@
 //! Why the loop launched nothing, and what a person must do about it.
 
 use gtp_core::handoff::{Change, Concern, Selector, Stop};
+use gtp_core::task::IssueUrl;
 use gtp_term::{Problem, t};
 
-use super::some_of;
+use super::{quoted, some_of};
 
 pub(crate) fn describe(stop: &Stop) -> String {
     match stop {
@@ -154,47 +155,47 @@ impl Offer {
 }
 
 /// `yes` is not worth asking for while something else stands in the way. `cause` may add its own advice.
-pub(crate) fn required_action(stops: &[Stop], cause: Option<&Problem>) -> String {
+pub(crate) fn required_action(stops: &[Stop], cause: Option<&Problem>, issue: Option<&IssueUrl>) -> String {
     let mut actions = Vec::from_iter(cause.and_then(|cause| cause.hint.clone()));
-    actions.extend(stops.iter().filter_map(action));
+    actions.extend(stops.iter().filter_map(|stop| action(stop, issue)));
     actions.dedup();
     actions.join(&t!(" ", ""))
 }
 
 pub(crate) fn name_a_runner() -> String {
     t!(
-        "Name an installed runner with runner= or GTP_RUNNER: claude, codex, copilot or the path of a program.",
-        "インストール済みのランナー（claude、codex、copilot またはプログラムのパス）を runner= か GTP_RUNNER で指定してください。"
+        "Name an installed runner with runner=RUNNER or GTP_RUNNER. RUNNER is claude, codex, copilot or the path of a program.",
+        "インストール済みのランナーを runner=RUNNER か GTP_RUNNER で指定してください。RUNNER は claude、codex、copilot のいずれか、またはプログラムのパスです。"
     )
 }
 
-fn confirm(concerns: &[Concern]) -> String {
+fn confirm(concerns: &[Concern], issue: Option<&IssueUrl>) -> String {
     let by_hand = t!(
         "a person sets `requires_confirmation` to false in the state file, or runs the skill themselves.",
         "人が state ファイルの `requires_confirmation` を false にするか、スキルを手動で実行してください。"
     );
-    let mend = match concerns.first() {
-        Some(Concern::NoContract) => t!(
-            "Post a Contract (`gtp status` shows how), and run the loop from the Issue again. ",
-            "Contract を投稿し（方法は `gtp status` で確認できます）、Issue を指定して再実行してください。"
+    let mend = match concerns.first().zip(issue.map(quoted)) {
+        Some((Concern::NoContract, issue)) => t!(
+            "Post a Contract, as `gtp status {issue}` shows, and then run `gtp loop issue={issue}`. ",
+            "`gtp status {issue}` の案内に従って Contract を投稿し、`gtp loop issue={issue}` を実行してください。"
         ),
-        Some(Concern::IgnoredRecords | Concern::OutsideAuthor) => t!(
-            "A person names whose Records count with authors=, and runs the loop from the Issue again. ",
-            "誰の Record を有効とするかを人が判断して authors= で指定し、Issue を指定して再実行してください。"
+        Some((Concern::IgnoredRecords | Concern::OutsideAuthor, issue)) => t!(
+            "A person decides whose Records count, and puts those logins in `gtp loop issue={issue} authors=LOGINS`. ",
+            "誰の Record を有効とするかを人が判断し、そのログイン名を LOGINS に入れて `gtp loop issue={issue} authors=LOGINS` を実行してください。"
         ),
         _ => String::new(),
     };
     t!("{mend}To go ahead as it is, {by_hand}", "{mend}このまま進める場合は、{by_hand}")
 }
 
-fn action(stop: &Stop) -> Option<String> {
+fn action(stop: &Stop, issue: Option<&IssueUrl>) -> Option<String> {
     Some(match stop {
         Stop::NoCandidate => t!(
             "There is nothing for an agent to do now. See what the tasks wait for.",
             "現在、エージェントに任せる作業はありません。タスクが何を待っているか確認してください。"
         ),
         Stop::TargetRequired | Stop::TargetNotFound => t!(
-            "Choose one with target=ID or target=N, or look at all of them.",
+            "Choose one with target=ID or target=N, or look at all of them with target=all.",
             "target=ID か target=N で 1 つ選ぶか、target=all ですべてを確認してください。"
         ),
         Stop::SelectorInvalid(selector, _) | Stop::SelectorConflict(selector, _) => t!(
@@ -213,7 +214,7 @@ fn action(stop: &Stop) -> Option<String> {
             "Take that out of the state or the command. Only a person merges or passes over a check.",
             "該当する指定を state ファイルまたはコマンドから削除してください。マージやチェックの省略は人だけが行えます。"
         ),
-        Stop::ConfirmationRequired(concerns) => confirm(concerns),
+        Stop::ConfirmationRequired(concerns) => confirm(concerns, issue),
         Stop::HighRisk(_) => t!(
             "To accept the risk, a person sets `risk` to \"low\" in the state file, or runs the skill themselves.",
             "リスクを許容する場合は、人が state ファイルの `risk` を \"low\" にするか、スキルを手動で実行してください。"

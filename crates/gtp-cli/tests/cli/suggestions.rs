@@ -3,7 +3,7 @@
 use forge_sim::Server;
 use forge_sim::github::World;
 
-use crate::support::{Checkout, ISSUE, Run, gtp};
+use crate::support::{Checkout, ISSUE, Run, gtp, world};
 
 struct Newcomer {
     server: Server<World>,
@@ -65,5 +65,24 @@ fn pasted_commands_take_a_task_to_its_done_and_leave_the_clone_clean() {
         });
         user.follow(&[("NUMBER", "3")]);
         assert_eq!(user.run(&["status", ISSUE]).json()["state"], "stopped");
+    }
+}
+
+#[test]
+fn each_usual_slip_is_answered_with_what_to_type() {
+    let cases: [(&str, &[&str], &str); 9] = [
+        ("contract", &["loop", "1"], "Write issue=1"),
+        ("contract", &["loop", "https://github.com/acme/app/pull/2"], "Write pr-ref=https"),
+        ("contract", &["loop", "issue=acme/app#1", "yes"], "runner=RUNNER dry-run"),
+        ("contract", &["draft", "start", ISSUE, "--branch=origin/work"], "without origin/"),
+        ("contract", &["draft", "done", ISSUE, "--evidence=src/a.rs"], "--evidence ID=VALUE"),
+        ("contract", &["draft", "stop", ISSUE], "name that with --successor"),
+        ("contract", &["list", "acme/app", "--state=closed"], "--state all"),
+        ("contract", &["gate", "https://github.com/acme/app/pull/1"], "a PR's, not an Issue's"),
+        ("superseded", &["status", ISSUE], "gtp status https://github.com/acme/app/issues/20002\n"),
+    ];
+    for (story, args, advice) in cases {
+        let run = gtp(args).env("GTP_LANG", "en").server(&Server::start(world(story))).run();
+        assert!(run.to_string().contains(advice), "{args:?}\n{run}");
     }
 }

@@ -33,7 +33,13 @@ impl Done {
         for typed in &self.evidence {
             // `ID` and `ID=` both ask for the check that is named like the id.
             let (id, value) = typed.split_once('=').unwrap_or((typed, ""));
-            offers.push((condition_id(id)?, value.to_owned()));
+            let id = condition_id(id).map_err(|problem| {
+                problem.hint(t!(
+                    "Write --evidence ID=VALUE, where ID is one of the done conditions that `gtp status` lists.",
+                    "--evidence ID=VALUE の形式で指定してください。ID は `gtp status` に表示される完了条件の id です。"
+                ))
+            })?;
+            offers.push((id, value.to_owned()));
         }
         let reader = self.shared.open(&self.issue)?;
         let verdict = reader.verdict()?;

@@ -41,6 +41,12 @@ impl Stop {
                 (task::Stop::Abandoned, t!("Stop: this task is abandoned.", "Stop: このタスクを中止します。"))
             }
         };
-        self.shared.finish(Filled::new(Content::Stop(stop), summary), Some(&reader))
+        let reminder = self.successor.is_none().then(|| {
+            t!(
+                "This Stop abandons the task for good. If a new Issue takes it over, name that with --successor.",
+                "この Stop はタスクを中止します。取り消しはできません。新しい Issue に引き継ぐ場合は --successor で指定してください。"
+            )
+        });
+        self.shared.finish(Filled { reminder, ..Filled::new(Content::Stop(stop), summary) }, Some(&reader))
     }
 }

@@ -2,7 +2,8 @@
 
 use clap::Args;
 use gtp_core::handoff::{Request, Runner};
-use gtp_term::{Problem, t};
+use gtp_core::task::PastedUrl;
+use gtp_term::{Problem, quoted, t};
 
 use crate::options::AuthorsArg;
 
@@ -132,7 +133,18 @@ impl Loop {
 }
 
 fn unknown(word: &str) -> Problem {
-    Problem::new(t!("gtp loop has no word \"{word}\".", "gtp loop に「{word}」という指定はありません。")).hint(t!(
+    let problem =
+        Problem::new(t!("gtp loop has no word \"{word}\".", "gtp loop に「{word}」という指定はありません。"));
+    let key = match word.parse() {
+        Ok(PastedUrl::Pull(_)) => Some("pr-ref"),
+        Ok(PastedUrl::Issue(..)) => Some("issue"),
+        _ => word.trim_start_matches('#').parse::<u64>().is_ok().then_some("issue"),
+    };
+    if let Some(key) = key {
+        let word = quoted(&word);
+        return problem.hint(t!("Write {key}={word}", "{key}={word} と指定してください。"));
+    }
+    problem.hint(t!(
         "Its words are state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= rebuild dry-run yes",
         "使えるのは state= issue= pr-ref= doc= scope= repo= out-dir= target= agents= reviewers= runner= authors= rebuild dry-run yes です。"
     ))

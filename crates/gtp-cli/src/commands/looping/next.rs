@@ -103,15 +103,19 @@ impl<'a> Next<'a> {
     /// Adds the words of this run that did not stop it.
     fn command(&self, mut words: Vec<String>, stops: &[Stop], last: &str) -> String {
         let args = self.args;
-        // A file that is there can be mended, and is then the runner to try again.
-        let is_mendable = args.runner.as_ref().is_some_and(|runner| Path::new(runner).is_file());
         let is_at_fault = |key: &str| {
-            stops.iter().any(|stop| match stop {
-                Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) => it.code() == key,
-                stop => *stop == Stop::RuntimeUnavailable && key == "runner" && !is_mendable,
+            stops.iter().any(|stop| {
+                matches!(stop, Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) if it.code() == key)
             })
         };
-        let runner = if last == "yes" { &Some(self.offer.runner().to_owned()) } else { &args.runner };
+        // A file that is there can be mended, and is then the runner to try again.
+        let is_mendable = args.runner.as_ref().is_some_and(|runner| Path::new(runner).is_file());
+        let lacks_runner = stops.iter().any(|stop| matches!(stop, Stop::NoRunner | Stop::RuntimeUnavailable));
+        let runner = if last == "yes" || lacks_runner && !is_mendable {
+            &Some(self.offer.runner().to_owned())
+        } else {
+            &args.runner
+        };
         let kept = [
             ("agents", &args.agents),
             ("reviewers", &args.reviewers),

@@ -41,12 +41,12 @@ pub(super) fn named_by(args: &Loop) -> Result<Option<Source>, Problem> {
 
 pub(super) fn usage() -> Problem {
     Problem::new(t!(
-        "gtp loop needs a state, or one source that fits its scope.",
-        "gtp loop には state ファイルか、scope に合ったソースが 1 つ必要です。"
+        "gtp loop needs one thing to work from: a state file, or a source that agrees with any scope=.",
+        "gtp loop には対象が 1 つ必要です（state ファイル、または scope= と矛盾しないソース）。"
     ))
     .hint(t!(
-        "Give one of state=PATH, issue=REF, pr-ref=REF, doc=PATH and scope=repo.",
-        "state=PATH、issue=REF、pr-ref=REF、doc=PATH、scope=repo のいずれか 1 つを指定してください。"
+        "Give one of issue=NUMBER, pr-ref=NUMBER, doc=PATH, scope=repo and state=PATH.",
+        "issue=NUMBER、pr-ref=NUMBER、doc=PATH、scope=repo、state=PATH のいずれか 1 つを指定してください。"
     ))
 }
 
