@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use gtp_core::idd::Project;
+use gtp_core::idd::workflow::claim::Brief;
 use gtp_term::{Problem, git, t};
 
 use crate::config;
@@ -23,8 +24,9 @@ const UNATTENDED: [(&str, &str); 6] = [
 /// A hook sets these, and they would turn the clone on the checkout that it runs in.
 const OF_THIS_CHECKOUT: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
-/// A new temporary folder with `branch` checked out. A failure leaves none.
-pub(crate) fn fresh(context: &Context, project: &Project, branch: &str) -> Result<PathBuf, Problem> {
+/// A new temporary folder with the work branch checked out. A failure leaves none.
+pub(crate) fn fresh(context: &Context, project: &Project, brief: &Brief) -> Result<PathBuf, Problem> {
+    let Brief { iid, branch, .. } = brief;
     let label = context.label_conn.as_deref();
     let configured = config::project(label)?;
     let origin = git::configured_origin_url().filter(|url| configured.is_at(url));
@@ -33,11 +35,11 @@ pub(crate) fn fresh(context: &Context, project: &Project, branch: &str) -> Resul
     clone(url, branch, &config::token_variables(label)?).map_err(|reason| {
         Problem::new(t!(
             "The claim stands, but {branch} could not be cloned from {source}: {reason}",
-            "イシューの取得は有効ですが、{source} から {branch} をクローンできませんでした: {reason}"
+            "着手は完了しましたが、{source} から {branch} をクローンできませんでした: {reason}"
         ))
         .hint(t!(
-            "git must sign in without a prompt, by an SSH key or a credential helper. Then run `gl work claim N --clone` with the issue's number, or clone that branch yourself. `gl work release N` gives the issue back.",
-            "git が SSH 鍵か credential helper で、入力なしに認証できる必要があります。その後イシュー番号を付けて `gl work claim N --clone` を実行するか、そのブランチを自分でクローンしてください。`gl work release N` でイシューを手放せます。"
+            "git must sign in without a prompt, by an SSH key or a credential helper. Then run `gl work claim {iid} --clone`, or clone that branch yourself. `gl work release {iid}` gives the issue back.",
+            "SSH 鍵か credential helper を設定し、git が入力なしで認証できるようにしてください。その後 `gl work claim {iid} --clone` を再実行するか、ブランチを手動でクローンします。担当を解除する場合は `gl work release {iid}` を実行してください。"
         ))
     })
 }

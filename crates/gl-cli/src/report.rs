@@ -1,87 +1,106 @@
 //! The parts of text and JSON that several role commands print.
 
-use gtp_core::idd::Wait;
 use gtp_core::idd::workflow::Write;
+use gtp_core::idd::workflow::claim::Said;
+use gtp_core::idd::{Marker, Wait};
 use gtp_gitlab::Swept;
 use gtp_term::{Page, t};
 use serde_json::{Value, json};
 
-use crate::words::wait;
+use crate::words::{wait, write};
 
 /// The JSON has them all.
 const SKIPS_SHOWN: usize = 20;
 pub(crate) const LABEL: usize = 10;
 
-/// A text of many lines from GitLab, set off so that none of them passes for ours.
-pub(crate) fn quotation(page: &mut Page, text: &str) {
-    for line in text.trim_end().lines() {
+/// An issue's description and comments.
+pub(crate) fn texts(page: &mut Page, description: &str, notes: &[Said]) {
+    quotation(page.heading(t!("Description", "説明")), description);
+    for Said { author, body, .. } in notes {
+        quotation(page.heading(t!("Comment by @{author}", "@{author} のコメント")), body);
+    }
+}
+
+/// A text of many lines from GitLab, set off so that none of them passes for ours. The markers at its end
+/// are left out, as on GitLab's page.
+fn quotation(page: &mut Page, text: &str) {
+    let is_marker = |line: &str| matches!(&Marker::all_in(line)[..], [marker] if marker.to_string() == line);
+    let mut lines = Vec::from_iter(text.lines());
+    while lines.pop_if(|line| line.trim().is_empty() || is_marker(line)).is_some() {}
+    for line in lines {
         page.line(format!("  | {}", line.replace('\t', "    ")).trim_end());
     }
 }
 
 pub(crate) fn skipped(page: &mut Page, skipped: &[Wait]) {
     if !skipped.is_empty() {
-        page.heading(t!("Skipped", "見送り"));
+        page.heading(t!("Skipped", "スキップしたイシュー"));
     }
     for waiting in skipped.iter().take(SKIPS_SHOWN) {
         page.item(format!("  #{} ", waiting.iid), wait::describe(waiting));
     }
     if let Some(more @ 1..) = skipped.len().checked_sub(SKIPS_SHOWN) {
-        page.item("  ", t!("… and {more} more in the JSON", "… ほか {more} 件は JSON にあります"));
+        page.item(
+            "  ",
+            t!("… and {more} more, which --json lists", "… ほか {more} 件（--json ですべて表示できます）"),
+        );
+    }
+}
+
+pub(crate) fn next(page: &mut Page, steps: &[String]) {
+    if !steps.is_empty() {
+        page.heading(t!("What comes next", "次の手順"));
+    }
+    for step in steps {
+        page.item("  - ", step);
     }
 }
 
 pub(crate) fn swept_json(swept: &Swept) -> Value {
-    swept.iter().map(|(iid, status)| json!({ "iid": iid, "status": status })).collect()
+    swept.iter().map(|(iid, status, cause)| json!({ "iid": iid, "status": status, "cause": cause })).collect()
 }
 
-pub(crate) fn writes(page: &mut Page, writes: &[Write], is_dry_run: bool) {
+pub(crate) fn writes(page: &mut Page, writes: &[Write], swept: &Swept, is_dry_run: bool) {
     if is_dry_run {
         page.heading(match writes {
-            [] => t!("Dry run: there would be nothing to write.", "ドライラン: 書き込むものはありません。"),
+            [] => t!("Dry run: there would be nothing to change.", "ドライラン: 変更するものはありません。"),
             _ => t!(
-                "Dry run: nothing was written. It would:",
-                "ドライラン: 書き込みはしていません。実行すると:"
+                "Dry run: nothing was changed. It would:",
+                "ドライランのため、何も変更していません。実行時の変更内容:"
             ),
         });
     } else if !writes.is_empty() {
-        page.heading(t!("Written", "書き込み"));
+        page.heading(t!("Changed in GitLab", "GitLab への変更"));
     }
-    for write in writes {
-        page.item("  - ", describe(write).0);
+    for it in writes {
+        let what = write::describe(it, is_dry_run);
+        let moved = swept.iter().find(
+            |moved| matches!(it, Write::Issue { iid, status, .. } if (*iid, *status) == (moved.0, moved.1)),
+        );
+        page.item(
+            "  - ",
+            match moved {
+                Some((.., cause)) => t!("{what}: {why}", "{what}（{why}）", why = write::cause(*cause)),
+                None => what,
+            },
+        );
     }
 }
 
 pub(crate) fn writes_json(writes: &[Write]) -> Value {
-    writes.iter().map(|write| describe(write).1).collect()
-}
-
-fn describe(write: &Write) -> (String, Value) {
-    match write {
-        Write::Note { iid, .. } => (
-            t!("post a note on #{iid}", "#{iid} にコメントを投稿"),
-            json!({ "action": "post_note", "iid": iid }),
-        ),
-        Write::Issue { iid, status, .. } => (
-            t!("set #{iid} to {status}", "#{iid} を {status} に変更"),
-            json!({ "action": "set_status", "iid": iid, "status": status }),
-        ),
-        Write::Branch { name, from } => (
-            t!("make the branch {name} from {from}", "{from} からブランチ {name} を作成"),
-            json!({ "action": "create_branch", "branch": name, "from": from }),
-        ),
-        Write::OpenMr(new) => (
-            t!("open an MR into {target}", "{target} への MR を作成", target = new.target_branch),
-            json!({ "action": "create_mr", "source_branch": new.source_branch, "target_branch": new.target_branch }),
-        ),
-        Write::Mr { iid, .. } => (
-            t!("describe !{iid} and mark it ready", "!{iid} の説明を更新し Draft を解除"),
-            json!({ "action": "update_mr", "iid": iid }),
-        ),
-        Write::Unlock { iid, .. } => (
-            t!("remove a lock left on #{iid}", "#{iid} に残ったロックを削除"),
-            json!({ "action": "remove_lock", "iid": iid }),
-        ),
-        other => (format!("{other:?}"), json!({ "action": "other" })),
-    }
+    let of_write = |write: &Write| match write {
+        Write::Note { iid, .. } => json!({ "action": "post_note", "iid": iid }),
+        Write::Issue { iid, change, .. } if change.add_labels.is_empty() => {
+            json!({ "action": "set_description", "iid": iid })
+        }
+        Write::Issue { iid, status, .. } => json!({ "action": "set_status", "iid": iid, "status": status }),
+        Write::Branch { name, from } => json!({ "action": "create_branch", "branch": name, "from": from }),
+        Write::OpenMr(new) => {
+            json!({ "action": "create_mr", "source_branch": new.source_branch, "target_branch": new.target_branch })
+        }
+        Write::Mr { iid, .. } => json!({ "action": "update_mr", "iid": iid }),
+        Write::Unlock { iid, .. } => json!({ "action": "remove_lock", "iid": iid }),
+        _ => json!({ "action": "other" }),
+    };
+    writes.iter().map(of_write).collect()
 }

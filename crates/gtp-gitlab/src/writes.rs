@@ -195,7 +195,7 @@ impl GitLab {
         first(self.first_page(list)?, |row| Ok(row[key].as_u64() > Some(after) && fits(row)?))
     }
 
-    fn first_page(&self, list: &str) -> Result<Vec<Value>, Error> {
+    pub(crate) fn first_page(&self, list: &str) -> Result<Vec<Value>, Error> {
         Ok(self.reply(&self.at(format_args!("{list}&per_page={PER_PAGE}")))?.body)
     }
 }

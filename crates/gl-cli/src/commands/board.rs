@@ -1,49 +1,151 @@
 //! `gl board`
 
-use gtp_core::idd::Priority;
-use gtp_core::idd::workflow::board::{self, Row};
+use gtp_core::idd::workflow::board::{self, Board, Row};
+use gtp_core::idd::workflow::integration::Pending;
+use gtp_core::idd::workflow::sweep::Cause;
+use gtp_core::idd::{Priority, Status, WaitReason};
 use gtp_term::{Exit, Page, t};
 use serde_json::json;
 
 use super::role::Mode;
 use crate::context::Context;
-use crate::words::{Failure, wait};
+use crate::words::{Failure, numbers, refusal, step, wait, write};
 
 pub(crate) fn run(context: &Context) -> Result<Exit, Failure> {
-    let rows = Mode::default().session(&context.gitlab()?)?.decide(board::rows)?;
+    let board = Mode::default().session(&context.gitlab()?)?.decide(board::board)?;
+    Ok(context.output.text(&page(&board), &json!(board))?)
+}
+
+/// An issue or an integration branch.
+struct Entry {
+    /// `None` for what needs a person.
+    group: Option<String>,
+    lead: String,
+    title: String,
+    lines: Vec<String>,
+}
+
+fn page(Board { issues, integrations, unmanaged, .. }: &Board) -> Page {
+    let mut entries = Vec::from_iter(issues.iter().map(of_issue).chain(integrations.iter().map(of_branch)));
+    entries.sort_by_key(|entry| entry.group.is_some());
     let mut page = Page::new();
-    if rows.is_empty() {
+    if entries.is_empty() {
         page.text(t!(
-            "No open issue has a status: label.",
-            "status: ラベルの付いた未完了のイシューはありません。"
+            "Nothing is under way. `gl request plan FILE` posts tasks.",
+            "進行中のタスクはありません。タスクは `gl request plan FILE` で作成できます。"
         ));
     }
-    for group in rows.chunk_by(|a, b| heading(a) == heading(b)) {
-        page.heading(format!("{} ({})", heading(&group[0]), group.len()));
-        for row in group {
-            let number = format!("  #{} ", row.wait.iid);
-            let indent = " ".repeat(number.len());
-            page.item(number, &row.title).item(&indent, wait::describe(&row.wait));
-            if let Some(details) = details(row) {
-                page.item(&indent, details);
+    for group in entries.chunk_by(|a, b| a.group == b.group) {
+        let heading = group[0].group.clone().unwrap_or_else(|| t!("Needs a person", "人の対応が必要"));
+        page.heading(format!("{heading} ({})", group.len()));
+        for Entry { lead, title, lines, .. } in group {
+            page.item(lead, title);
+            for line in lines {
+                page.item(" ".repeat(lead.len().max(5)), line);
             }
         }
     }
-    Ok(context.output.text(&page, &json!({ "issues": rows }))?)
+    if *unmanaged > 0 {
+        page.gap().text(t!(
+            "Open issues left out because they have no status: label: {unmanaged}",
+            "status: ラベルのないイシュー {unmanaged} 件は対象外のため、表示していません。"
+        ));
+    }
+    page
 }
 
-fn heading(row: &Row) -> String {
-    match row.status {
-        Some(status) if !row.needs_person => status.to_string(),
-        _ => t!("Needs a person", "人の対応が必要"),
+fn of_issue(row: &Row) -> Entry {
+    let (state, remedy) = state(row);
+    let mut details =
+        Vec::from_iter(row.status.filter(|_| row.needs_person).map(|status| status.to_string()));
+    details.extend((row.priority != Priority::Normal).then(|| row.priority.label()));
+    details.extend(row.assignees.iter().map(|name| format!("@{name}")));
+    details.extend(row.owner.as_ref().map(|node| t!("node {node}", "ノード {node}")));
+    // The page on which the next thing is done.
+    let is_about_mr = !row.needs_person
+        || matches!(row.wait.reason, WaitReason::Merge | WaitReason::Stuck | WaitReason::Sweep);
+    let mr = row.mr.as_ref().or(row.ended_mr.as_ref().filter(|_| row.sweep_cause.is_some()));
+    details.extend(
+        mr.filter(|_| is_about_mr).map(|mr| &mr.url).or(row.needs_person.then_some(&row.url)).cloned(),
+    );
+    let details = (!details.is_empty()).then(|| details.join(", "));
+    Entry {
+        group: row.status.filter(|_| !row.needs_person).map(|status| status.to_string()),
+        lead: format!("  #{} ", row.wait.iid),
+        title: row.title.clone(),
+        lines: [Some(state), details, remedy].into_iter().flatten().collect(),
     }
 }
 
-fn details(row: &Row) -> Option<String> {
-    let mut parts = Vec::from_iter(row.status.filter(|_| row.needs_person).map(|status| status.to_string()));
-    parts.extend((row.priority != Priority::Normal).then(|| row.priority.label()));
-    parts.extend(row.assignees.iter().map(|name| format!("@{name}")));
-    parts.extend(row.owner.as_ref().map(|node| t!("node {node}", "ノード {node}")));
-    parts.extend(row.mr.as_ref().map(|mr| mr.url.clone()));
-    (!parts.is_empty()).then(|| parts.join(", "))
+/// What it waits for, and what would end that. A queue's words would be those of one node.
+fn state(row: &Row) -> (String, Option<String>) {
+    let (iid, requester) = (row.wait.iid, &row.requester);
+    if let Some(cause) = row.sweep_cause {
+        let remedy = match (cause, &row.ended_mr) {
+            (Cause::Closed, Some(mr)) => refusal::after_closed_mr(iid, row.status, mr.iid),
+            (Cause::Pushed, _) => t!(
+                "Do not merge it yet. @{requester} reviews it again with `gl review next`.",
+                "まだマージしないでください。@{requester} が `gl review next` で再レビューします。"
+            ),
+            _ => t!(
+                "@{requester} finishes it with `gl review sweep`.",
+                "@{requester} が `gl review sweep` を実行すると完了になります。"
+            ),
+        };
+        return (write::cause(cause), Some(remedy));
+    }
+    let state = match (row.wait.reason, row.status, row.lease_until, row.lease_expired_at) {
+        (WaitReason::Lease, Some(Status::NeedsRework), Some(until), _) => t!(
+            "it was sent back, and waits for its worker (lease until {until})",
+            "差し戻され、作業の再開待ちです（担当期限 {until}）"
+        ),
+        (WaitReason::Lease, _, Some(until), _) => {
+            t!("it is being worked on (lease until {until})", "作業中です（担当期限 {until}）")
+        }
+        (WaitReason::Worker, _, _, Some(end)) => {
+            let take = t!(
+                "Any worker can take it over with `gl work claim {iid}`.",
+                "どの作業者でも `gl work claim {iid}` で引き継げます。"
+            );
+            return (t!("its worker's lease ran out at {end}", "担当期限が {end} に切れました"), Some(take));
+        }
+        (WaitReason::Worker, Some(Status::NeedsClarification), ..) => {
+            t!("it has an answer, and waits for a worker", "回答済みで、着手待ちです")
+        }
+        (WaitReason::Answer, ..) if row.wait.until.is_none() => t!(
+            "a worker's question has had no answer for 24 hours, so any worker may go on",
+            "質問に 24 時間以上回答がないため、どの作業者でも着手できます"
+        ),
+        (WaitReason::Review, ..) => {
+            t!("it waits for a review by @{requester}", "@{requester} のレビュー待ちです")
+        }
+        (WaitReason::NotClaimable, ..) => {
+            t!("it is done, but has not been closed", "完了していますが、クローズされていません")
+        }
+        _ => wait::describe(&row.wait),
+    };
+    (state, wait::remedy(&row.wait))
+}
+
+fn of_branch(pending: &Pending) -> Entry {
+    let (branch, merged, unfinished) =
+        (&pending.branch, numbers(&pending.merged), numbers(&pending.unfinished));
+    let mut lines = vec![match &pending.mr {
+        _ if !pending.needs_person => t!("it waits for {unfinished}", "{unfinished} の完了待ちです"),
+        Some(_) => t!("its final MR waits for a person to merge", "最終 MR のマージ待ちです"),
+        None => t!("all of its issues are done", "イシューはすべて完了しています"),
+    }];
+    lines.extend(
+        (!merged.is_empty()).then(|| t!("merged into it: {merged}", "このブランチにマージ済み: {merged}")),
+    );
+    lines.extend(match &pending.mr {
+        Some(mr) => Some(mr.url.clone()),
+        None => pending.needs_person.then(|| step::integrate(branch)),
+    });
+    Entry {
+        group: (!pending.needs_person).then(|| t!("Waiting for integration", "統合待ち")),
+        lead: "  ".to_owned(),
+        title: format!("{branch} -> {}", pending.target_branch),
+        lines,
+    }
 }

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use gtp_core::idd::workflow::integration::Integration;
 use gtp_core::idd::workflow::request;
 use gtp_term::{Exit, Page, Tone, t};
 use serde_json::json;
 
-use super::role::{Mode, WithBody};
+use super::role::{Mode, Report, WithBody};
 use crate::context::Context;
+use crate::words::step::{Act, person_merges};
 use crate::words::{self, Failure};
 use crate::{help, input};
 
@@ -16,7 +18,7 @@ use crate::{help, input};
 pub(crate) enum Command {
     #[command(after_help = help::PLAN)]
     Plan(super::plan::Plan),
-    /// Answer a worker's question, and offer the issue again
+    /// Answer a worker's question or proposal, so that work can go on
     Clarify {
         #[command(flatten)]
         args: WithBody,
@@ -39,7 +41,7 @@ impl Command {
             Self::Plan(plan) => plan.run(context),
             Self::Clarify { args, description_file } => {
                 let description = input::replacement(None, description_file)?;
-                args.run(context, |facts, iid, body| {
+                args.run(context, Act::Clarify, |facts, iid, body| {
                     request::clarify(facts, iid, body, description.as_deref())
                 })
             }
@@ -51,21 +53,26 @@ impl Command {
 fn integrate(context: &Context, branch: &str, mode: Mode) -> Result<Exit, Failure> {
     let gitlab = context.gitlab()?;
     let mut session = mode.session(&gitlab)?;
-    let request::Integration { target_branch, issues, unmerged, mr, .. } = session.integrate(branch)?;
+    let Integration { target_branch, issues, unmerged, mr, is_merged, .. } = session.integrate(branch)?;
     let mut page = Page::new();
-    page.text(format!("{branch} -> {target_branch}: {}", words::numbers(&issues))).tone(Tone::Strong);
-    if let Some(mr) = &mr {
-        page.text(t!(
-            "The final MR, for a person to merge: {url}",
-            "最終 MR（マージは人が行います）: {url}",
-            url = mr.url
-        ));
+    let (mut next, issues_in) = (Vec::new(), words::numbers(&issues));
+    page.text(t!(
+        "The final MR of {branch}, into {target_branch}",
+        "{branch} から {target_branch} への最終 MR"
+    ))
+    .tone(Tone::Strong);
+    page.text(t!("Issues: {issues_in}", "対象のイシュー: {issues_in}"));
+    match &mr {
+        Some(mr) if is_merged => {
+            page.text(t!("It has been merged: {url}", "マージ済みです: {url}", url = mr.url));
+        }
+        mr => next.extend(mr.as_ref().map(|mr| person_merges(&mr.url))),
     }
     if !unmerged.is_empty() {
         let unmerged = words::numbers(&unmerged);
-        page.text(t!("Ended with nothing merged: {unmerged}", "マージされずに終了: {unmerged}"))
+        page.text(t!("Ended with nothing merged: {unmerged}", "マージせずに終了したイシュー: {unmerged}"))
             .tone(Tone::Caution);
     }
     let json = json!({ "branch": branch, "target_branch": target_branch, "issues": issues, "unmerged": unmerged, "mr": mr });
-    mode.print(context, &session, page, json)
+    mode.print(context, &session, Report { page, json, next, ..Report::default() })
 }

@@ -2,13 +2,14 @@
 
 use clap::Args;
 use gtp_core::idd::workflow::{Facts, Step, Stop};
-use gtp_gitlab::{GitLab, Session};
-use gtp_term::{Exit, Page, Problem, Tone, t};
+use gtp_gitlab::{GitLab, Session, Swept};
+use gtp_term::{Exit, Page, Problem, Tone};
 use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::exit::NOTHING_TO_DO;
 use crate::input::{self, Body};
+use crate::words::step::Act;
 use crate::words::{self, Failure};
 use crate::{config, report};
 
@@ -35,11 +36,21 @@ impl WithBody {
     pub(super) fn run(
         self,
         context: &Context,
+        act: Act,
         rule: impl Fn(&Facts, u64, &str) -> Result<Step, Stop>,
     ) -> Result<Exit, Failure> {
         let body = self.body.read_required()?;
-        self.mode.run_step(context, self.issue.iid, |facts, iid| rule(facts, iid, &body))
+        self.mode.run_step(context, act, self.issue.iid, |facts, iid| rule(facts, iid, &body))
     }
+}
+
+/// A command's result. The text ends with the writes that led to it, and then with what comes next.
+#[derive(Default)]
+pub(super) struct Report {
+    pub(super) page: Page,
+    pub(super) json: Value,
+    pub(super) swept: Swept,
+    pub(super) next: Vec<String>,
 }
 
 /// With nothing to do, `--get issue.iid` finds nothing, and scripts must still see exit code 3.
@@ -57,42 +68,30 @@ impl Mode {
     pub(super) fn run_step(
         self,
         context: &Context,
+        act: Act,
         iid: u64,
         rule: impl Fn(&Facts, u64) -> Result<Step, Stop>,
     ) -> Result<Exit, Failure> {
         let gitlab = context.gitlab()?;
         let mut session = self.session(&gitlab)?;
         let step = session.step(iid, rule)?;
-        let (page, json) = self.of_step(&step);
-        self.print(context, &session, page, json)
+        self.print(context, &session, self.of_step(act, &step))
     }
 
-    pub(super) fn of_step(self, step: &Step) -> (Page, Value) {
-        let Step { iid, url, status, .. } = step;
-        let mut page = Page::new();
-        page.text(if step.writes.is_empty() {
-            t!(
-                "#{iid} is {status}. This step was complete already.",
-                "#{iid} は {status} です。この手順は完了済みでした。"
-            )
-        } else if self.dry_run {
-            t!("#{iid} would be {status}.", "#{iid} は {status} になります。")
-        } else {
-            t!("#{iid} is {status}.", "#{iid} は {status} です。")
-        });
-        page.tone(Tone::Strong).line(url);
-        (page, json!({ "iid": iid, "url": url, "status": status }))
+    pub(super) fn of_step(self, act: Act, step: &Step) -> Report {
+        let (Step { iid, url, status, .. }, mut page) = (step, Page::new());
+        page.text(act.headline(step, self.dry_run)).tone(Tone::Strong).line(url);
+        let json = json!({ "iid": iid, "url": url, "status": status });
+        Report { page, json, next: act.next(*iid), ..Report::default() }
     }
 
-    /// Prints a result, with the writes that led to it.
-    pub(super) fn print(
-        self,
-        context: &Context,
-        session: &Session,
-        mut page: Page,
-        mut json: Value,
-    ) -> Result<Exit, Failure> {
-        report::writes(&mut page, session.written(), self.dry_run);
+    pub(super) fn print(self, context: &Context, session: &Session, report: Report) -> Result<Exit, Failure> {
+        let Report { mut page, mut json, swept, next } = report;
+        report::writes(&mut page, session.written(), &swept, self.dry_run);
+        // What comes next would follow from writes that were not made.
+        if !self.dry_run || session.written().is_empty() {
+            report::next(&mut page, &next);
+        }
         (json["dry_run"], json["writes"]) = (self.dry_run.into(), report::writes_json(session.written()));
         Ok(context.output.text(&page, &json)?)
     }

@@ -4,13 +4,15 @@ use clap::Subcommand;
 use gtp_core::idd::workflow::candidates::Pick;
 use gtp_core::idd::workflow::claim::Brief;
 use gtp_core::idd::workflow::work;
-use gtp_term::{Exit, Page, Tone, t};
-use serde_json::{Value, json};
+use gtp_core::idd::{Refusal, WaitReason};
+use gtp_term::{Exit, Page, Tone, quoted, t};
+use serde_json::json;
 
-use super::role::{Mode, WithBody, unless_idle};
+use super::role::{Mode, Report, WithBody, unless_idle};
 use crate::context::Context;
 use crate::report::{self, LABEL};
-use crate::words::Failure;
+use crate::words::step::Act;
+use crate::words::{Failure, refusal, wait};
 use crate::{clone, input};
 
 #[derive(Subcommand)]
@@ -48,9 +50,9 @@ impl Command {
         match self {
             Self::Next => next(context),
             Self::Claim { iid, clone, mode } => claim(context, iid, clone, mode),
-            Self::Ask(args) => args.run(context, work::ask),
-            Self::Propose(args) => args.run(context, work::propose),
-            Self::Release { issue, mode } => mode.run_step(context, issue.iid, work::release),
+            Self::Ask(args) => args.run(context, Act::Ask, work::ask),
+            Self::Propose(args) => args.run(context, Act::Propose, work::propose),
+            Self::Release { issue, mode } => mode.run_step(context, Act::Release, issue.iid, work::release),
             Self::Submit(args) => submit(context, args),
         }
     }
@@ -58,7 +60,23 @@ impl Command {
 
 fn next(context: &Context) -> Result<Exit, Failure> {
     let (pick, brief) = Mode::default().session(&context.gitlab()?)?.next(&host())?;
-    let (page, json) = of_pick(&pick, brief.as_ref(), &t!("Next", "次の候補"), None);
+    let Report { mut page, json, next, .. } = match &brief {
+        Some(brief @ Brief { iid, .. }) => Report {
+            next: vec![
+                t!(
+                    "If it is clear, take it with `gl work claim {iid} --clone`.",
+                    "内容が明確なら、`gl work claim {iid} --clone` で着手してください。"
+                ),
+                t!(
+                    "If not, ask with `gl work ask {iid} --body TEXT`.",
+                    "不明な点は `gl work ask {iid} --body TEXT` で質問できます。"
+                ),
+            ],
+            ..of_brief(&pick, brief, &t!("First candidate", "次の候補"), None)
+        },
+        None => of_nothing(&pick),
+    };
+    report::next(&mut page, &next);
     unless_idle(context.output.text(&page, &json).map_err(Into::into), brief.is_none())
 }
 
@@ -67,21 +85,25 @@ fn claim(context: &Context, only: Option<u64>, clones: bool, mode: Mode) -> Resu
     let mut session = mode.session(&gitlab)?;
     let (pick, brief) = session.claim(only, &host())?;
     let folder = match &brief {
-        Some(brief) if clones && !mode.dry_run => {
-            Some(clone::fresh(context, gitlab.project()?, &brief.branch))
-        }
+        Some(brief) if clones && !mode.dry_run => Some(clone::fresh(context, gitlab.project()?, brief)),
         _ => None,
     };
     let verb = match (mode.dry_run, pick.resumes) {
         (true, _) => t!("Would take", "着手予定"),
-        (false, true) => t!("Resumed", "再開"),
-        (false, false) => t!("Taken", "着手"),
+        (false, true) => t!("Resumed", "再開しました"),
+        (false, false) => t!("Taken", "着手しました"),
     };
     let cloned = folder.as_ref().and_then(|folder| Some(folder.as_ref().ok()?.display().to_string()));
-    let (page, mut json) = of_pick(&pick, brief.as_ref(), &verb, cloned);
-    json["resumed"] = pick.resumes.into();
+    let mut report = match (&brief, only) {
+        (Some(brief), _) => {
+            Report { next: after_claim(brief, cloned.is_some()), ..of_brief(&pick, brief, &verb, cloned) }
+        }
+        (None, Some(iid)) => of_named(&pick, iid, session.decide(|facts| work::unclaimable(facts, iid))?),
+        (None, None) => of_nothing(&pick),
+    };
+    report.json["resumed"] = pick.resumes.into();
     // The claim stands even if the clone failed, so it is printed first.
-    let printed = mode.print(context, &session, page, json);
+    let printed = mode.print(context, &session, report);
     folder.transpose()?;
     unless_idle(printed, brief.is_none())
 }
@@ -90,44 +112,82 @@ fn submit(context: &Context, WithBody { issue, body, mode }: WithBody) -> Result
     let (body, gitlab) = (body.read_required()?, context.gitlab()?);
     let mut session = mode.session(&gitlab)?;
     let (step, unblocked, is_retrospective_due) = session.submit(issue.iid, &body)?;
-    let (mut page, mut json) = mode.of_step(&step);
+    let mut report = mode.of_step(Act::Submit, &step);
     if is_retrospective_due {
-        page.text(t!(
+        report.next.push(t!(
             "Another ten issues are done: a retrospective is due.",
-            "完了イシューが 10 件の区切りに達しました。振り返りの時期です。"
+            "完了したイシューが 10 件増えました。振り返りをおすすめします。"
         ));
     }
-    json["unblocked"] = unblocked.iter().map(|(iid, _)| *iid).collect();
-    json["retrospective_due"] = is_retrospective_due.into();
-    mode.print(context, &session, page, json)
+    report.json["unblocked"] = unblocked.iter().map(|(iid, ..)| *iid).collect();
+    report.json["retrospective_due"] = is_retrospective_due.into();
+    mode.print(context, &session, Report { swept: unblocked, ..report })
 }
 
 fn host() -> String {
     gethostname::gethostname().to_string_lossy().into_owned()
 }
 
-fn of_pick(pick: &Pick, brief: Option<&Brief>, verb: &str, clone_dir: Option<String>) -> (Page, Value) {
+fn of_brief(pick: &Pick, brief: &Brief, verb: &str, clone_dir: Option<String>) -> Report {
     let (mut page, mut json) = (Page::new(), json!({ "issue": brief, "skipped": pick.skipped }));
-    if let Some(brief) = brief {
-        page.text(format!("{verb}: #{} {}", brief.iid, brief.title)).tone(Tone::Strong).line(&brief.url);
-        page.field(&t!("Branch", "ブランチ"), LABEL, format!("{} -> {}", brief.branch, brief.target_branch));
-        if let Some(mr) = &brief.mr {
-            page.field("MR", LABEL, &mr.url);
-        }
-        if let Some(folder) = clone_dir {
-            page.field(&t!("Clone", "クローン"), LABEL, &folder);
-            json["issue"]["clone_dir"] = folder.into();
-        }
-        report::quotation(page.heading(t!("Description", "説明")), &brief.description);
-        for note in &brief.notes {
-            report::quotation(
-                page.heading(t!("Note by @{author}", "@{author} のコメント", author = note.author)),
-                &note.body,
-            );
-        }
-    } else {
-        page.text(t!("There is no issue to take.", "着手できるイシューはありません。"));
+    page.text(format!("{verb}: #{} {}", brief.iid, brief.title)).tone(Tone::Strong).line(&brief.url);
+    page.field(&t!("Branch", "ブランチ"), LABEL, format!("{} -> {}", brief.branch, brief.target_branch));
+    if let Some(mr) = &brief.mr {
+        page.field("MR", LABEL, &mr.url);
     }
+    if let Some(folder) = clone_dir {
+        page.field(&t!("Clone", "クローン"), LABEL, &folder);
+        json["issue"]["clone_dir"] = folder.into();
+    }
+    report::texts(&mut page, &brief.description, &brief.notes);
     report::skipped(&mut page, &pick.skipped);
-    (page, json)
+    Report { page, json, ..Report::default() }
+}
+
+fn after_claim(Brief { iid, branch, .. }: &Brief, is_cloned: bool) -> Vec<String> {
+    let work = if is_cloned {
+        t!("Work in the clone, then commit and push.", "クローン内で作業し、コミットして push してください。")
+    } else {
+        let switch = format!("`git fetch origin && git switch {}`", quoted(branch));
+        t!(
+            "Run {switch}, do the work, then commit and push.",
+            "{switch} でブランチを切り替えて作業し、コミットして push してください。"
+        )
+    };
+    let submit = t!(
+        "Hand it in with `gl work submit {iid} --body TEXT`, or give it back with `gl work release {iid}`.",
+        "終わったら `gl work submit {iid} --body TEXT` で提出します。途中でやめる場合は `gl work release {iid}` で担当を解除します。"
+    );
+    vec![work, submit]
+}
+
+fn of_nothing(pick: &Pick) -> Report {
+    let mut page = Page::new();
+    page.text(t!("There is no issue to take.", "着手できるイシューはありません。"));
+    report::skipped(&mut page, &pick.skipped);
+    let own = pick.skipped.iter().find(|wait| wait.reason == WaitReason::SelfCreated);
+    let board =
+        t!("`gl board` shows what each issue waits for.", "各イシューの状況は `gl board` で確認できます。");
+    let next = own.and_then(wait::remedy).into_iter().chain([board]).collect();
+    Report { page, json: json!({ "issue": null, "skipped": pick.skipped }), next, ..Report::default() }
+}
+
+/// The issue that was named cannot be taken. `refusal` is the reason, if that lies in its labels.
+fn of_named(pick: &Pick, iid: u64, refusal: Option<Refusal>) -> Report {
+    let (message, hint) = match (refusal.as_ref().map(refusal::refused), pick.skipped.first()) {
+        (Some(problem), _) => (problem.message, problem.hint),
+        (None, Some(waiting)) => (
+            t!(
+                "You cannot take #{iid} now: {why}.",
+                "現在、#{iid} には着手できません。{why}。",
+                why = wait::describe(waiting)
+            ),
+            wait::remedy(waiting),
+        ),
+        (None, None) => return of_nothing(pick),
+    };
+    let mut page = Page::new();
+    page.text(message);
+    let another = t!("`gl work next` looks for another issue.", "ほかの候補は `gl work next` で探せます。");
+    Report { page, next: hint.into_iter().chain([another]).collect(), ..of_nothing(pick) }
 }

@@ -1,9 +1,12 @@
 //! What the core's values and GitLab's errors mean, in English and Japanese side by side.
 
 mod failure;
-mod refusal;
+pub(crate) mod refusal;
 mod request;
+mod status;
+pub(crate) mod step;
 pub(crate) mod wait;
+pub(crate) mod write;
 
 use gtp_core::idd::Language;
 use gtp_term::Lang;

@@ -1,18 +1,21 @@
 //! Why the rules forbid a step, and what to do instead.
 
-use gtp_core::idd::{Event, Refusal, Role, Status};
+use gtp_core::idd::{MrState, Refusal, Role, Status};
 use gtp_term::{Problem, t};
 
-use super::wait;
+use super::{status, wait};
 
-pub(super) fn refused(refusal: &Refusal) -> Problem {
+pub(crate) fn refused(refusal: &Refusal) -> Problem {
     let (message, hint) = match refusal {
         Refusal::NotRequester { iid, author } => (
             t!(
                 "Only the requester may do this, and #{iid} was opened by @{author}.",
-                "これを行えるのは依頼者だけです。#{iid} の作成者は @{author} です。"
+                "この操作ができるのは、#{iid} の依頼者（@{author}）だけです。"
             ),
-            t!("Leave them a note instead.", "代わりにコメントで伝えてください。"),
+            t!(
+                "Tell them with `gl add-comment {iid} --body TEXT`, or give a review with `gl review advise {iid} --body TEXT`.",
+                "連絡は `gl add-comment {iid} --body TEXT`、レビューは `gl review advise {iid} --body TEXT` で投稿してください。"
+            ),
         ),
         Refusal::AutoMergeArmed { url } => (
             t!(
@@ -21,7 +24,7 @@ pub(super) fn refused(refusal: &Refusal) -> Problem {
             ),
             t!(
                 "Ask a person to cancel the auto-merge there, then run this again.",
-                "人に自動マージを取り消してもらってから再実行してください。"
+                "GitLab の画面で自動マージを解除してもらってから、再実行してください。"
             ),
         ),
         Refusal::NoBranch { name } => (
@@ -35,13 +38,13 @@ pub(super) fn refused(refusal: &Refusal) -> Problem {
             t!("The project has no default branch.", "プロジェクトにデフォルトブランチがありません。"),
             t!(
                 "Push a first commit, and check that the token may read the repository.",
-                "最初のコミットを push し、トークンでリポジトリを読めることを確認してください。"
+                "最初のコミットを push し、トークンでリポジトリを参照できることを確認してください。"
             ),
         ),
         Refusal::MrExists { url } => (
             t!(
-                "{url} is open already between these branches.",
-                "これらのブランチ間には {url} がすでに開いています。"
+                "These branches already have an open MR: {url}",
+                "同じブランチ間の MR がすでにあります: {url}"
             ),
             t!(
                 "Use that one. `gl update-mr` changes it.",
@@ -61,7 +64,7 @@ pub(super) fn refused(refusal: &Refusal) -> Problem {
         Refusal::NoIssue { iid } => (
             t!(
                 "The project has no issue #{iid} that you can see.",
-                "閲覧できるイシュー #{iid} がプロジェクトにありません。"
+                "イシュー #{iid} は存在しないか、閲覧権限がありません。"
             ),
             t!("`gl board` lists the open ones.", "`gl board` で未完了のイシューを確認できます。"),
         ),
@@ -71,50 +74,33 @@ pub(super) fn refused(refusal: &Refusal) -> Problem {
                 "#{iid} には status: ラベルがなく、ワークフローの対象外です。"
             ),
             t!(
-                "A person adds it with the labels status:open and assignee:any.",
-                "対象にするには、人が status:open と assignee:any のラベルを付けます。"
+                "Its author can add it with `gl update-issue {iid} --add-labels status:open,assignee:any`.",
+                "対象にするには、作成者が `gl update-issue {iid} --add-labels status:open,assignee:any` を実行します。"
             ),
         ),
         Refusal::Conflict { iid } => (
-            t!("#{iid} has more than one status: label.", "#{iid} に status: ラベルが複数あります。"),
-            t!(
-                "Ask a person to remove all but the right one.",
-                "正しい 1 つだけを残すよう人に依頼してください。"
-            ),
+            t!("#{iid} has more than one status: label.", "#{iid} に status: ラベルが複数付いています。"),
+            wait::keep_one_status(*iid),
         ),
         Refusal::Closed { iid } => (
             t!("#{iid} is closed.", "#{iid} はクローズされています。"),
             t!(
-                "Leave it, or ask its author to reopen it.",
-                "そのままにするか、作成者に再オープンを依頼してください。"
+                "If work is to go on, its requester reopens it with `gl update-issue {iid} --state-event reopen`.",
+                "作業を続ける場合は、依頼者が `gl update-issue {iid} --state-event reopen` で再オープンします。"
             ),
         ),
         Refusal::WrongStatus { iid, status, event } => {
-            let from = Status::ALL.into_iter().filter(|from| from.after(*event).is_some()).map(Status::code);
-            let from = Vec::from_iter(from).join(" / ");
-            (
-                t!(
-                    "#{iid} is {status}, and {event} needs {from}.",
-                    "#{iid} は {status} です。{event} できるのは {from} のときだけです。"
-                ),
-                match (status, event) {
-                    (Status::Approved, Event::Approve) => t!(
-                        "If there was a push since the approval, run `gl review next` and review it again.",
-                        "承認後に push があったなら、`gl review next` でレビューし直してください。"
-                    ),
-                    (Status::Open | Status::NeedsRework, Event::Submit) => {
-                        t!("Take it first: gl work claim {iid}", "先に着手してください: gl work claim {iid}")
-                    }
-                    _ => t!(
-                        "`gl board` shows what it waits for.",
-                        "何を待っているかは `gl board` で確認できます。"
-                    ),
-                },
-            )
+            (status::rules_out(*iid, *status, *event), status::way_on(*iid, *status, *event))
         }
         Refusal::NotCandidate(waiting) => (
-            format!("#{}: {}", waiting.iid, wait::describe(waiting)),
-            t!("Run this again when that has passed.", "解消してから再実行してください。"),
+            t!(
+                "#{iid} is not free: {why}.",
+                "現在、#{iid} は操作できません。{why}。",
+                iid = waiting.iid,
+                why = wait::describe(waiting)
+            ),
+            wait::remedy(waiting)
+                .unwrap_or_else(|| t!("Run this again later.", "しばらく待ってから再実行してください。")),
         ),
         Refusal::RoleTooLow { needed } => (
             t!(
@@ -124,91 +110,101 @@ pub(super) fn refused(refusal: &Refusal) -> Problem {
             ),
             t!(
                 "Ask a maintainer for it. `gl doctor` shows yours.",
-                "Maintainer に依頼してください。現在のロールは `gl doctor` で確認できます。"
+                "Maintainer にロールの変更を依頼してください。現在のロールは `gl doctor` で確認できます。"
             ),
         ),
-        Refusal::NotOwner { iid, owner } => (
+        Refusal::NotOwner { iid, owner: None } => (
             t!(
-                "#{iid} is not this node's. The node that took it last: {owner}",
-                "#{iid} の担当はこのノードではありません。最後に着手したノード: {owner}",
-                owner = owner.as_deref().unwrap_or("-")
+                "#{iid} is labelled as in progress, but no node has taken it.",
+                "#{iid} には作業中のラベルがありますが、着手したノードの記録がありません。"
+            ),
+            t!(
+                "`gl work claim {iid}` takes it, or says from when it can.",
+                "`gl work claim {iid}` で着手してください。まだ着手できない場合は、可能になる時刻が表示されます。"
+            ),
+        ),
+        Refusal::NotOwner { iid, owner: Some(owner) } => (
+            t!(
+                "#{iid} belongs to the node {owner}, not to this one.",
+                "#{iid} を担当しているのは、このノードではなく {owner} です。"
             ),
             t!(
                 "Stop working on it and push nothing more. If that node is you, set GITLAB_NODE_ID to it.",
-                "作業をやめ、これ以上 push しないでください。そのノードが自分なら GITLAB_NODE_ID に設定します。"
+                "作業を中止し、これ以上 push しないでください。それが自分のノードであれば、その ID を GITLAB_NODE_ID に設定してください。"
             ),
         ),
         Refusal::LeaseRanOut { iid } => (
-            t!("This node's lease on #{iid} has run out.", "このノードの #{iid} のリースは期限切れです。"),
+            t!("This node's lease on #{iid} has run out.", "#{iid} の担当期限が切れています。"),
             t!(
                 "Renew it with `gl work claim {iid}`, then submit.",
-                "`gl work claim {iid}` で更新してから提出してください。"
+                "`gl work claim {iid}` で期限を更新してから、提出してください。"
             ),
         ),
         Refusal::LockRanOut { iid } => (
             t!(
                 "This run held the lock on #{iid} for too long, and stopped writing.",
-                "#{iid} のロックの保持が長引いたため、書き込みを中止しました。"
+                "#{iid} のロック中に処理が長引いたため、書き込みを中止しました。"
             ),
             t!("Run this again.", "再実行してください。"),
         ),
-        Refusal::NoOpenMr { iid } => (
-            t!("#{iid} has no open merge request.", "#{iid} に開いている MR がありません。"),
-            t!(
-                "Its worker gets one with `gl work claim {iid}`. If it was merged, run `gl review sweep`.",
-                "作業者は `gl work claim {iid}` で作成できます。マージ済みなら `gl review sweep` を実行してください。"
-            ),
-        ),
+        Refusal::NoOpenMr { iid, status, newest } => no_open_mr(*iid, *status, *newest),
         Refusal::NoChanges { branch } => (
-            t!("The merge request has no changes.", "MR に変更がありません。"),
+            t!("The MR has no changes.", "MR に変更がありません。"),
             t!(
                 "Commit and push to {branch}, then run this again.",
-                "{branch} にコミットを push してから再実行してください。"
+                "変更をコミットして {branch} に push してから、再実行してください。"
             ),
         ),
         Refusal::OtherHead { url, head } => (
             t!(
-                "The head of {url} is not the commit that you reviewed. It is at: {head}",
-                "{url} の先頭はレビューしたコミットではありません。現在の先頭: {head}",
+                "The newest commit of {url} is {head}, not the one that you named.",
+                "指定されたコミットは、{url} の最新コミット（{head}）と一致しません。",
                 head = head.clone().unwrap_or_else(|| t!("not known yet", "未確定"))
             ),
             t!(
-                "Review that commit, and name it with --sha (7 digits or more).",
-                "そのコミットをレビューし、--sha（7 桁以上）で指定してください。"
+                "Review that commit, and give 7 or more characters of it to --sha.",
+                "最新コミットをレビューし、その SHA（7 文字以上）を --sha に指定してください。"
             ),
         ),
-        Refusal::Pipeline { url, status } => (
+        Refusal::Pipeline { iid, url, status } => (
             t!(
-                "The pipeline of the head of {url} is {status}.",
-                "{url} の先頭のパイプラインは {status} です。"
+                "The pipeline for the newest commit of {url} has not passed ({status}).",
+                "{url} の最新コミットで、パイプラインが成功していません（{status}）。"
             ),
             t!(
-                "Approve once it has succeeded. If it has failed, send the work back with `gl review rework`.",
-                "成功してから承認してください。失敗なら `gl review rework` で差し戻します。"
+                "Approve once it has, or send the work back with `gl review rework {iid} --body TEXT`.",
+                "成功してから承認するか、`gl review rework {iid} --body TEXT` で差し戻してください。"
             ),
         ),
         Refusal::OwnWork { iid, until } => (
             t!(
                 "This node did the work of #{iid}, so it may not approve it until {until}.",
-                "#{iid} はこのノードの実装なので、{until} までは承認できません。"
+                "#{iid} はこのノードが実装したため、{until} までは承認できません。"
             ),
-            t!("Leave the review to another node or a person.", "他のノードか人にレビューを任せてください。"),
+            t!(
+                "Leave the review to a node with another GITLAB_NODE_ID, or to a person in GitLab.",
+                "GITLAB_NODE_ID が異なるノードに任せるか、人が GitLab の画面でレビューしてください。"
+            ),
         ),
         Refusal::TooManyRounds { iid, rounds } => (
             t!(
-                "#{iid} has been sent back {rounds} times.",
-                "#{iid} はすでに {rounds} 回差し戻されています。"
+                "#{iid} has been sent back {rounds} times, which is the limit.",
+                "#{iid} の差し戻しは、上限の {rounds} 回に達しています。"
             ),
             t!(
-                "A person decides now. Tell them what is still wrong.",
-                "ここからは人が判断します。残っている問題を伝えてください。"
+                "Say what is still wrong with `gl add-comment {iid} --body TEXT`. {then}",
+                "残っている問題を `gl add-comment {iid} --body TEXT` で伝えてください。{then}",
+                then = wait::person_decides()
             ),
         ),
         Refusal::OwnRequest { iid } => (
-            t!("#{iid} is your own request.", "#{iid} は自分が依頼したイシューです。"),
             t!(
-                "Use `gl review approve` or `gl review rework`.",
-                "`gl review approve` か `gl review rework` を使ってください。"
+                "#{iid} is your own request, so you give the verdict, not advice.",
+                "#{iid} はあなたが依頼したイシューのため、advise は使えません。"
+            ),
+            t!(
+                "Use `gl review approve {iid}` or `gl review rework {iid} --body TEXT`.",
+                "`gl review approve {iid}` で承認するか、`gl review rework {iid} --body TEXT` で差し戻してください。"
             ),
         ),
         Refusal::NotAnIntegrationBranch { name } => (
@@ -217,8 +213,15 @@ pub(super) fn refused(refusal: &Refusal) -> Problem {
                 "{name} を統合ブランチとするイシューがありません。"
             ),
             t!(
-                "Name the target branch of a plan's issues, such as feature/user-auth.",
-                "feature/user-auth のように、計画のイシューのターゲットブランチを指定してください。"
+                "Name the target branch of a plan's issues, such as feature/user-auth. `gl board` lists those that are ready.",
+                "プランのターゲットブランチ（例: feature/user-auth）を指定してください。統合できるブランチは `gl board` で確認できます。"
+            ),
+        ),
+        Refusal::IntegrationBranchGone { name } => (
+            t!("The branch {name} no longer exists.", "ブランチ {name} はすでに削除されています。"),
+            t!(
+                "If its final MR was merged, nothing is left to do. If not, push the branch again.",
+                "最終 MR がマージ済みであれば、対応は不要です。未マージの場合は、ブランチを push し直してください。"
             ),
         ),
         Refusal::Unfinished { iids } => (
@@ -229,10 +232,59 @@ pub(super) fn refused(refusal: &Refusal) -> Problem {
             ),
             t!(
                 "`gl board` shows what they wait for. After a merge, `gl review sweep` finishes an issue.",
-                "何を待っているかは `gl board` で確認できます。マージ後は `gl review sweep` で完了になります。"
+                "状況は `gl board` で確認できます。マージ済みのイシューは `gl review sweep` で完了になります。"
             ),
         ),
         _ => return Problem::new(refusal.to_string()),
     };
     Problem::new(message).hint(hint)
+}
+
+fn no_open_mr(iid: u64, status: Status, newest: Option<(u64, MrState)>) -> (String, String) {
+    let message = match newest {
+        Some((mr, MrState::Merged)) => t!(
+            "The MR of #{iid}, !{mr}, has been merged already.",
+            "#{iid} の MR（!{mr}）はすでにマージされています。"
+        ),
+        Some((mr, _)) => t!(
+            "The MR of #{iid}, !{mr}, was closed without a merge.",
+            "#{iid} の MR（!{mr}）は、マージされずにクローズされています。"
+        ),
+        None => t!("#{iid} has no MR.", "#{iid} には MR がありません。"),
+    };
+    let hint = match newest {
+        Some((mr, MrState::Closed)) => after_closed_mr(iid, Some(status), mr),
+        Some(_) => t!(
+            "Its requester finishes the issue with `gl review sweep`.",
+            "依頼者が `gl review sweep` を実行すると、イシューが完了になります。"
+        ),
+        None if status == Status::InProgress => {
+            t!("`gl work claim {iid}` opens one.", "`gl work claim {iid}` で作成できます。")
+        }
+        None => t!(
+            "Send it back with `gl review rework {iid} --body TEXT`, and the next claim opens one.",
+            "`gl review rework {iid} --body TEXT` で差し戻すと、次の着手時に MR が作成されます。"
+        ),
+    };
+    (message, hint)
+}
+
+/// The ways on for an issue whose MR was closed, each of which its status allows.
+pub(crate) fn after_closed_mr(iid: u64, status: Option<Status>, mr: u64) -> String {
+    let reopen = format!("`gl update-mr {mr} --state-event reopen`");
+    let anew = match status {
+        Some(Status::ReviewReady | Status::Approved) => t!(
+            " For a new MR, its requester runs `gl review rework {iid} --body TEXT`.",
+            "MR を作り直すなら、依頼者が `gl review rework {iid} --body TEXT` で差し戻します。"
+        ),
+        Some(Status::InProgress | Status::NeedsRework | Status::Open) => t!(
+            " For a new MR, its worker runs `gl work claim {iid}`.",
+            "MR を作り直すなら、作業者が `gl work claim {iid}` を実行します。"
+        ),
+        _ => String::new(),
+    };
+    t!(
+        "If that was a slip, run {reopen}.{anew} Otherwise its requester's next `gl review sweep` ends the issue with nothing merged.",
+        "誤ってクローズした場合は {reopen} で戻せます。{anew}そのままにすると、依頼者の次の `gl review sweep` で、イシューはマージなしで終了します。"
+    )
 }

@@ -33,9 +33,7 @@ impl Request {
 fn object(path: &[&str], is_new: bool) -> (String, bool) {
     let item = match path {
         ["issues", iid, part @ ..] => part_of(t!("issue #{iid}", "イシュー #{iid} "), part, is_new),
-        ["merge_requests", iid, part @ ..] => {
-            part_of(t!("merge request !{iid}", "マージリクエスト !{iid} "), part, is_new)
-        }
+        ["merge_requests", iid, part @ ..] => part_of(t!("merge request !{iid}", "MR !{iid} "), part, is_new),
         ["repository", "branches", name] => t!("the branch {name}", "ブランチ {name} "),
         ["templates", "issues", name] => t!("the issue template {name}", "イシューテンプレート {name} "),
         _ => return (collection(path, is_new), false),
@@ -63,8 +61,8 @@ fn collection(path: &[&str], is_new: bool) -> String {
         ["users"] => t!("the user", "ユーザー"),
         ["issues"] if is_new => t!("the issue", "イシュー"),
         ["issues"] => t!("the list of issues", "イシュー一覧"),
-        ["merge_requests"] if is_new => t!("the merge request", "マージリクエスト"),
-        ["merge_requests"] => t!("the list of merge requests", "マージリクエスト一覧"),
+        ["merge_requests"] if is_new => t!("the merge request", "MR "),
+        ["merge_requests"] => t!("the list of merge requests", "MR 一覧"),
         ["repository", "branches"] => t!("the branch", "ブランチ"),
         ["labels"] if !is_new => t!("the list of labels", "ラベル一覧"),
         ["labels", ..] => t!("a label", "ラベル"),

@@ -1,4 +1,4 @@
-//! What an issue waits for.
+//! What an issue waits for, and what would end the wait.
 
 use gtp_core::idd::{Wait, WaitReason};
 use gtp_term::t;
@@ -6,54 +6,107 @@ use gtp_term::t;
 pub(crate) fn describe(wait: &Wait) -> String {
     let (iid, dependencies) = (wait.iid, wait.dependencies.join(", "));
     let what = match wait.reason {
-        WaitReason::Conflict => {
-            t!("it has several status: labels; keep one", "status: ラベルが複数あります。1 つにしてください")
-        }
+        WaitReason::Conflict => t!("it has several status: labels", "status: ラベルが複数付いています"),
         WaitReason::DependencyBroken => t!(
-            "correct its dependencies: {dependencies} was moved, ended unmerged or is not in this project",
-            "依存イシューを直してください。{dependencies} は移動済み、未マージで終了、またはこのプロジェクトにありません"
+            "it depends on {dependencies}, which was moved, ended with nothing merged, or is not in this project",
+            "依存先の {dependencies} が、移動されたか、マージせずに終了したか、このプロジェクトにありません"
         ),
         WaitReason::NoDependencies => {
-            t!("it is blocked and lists no dependency", "blocked ですが依存イシューの記載がありません")
+            t!("it is blocked, but lists no dependency", "blocked ですが、依存イシューの記載がありません")
         }
         WaitReason::TargetBranchMissing => {
-            t!("its target branch does not exist", "ターゲットブランチがありません")
+            t!("its target branch does not exist", "ターゲットブランチが存在しません")
         }
-        WaitReason::Stuck => {
-            t!("it can be neither approved nor sent back again", "承認も、これ以上の差し戻しもできません")
+        WaitReason::Stuck => t!(
+            "it cannot be approved as it is, and has been sent back too often",
+            "現状では承認できず、差し戻しの回数も上限に達しています"
+        ),
+        WaitReason::Merge => t!("it waits for a person to merge", "承認済みで、マージ待ちです"),
+        WaitReason::Answer => t!("a worker's question holds it", "作業者からの質問で保留中です"),
+        WaitReason::Proposal => {
+            t!("a worker's proposal waits for an answer", "作業者からの提案が回答待ちです")
         }
-        WaitReason::Merge => t!("waits for a person to merge", "人によるマージ待ち"),
-        WaitReason::Answer => {
-            t!("waits for an answer, or for its asker to read it", "質問への回答（または質問者の再開）待ち")
-        }
-        WaitReason::Proposal => t!("its proposal waits for an answer", "提案への回答待ち"),
-        WaitReason::Dependency => t!("waits for {dependencies}", "{dependencies} の完了待ち"),
+        WaitReason::Dependency => t!("it waits for {dependencies}", "{dependencies} の完了待ちです"),
         WaitReason::NotOffered => t!(
-            "it has no assignee:any and is not assigned to you",
-            "assignee:any がなく、自分の担当でもありません"
+            "it lacks the label assignee:any, so only an assignee can take it",
+            "assignee:any ラベルがないため、担当者しか着手できません"
         ),
-        WaitReason::SelfCreated => {
-            t!("this node posted it, so others go first", "このノードが作成したため、他のノードを優先")
-        }
-        WaitReason::Lease => t!("its worker's lease is running", "作業者のリース期間中"),
+        WaitReason::SelfCreated => t!(
+            "this node posted it, so others go first",
+            "このノードが作成したため、ほかのノードが優先されます"
+        ),
+        WaitReason::Lease => t!("another node holds its lease", "ほかのノードが担当しています"),
         WaitReason::OwnInProgress => t!(
-            "in progress on this machine; `gl work claim {iid}` resumes it",
-            "このマシンで作業中。再開は `gl work claim {iid}`"
+            "it is in progress on this machine; `gl work claim {iid}` resumes it",
+            "このマシンで作業中です。`gl work claim {iid}` で再開できます"
         ),
-        WaitReason::Locked => t!("another run holds its lock", "別の実行がロック中"),
-        WaitReason::SelfImplemented => t!("this node did the work", "このノードの実装です"),
-        WaitReason::AlreadyAdvised => t!("this node has advised already", "このノードは所見を投稿済み"),
-        WaitReason::Worker => t!("waits for a worker", "作業者待ち"),
-        WaitReason::Review => t!("waits for a review", "レビュー待ち"),
-        WaitReason::Sweep => t!("waits for `gl review sweep`", "`gl review sweep` 待ち"),
-        WaitReason::NotClaimable => t!(
-            "it is closed, or has no status that a worker takes",
-            "クローズ済みか、着手できる status ではありません"
+        WaitReason::Locked => t!("another run of gl holds its lock", "ほかの gl プロセスがロックしています"),
+        WaitReason::SelfImplemented => t!(
+            "this node did the work, so another must review it",
+            "このノードが実装したため、ほかのノードがレビューします"
         ),
+        WaitReason::AlreadyAdvised => {
+            t!("this node has given its advice", "このノードはレビューコメントを投稿済みです")
+        }
+        WaitReason::Worker => t!("it waits for a worker", "着手待ちです"),
+        WaitReason::Review => t!("it waits for a review", "レビュー待ちです"),
+        WaitReason::NotClaimable => t!("it is no longer open to workers", "着手できる状態ではありません"),
         other => other.to_string(),
     };
     match wait.until {
         Some(until) => t!("{what} (until {until})", "{what}（{until} まで）"),
         None => what,
     }
+}
+
+/// What someone can do about it, if waiting is not all.
+pub(crate) fn remedy(wait: &Wait) -> Option<String> {
+    let iid = wait.iid;
+    Some(match wait.reason {
+        WaitReason::Conflict => keep_one_status(iid),
+        WaitReason::DependencyBroken => t!(
+            "Correct the list of dependencies in its description.",
+            "説明欄の「依存イシュー」を修正してください。"
+        ),
+        WaitReason::NoDependencies => t!(
+            "List them in its description under \"## Dependencies\", or label it status:open and assignee:any instead.",
+            "説明欄の「## 依存イシュー」に記載するか、ラベルを status:open と assignee:any に付け替えてください。"
+        ),
+        WaitReason::TargetBranchMissing => t!(
+            "Push that branch, or correct its name in the description.",
+            "そのブランチを push するか、説明欄のブランチ名を修正してください。"
+        ),
+        WaitReason::Stuck => person_decides(),
+        WaitReason::Answer | WaitReason::Proposal => how_to_answer(iid),
+        WaitReason::NotOffered => t!(
+            "Its requester offers it with `gl update-issue {iid} --add-labels assignee:any`.",
+            "誰でも着手できるようにするには、依頼者が `gl update-issue {iid} --add-labels assignee:any` を実行します。"
+        ),
+        WaitReason::SelfCreated => t!(
+            "A node with another GITLAB_NODE_ID need not wait. Working alone, set GITLAB_SELF_DEFER_MINUTES=0.",
+            "GITLAB_NODE_ID が異なるノードは待つ必要がありません。1 人で使う場合は GITLAB_SELF_DEFER_MINUTES=0 を設定してください。"
+        ),
+        _ => return None,
+    })
+}
+
+pub(super) fn how_to_answer(iid: u64) -> String {
+    t!(
+        "Its requester answers with `gl request clarify {iid} --body TEXT`.",
+        "依頼者が `gl request clarify {iid} --body TEXT` で回答します。"
+    )
+}
+
+pub(super) fn keep_one_status(iid: u64) -> String {
+    t!(
+        "A person keeps the right one, and removes the others in GitLab or with `gl update-issue {iid} --remove-labels LABEL`.",
+        "どれが正しいかを人が判断し、残りを GitLab の画面か `gl update-issue {iid} --remove-labels LABEL` で外してください。"
+    )
+}
+
+pub(crate) fn person_decides() -> String {
+    t!(
+        "A person decides now, and either mends and merges its MR or closes it. Then `gl review sweep` finishes the issue.",
+        "ここからは人が判断し、MR を修正してマージするか、クローズしてください。その後 `gl review sweep` でイシューが完了になります。"
+    )
 }

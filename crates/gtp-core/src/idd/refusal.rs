@@ -1,5 +1,6 @@
 //! Why the rules forbid a step.
 
+use super::forge::MrState;
 use super::role::Role;
 use super::status::{Event, Status};
 use super::wait::Wait;
@@ -43,13 +44,13 @@ pub enum Refusal {
     #[error("the lock on issue {iid} has been held too long to write under")]
     LockRanOut { iid: u64 },
     #[error("issue {iid} has no open merge request")]
-    NoOpenMr { iid: u64 },
+    NoOpenMr { iid: u64, status: Status, newest: Option<(u64, MrState)> },
     #[error("{branch} has no changes")]
     NoChanges { branch: String },
     #[error("the head of {url} is not the commit that was reviewed")]
     OtherHead { url: String, head: Option<String> },
     #[error("the pipeline of {url} is {status}")]
-    Pipeline { url: String, status: String },
+    Pipeline { iid: u64, url: String, status: String },
     #[error("this node did the work of issue {iid}, and may not approve it until {until}")]
     OwnWork { iid: u64, until: Time },
     #[error("issue {iid} has been sent back {rounds} times")]
@@ -58,6 +59,8 @@ pub enum Refusal {
     OwnRequest { iid: u64 },
     #[error("no issue has {name} as its integration branch")]
     NotAnIntegrationBranch { name: String },
+    #[error("the integration branch {name} is gone")]
+    IntegrationBranchGone { name: String },
     #[error("the issues {iids:?} are not done")]
     Unfinished { iids: Vec<u64> },
 }

@@ -62,9 +62,17 @@ impl Thread {
         from_newest(&self.0, &Marker::Question).map(asked_and_answered)
     }
 
-    /// The notes in which an answer to the newest question would be.
-    pub(super) fn since_question(&self) -> &[Entry] {
-        from_newest(self.cycle(), &Marker::Question).unwrap_or(self.cycle())
+    /// The notes in which an answer to the newest question or proposal would be.
+    pub(super) fn since_asking(&self) -> &[Entry] {
+        let since = [Marker::Question, Marker::Proposal].map(|marker| from_newest(self.cycle(), &marker));
+        since.into_iter().flatten().min_by_key(|entries| entries.len()).unwrap_or(self.cycle())
+    }
+
+    /// What a reviewer should read: the newest request for rework, and this cycle's summary and advice.
+    pub(super) fn for_reviewer(&self) -> impl Iterator<Item = &Note> {
+        let is_of_review = |marker: &Marker| matches!(marker, Marker::Submitted | Marker::Advised(_));
+        let of_cycle = self.cycle().iter().filter(move |entry| entry.markers.iter().any(is_of_review));
+        self.newest(&Marker::Rework).into_iter().chain(of_cycle.map(|entry| &entry.note))
     }
 
     /// When this cycle's newest proposal was made, if it has no answer.

@@ -19,6 +19,10 @@ impl GitLab {
             Read::Me => Reading::User(self.me()?.clone()),
             Read::OpenIssues => issues("state=opened")?,
             Read::AllIssues => issues("state=all")?,
+            Read::RecentlyDone => {
+                let list = format!("issues?state=closed&order_by=updated_at&{}", with(&Status::Done));
+                Reading::Issues(self.first_page(&list)?.iter().map(shapes::issue).collect::<Result<_, _>>()?)
+            }
             Read::ClosedIssues(author, status) => {
                 issues(&format!("state=closed&author_id={author}&{}", with(status)))?
             }

@@ -3,16 +3,17 @@
 
 use gtp_core::idd::workflow::candidates::{self, Pick};
 use gtp_core::idd::workflow::claim::{self, Brief};
-use gtp_core::idd::workflow::request::{self, Integration};
+use gtp_core::idd::workflow::integration::{self, Integration};
 use gtp_core::idd::workflow::review::{self, Queue};
+use gtp_core::idd::workflow::sweep::Cause;
 use gtp_core::idd::workflow::{Facts, Step, Stop, lock, sweep, work};
 use gtp_core::idd::{Refusal, Status, Wait};
 
 use super::Session;
 use crate::Error;
 
-/// The issues that a sweep moved, each with its new status.
-pub type Swept = Vec<(u64, Status)>;
+/// The issues that a sweep moved, each with its new status and the cause.
+pub type Swept = Vec<(u64, Status, Cause)>;
 
 impl Session<'_> {
     /// The issue that [`claim`](Self::claim) would take.
@@ -83,17 +84,18 @@ impl Session<'_> {
 
     /// Opens the final MR of an integration branch.
     pub fn integrate(&mut self, branch: &str) -> Result<Integration, Error> {
-        let planned = self.decide(|facts| request::integrate(facts, branch))?;
+        let planned = self.decide(|facts| integration::integrate(facts, branch))?;
         self.write_all(planned.writes)?;
-        self.decide(|facts| request::integrate(facts, branch))
+        self.decide(|facts| integration::integrate(facts, branch))
     }
 
     fn sweep_before(&mut self, next: impl Fn(&Facts)) -> Result<Swept, Error> {
-        let steps = self.decide(|facts| {
+        let settled = self.decide(|facts| {
             let _ = (lock::leftovers(facts, None), sweep::unblockable(facts), next(facts));
             sweep::settle(facts)
         })?;
-        let mut swept = moved(self.carry_out(&steps, sweep::unblock))?;
+        let (steps, causes): (Vec<_>, Vec<_>) = settled.into_iter().unzip();
+        let mut swept = moved(self.carry_out(&steps, sweep::unblock), causes)?;
         swept.extend(self.unblock()?);
         Ok(swept)
     }
@@ -102,16 +104,16 @@ impl Session<'_> {
         let (leftovers, steps) =
             self.decide(|facts| Ok((lock::leftovers(facts, None)?, sweep::unblockable(facts)?)))?;
         self.write_all(leftovers)?;
-        moved(self.carry_out(&steps, sweep::unblock))
+        moved(self.carry_out(&steps, sweep::unblock), std::iter::repeat(Cause::Unblocked))
     }
 }
 
 /// An issue that another node has got to first is that node's business.
-fn moved(results: Vec<Result<Step, Error>>) -> Result<Swept, Error> {
+fn moved(results: Vec<Result<Step, Error>>, causes: impl IntoIterator<Item = Cause>) -> Result<Swept, Error> {
     let mut swept = Swept::new();
-    for result in results {
+    for (result, cause) in results.into_iter().zip(causes) {
         match result {
-            Ok(step) if !step.writes.is_empty() => swept.push((step.iid, step.status)),
+            Ok(step) if !step.writes.is_empty() => swept.push((step.iid, step.status, cause)),
             Ok(_) | Err(Error::Refused(_)) => {}
             Err(error) => return Err(error),
         }

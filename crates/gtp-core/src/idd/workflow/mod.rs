@@ -9,6 +9,7 @@ pub mod candidates;
 pub mod claim;
 mod dependencies;
 mod facts;
+pub mod integration;
 pub mod lock;
 mod notes;
 mod read;

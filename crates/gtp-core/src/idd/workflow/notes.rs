@@ -45,13 +45,35 @@ impl Note<'_> {
     fn text(&self, language: Language) -> Result<Markdown, Stop> {
         let node = self.task.facts.node.id.to_string();
         let say = |en: &str, ja: &str| if language == Language::Ja { ja } else { en }.to_owned();
+        let (iid, requester) = (self.task.iid(), &self.task.issue.author.username);
+        let clarify = format!("`gl request clarify {iid} --body TEXT`");
         let (heading, markers) = match self.kind {
             Kind::Claim { branch } => (
                 say("## 🚀 Work started", "## 🚀 作業開始"),
                 vec![Marker::Worker(node), Marker::WorkBranch(branch.to_owned())],
             ),
-            Kind::Question => (say("## ❓ Question", "## ❓ 確認依頼"), vec![Marker::Question]),
-            Kind::Proposal => (say("## 💡 Proposal", "## 💡 方針の提案"), vec![Marker::Proposal]),
+            Kind::Question => (
+                say(
+                    &format!(
+                        "## ❓ Question\n\n@{requester} please answer in a comment, or with {clarify}. After 24 hours without an answer, work goes on with the guess below."
+                    ),
+                    &format!(
+                        "## ❓ 確認依頼\n\n@{requester} コメントか {clarify} で回答をお願いします。24 時間以内に回答がなければ、以下の想定で作業を進めます。"
+                    ),
+                ),
+                vec![Marker::Question],
+            ),
+            Kind::Proposal => (
+                say(
+                    &format!(
+                        "## 💡 Proposal\n\n@{requester} please accept it or choose in a comment, or with {clarify}. After 24 hours without an answer, work goes on as recommended below."
+                    ),
+                    &format!(
+                        "## 💡 方針の提案\n\n@{requester} 採用する案をコメントか {clarify} でお知らせください。24 時間以内に回答がなければ、以下の推奨案で作業を進めます。"
+                    ),
+                ),
+                vec![Marker::Proposal],
+            ),
             Kind::Answer => (say("## 💬 Answer", "## 💬 回答"), Vec::new()),
             Kind::Summary { mr } => (
                 format!("{} (!{mr})", say("## 📦 Ready for review", "## 📦 レビュー依頼")),
@@ -69,7 +91,7 @@ impl Note<'_> {
                 vec![Marker::Approved(node), Marker::ApprovedSha(sha.to_owned())],
             ),
             Kind::Rework => (say("## ❌ Sent back", REWORK_HEADING), vec![Marker::Rework]),
-            Kind::Advice => (say("## 👀 Advice", "## 👀 レビュー所見"), vec![Marker::Advised(node)]),
+            Kind::Advice => (say("## 👀 Advice", "## 👀 レビューコメント"), vec![Marker::Advised(node)]),
         };
         let body = Markdown::inert(self.body);
         let text = Markdown::marked(&format!("{heading}\n\n{body}"), &markers)?;

@@ -15,6 +15,8 @@ pub enum Read {
     OpenIssues,
     /// `Issues`: every one.
     AllIssues,
+    /// `Issues`: the hundred closed ones that are done and changed last.
+    RecentlyDone,
     /// `Issues`: the closed ones by this user that have this status.
     ClosedIssues(u64, Status),
     /// `Issues`: those of these numbers that exist.

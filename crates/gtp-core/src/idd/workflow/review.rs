@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::claim::{MrLink, Said};
 use super::facts::{Facts, Stop};
 use super::notes::{Kind, Note};
 use super::read::Read;
@@ -42,6 +43,12 @@ pub struct Review {
     /// How often it has been sent back.
     pub rework_rounds: usize,
     pub mr: Option<ReviewedMr>,
+    /// The newest request for rework, then the worker's summary and others' advice.
+    pub notes: Vec<Said>,
+    /// Whether it has an open MR whose pipeline allows an approval.
+    pub can_approve: bool,
+    /// Whether it has a round of rework left.
+    pub can_rework: bool,
 }
 
 /// The open MR of a [`Review`].
@@ -64,6 +71,10 @@ pub struct ReviewedMr {
 pub struct Queue {
     /// This account's own requests first.
     pub reviews: Vec<Review>,
+    /// How many issues are ready for review, these included.
+    pub ready: usize,
+    /// The approved issues.
+    pub awaiting_merge: Vec<u64>,
     /// What was passed over on the way.
     pub skipped: Vec<Wait>,
     /// The number and page of each of this account's requests that has a question waiting.
@@ -76,6 +87,7 @@ pub fn queue(facts: &Facts) -> Result<Queue, Stop> {
     for task in facts.tasks(Read::OpenIssues)?.filter(|task| task.issue.is_open) {
         match task.status() {
             Ok(Status::ReviewReady) => ready.push(task),
+            Ok(Status::Approved) => queue.awaiting_merge.push(task.iid()),
             Ok(Status::NeedsClarification) if task.is_my_request() => {
                 queue.awaiting_clarification.push((task.iid(), task.issue.url.clone()));
             }
@@ -83,6 +95,7 @@ pub fn queue(facts: &Facts) -> Result<Queue, Stop> {
             _ => {}
         }
     }
+    queue.ready = ready.len();
     ready.sort_by_key(|task| (!task.is_my_request(), task.order()));
     if let Some(oldest) = ready.iter().min_by_key(|task| task.issue.created_at) {
         let _ = oldest.mrs();
@@ -116,7 +129,7 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
         task.is(Status::Approved) && head.is_some() && thread.approved_sha(&task.issue.author) == head;
     let step = if is_complete { task.nothing_left()? } else { task.transition(Event::Approve)? };
 
-    let mr = mr.ok_or(Refusal::NoOpenMr { iid })?;
+    let mr = task.required_mr()?;
     let is_named = |head: &&str| {
         sha.is_none_or(|sha| sha.len() >= MIN_SHA && head.starts_with(&sha.to_ascii_lowercase()))
     };
@@ -131,7 +144,9 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
     }
     let pipeline = head_pipeline(facts, mr)?;
     if !allows_approval(pipeline) {
-        return Err(Refusal::Pipeline { url: mr.url.clone(), status: pipeline.status().to_owned() }.into());
+        return Err(
+            Refusal::Pipeline { iid, url: mr.url.clone(), status: pipeline.status().to_owned() }.into()
+        );
     }
     let note = Note {
         kind: Kind::Approval { author: &task.issue.author.username, mr: mr.iid, sha: head },
@@ -141,6 +156,11 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
     // Only the newest approval counts, so an older one of the same commit does not stand in for it.
     let standing = if thread.approved_sha(&task.issue.author) == Some(head) { thread.cycle() } else { &[] };
     Ok(step.preceded_by(note.unless_among(standing)?))
+}
+
+/// The MR that a person merges once the issue is approved.
+pub fn mr_to_merge(facts: &Facts, iid: u64) -> Result<MrLink, Stop> {
+    facts.task(iid)?.required_mr().map(Into::into)
 }
 
 /// Sends the work back.
@@ -154,7 +174,7 @@ pub fn rework(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
         return task.nothing_left();
     }
     let step = task.transition(Event::Rework)?;
-    if note.is_some() && thread.count(&Marker::Rework) >= MAX_ROUNDS {
+    if note.is_some() && !can_rework(&thread) {
         return Err(Refusal::TooManyRounds { iid, rounds: MAX_ROUNDS }.into());
     }
     Ok(step.preceded_by(note))
@@ -174,11 +194,15 @@ pub fn advise(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
 
 /// Whether it can be neither approved nor sent back.
 pub(super) fn is_stuck(task: Task, thread: &Thread) -> Result<bool, Stop> {
-    Ok(thread.count(&Marker::Rework) >= MAX_ROUNDS
-        && match task.open_mr()? {
-            Some(mr) => !allows_approval(head_pipeline(task.facts, mr)?),
-            None => true,
-        })
+    Ok(!can_rework(thread) && !can_approve(task)?)
+}
+
+fn can_rework(thread: &Thread) -> bool {
+    thread.count(&Marker::Rework) < MAX_ROUNDS
+}
+
+fn can_approve(task: Task) -> Result<bool, Stop> {
+    task.open_mr()?.map_or(Ok(false), |mr| head_pipeline(task.facts, mr).map(allows_approval))
 }
 
 fn offer(task: Task) -> Result<Result<Review, Wait>, Stop> {
@@ -211,6 +235,12 @@ fn offer(task: Task) -> Result<Result<Review, Wait>, Stop> {
         acceptance: task.sections.acceptance.clone(),
         rework_rounds: thread.count(&Marker::Rework),
         mr: task.open_mr()?.map(reviewed).transpose()?,
+        notes: thread
+            .for_reviewer()
+            .map(|note| Said { author: note.author.username.clone(), body: note.body.clone() })
+            .collect(),
+        can_approve: can_approve(task)?,
+        can_rework: can_rework(&thread),
     }))
 }
 

@@ -6,18 +6,37 @@ use super::read::Read;
 use super::step::Step;
 use super::task::Task;
 use crate::idd::{Event, Marker, Status};
+use crate::macros::coded_enum;
+
+coded_enum! {
+    /// Why a sweep moves an issue.
+    #[non_exhaustive]
+    Cause {
+        /// Its MRs have ended, and one was merged.
+        Merged = "mr_merged",
+        /// Its MRs were closed, and none was merged.
+        Closed = "mr_closed",
+        /// Its MR has moved on from the approved commit.
+        Pushed = "approval_outdated",
+        /// Its dependencies are complete.
+        Unblocked = "dependencies_complete",
+    }
+}
 
 /// Ends this account's finished issues, and withdraws approvals whose MR has moved on.
-pub fn settle(facts: &Facts) -> Result<Vec<Step>, Stop> {
+pub fn settle(facts: &Facts) -> Result<Vec<(Step, Cause)>, Stop> {
     facts.anticipate(Read::OpenIssues);
     let me = facts.me()?.id;
     // GitLab closes an issue itself when its MR is merged into the default branch.
     for status in Status::ALL.into_iter().filter(|status| *status != Status::Done) {
         facts.anticipate(Read::ClosedIssues(me, status));
     }
-    let steps = each(facts.tasks(Read::OpenIssues)?.map(|task| match due(task)? {
-        Some(Event::Finish) if !task.is_my_request() => Ok(None),
-        event => event.map(|event| task.transition(event)).transpose(),
+    let tasks =
+        facts.tasks(Read::OpenIssues)?.filter(|task| task.is_my_request() || task.is(Status::Approved));
+    let steps = each(tasks.map(|task| match due(task)? {
+        Some(cause @ Cause::Pushed) => Ok(Some((task.transition(Event::Withdraw)?, cause))),
+        Some(cause) if task.is_my_request() => Ok(Some((task.transition(Event::Finish)?, cause))),
+        _ => Ok(None),
     }))?;
     Ok(steps.into_iter().flatten().collect())
 }
@@ -40,20 +59,23 @@ pub fn unblock(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     }
 }
 
-/// What a sweep has to do to an issue. Of other people's, only the approved ones are looked at.
-pub(super) fn due(task: Task) -> Result<Option<Event>, Stop> {
+/// Why its requester's sweep would finish an issue or withdraw its approval.
+pub(super) fn due(task: Task) -> Result<Option<Cause>, Stop> {
     let is_approved = task.is(Status::Approved);
-    if matches!(task.issue.status(), None | Some(Status::Done)) || !(is_approved || task.is_my_request()) {
+    if matches!(task.issue.status(), None | Some(Status::Done)) {
         return Ok(None);
     }
     let thread = is_approved.then(|| task.thread());
-    let Some(mr) = task.open_mr()? else { return Ok(is_finished(task)?.then_some(Event::Finish)) };
+    let Some(mr) = task.open_mr()? else {
+        let cause = if task.has_merged_mr()? { Cause::Merged } else { Cause::Closed };
+        return Ok(is_finished(task)?.then_some(cause));
+    };
     let thread = thread.transpose()?;
     let approved = thread.as_ref().and_then(|thread| thread.approved_sha(&task.issue.author));
     Ok(approved
         .zip(mr.sha.as_deref())
         .is_some_and(|(approved, head)| approved != head)
-        .then_some(Event::Withdraw))
+        .then_some(Cause::Pushed))
 }
 
 /// Whether an issue with no open MR has had one, and nobody has taken it up again since that ended.

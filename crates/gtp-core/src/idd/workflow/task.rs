@@ -65,13 +65,22 @@ impl<'a> Task<'a> {
         }
     }
 
+    pub(super) fn status_after(self, event: Event) -> Result<Status, Refusal> {
+        let (iid, status) = (self.iid(), self.status()?);
+        let is_possible = self.issue.is_open || matches!(event, Event::Rework | Event::Finish);
+        match status.after(event) {
+            Some(to) if is_possible => Ok(to),
+            // The status of a closed issue is no longer the reason, unless it says how the issue ended.
+            None if self.issue.is_open || status == Status::Done => {
+                Err(Refusal::WrongStatus { iid, status, event })
+            }
+            _ => Err(Refusal::Closed { iid }),
+        }
+    }
+
     /// The step that makes an event happen, if the table allows it. Other writes are added to it.
     pub(super) fn transition(self, event: Event) -> Result<Step, Stop> {
-        let (iid, status) = (self.iid(), self.status()?);
-        let to = status.after(event).ok_or(Refusal::WrongStatus { iid, status, event })?;
-        if !self.issue.is_open && !matches!(event, Event::Rework | Event::Finish) {
-            return Err(Refusal::Closed { iid }.into());
-        }
+        let to = self.status_after(event)?;
         self.facts.require_role(Role::REPORTER)?;
         Ok(Step::changing(self.issue, to, event.change(self.issue, to, self.me)))
     }
@@ -110,6 +119,16 @@ impl<'a> Task<'a> {
         Ok(self.mrs()?.into_iter().rfind(|mr| mr.state == MrState::Open))
     }
 
+    pub(super) fn required_mr(self) -> Result<&'a MergeRequest, Stop> {
+        let (iid, status, newest) =
+            (self.iid(), self.status()?, self.mrs()?.pop().map(|mr| (mr.iid, mr.state)));
+        Ok(self.open_mr()?.ok_or(Refusal::NoOpenMr { iid, status, newest })?)
+    }
+
+    pub(super) fn has_merged_mr(self) -> Result<bool, Stop> {
+        Ok(self.mrs()?.iter().any(|mr| mr.state == MrState::Merged))
+    }
+
     pub(super) fn target_branch(self) -> Result<&'a str, Stop> {
         self.sections.target_branch.as_deref().map_or_else(|| self.facts.default_branch(), Ok)
     }
@@ -127,8 +146,17 @@ impl<'a> Task<'a> {
 
     /// When the lease ends, while it runs. With no worker marker, it runs from the last update.
     pub(super) fn lease(self, thread: &Thread) -> Option<Time> {
-        let since = thread.worker().map_or(self.issue.updated_at, |(_, note)| note.created_at);
-        self.running(since, self.facts.settings.assigned_lock_minutes)
+        self.running(self.leased_at(thread), self.facts.settings.assigned_lock_minutes)
+    }
+
+    /// When the lease ended, once it has.
+    pub(super) fn expired_lease(self, thread: &Thread) -> Option<Time> {
+        let end = self.leased_at(thread).plus_minutes(self.facts.settings.assigned_lock_minutes);
+        self.lease(thread).is_none().then_some(end)
+    }
+
+    fn leased_at(self, thread: &Thread) -> Time {
+        thread.worker().map_or(self.issue.updated_at, |(_, note)| note.created_at)
     }
 
     /// When the wait for an answer to something asked at this time ends, while it runs.

@@ -53,7 +53,7 @@ pub fn submit(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
         return task.nothing_left();
     }
     let step = own_transition(task, &thread, Event::Submit)?;
-    let mr = mr.ok_or(Refusal::NoOpenMr { iid })?;
+    let mr = task.required_mr()?;
     if facts.count(Read::Changes(mr.iid))? == 0 {
         return Err(Refusal::NoChanges { branch: mr.source_branch.clone() }.into());
     }
@@ -64,6 +64,11 @@ pub fn submit(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
     change.lift_draft(mr)?;
     let of_mr = (!change.is_applied(mr)).then_some(Write::Mr { iid: mr.iid, change });
     Ok(step.preceded_by(note(mr.iid).unless_among(thread.cycle())?).preceded_by(of_mr))
+}
+
+/// Why no worker can claim an issue, if its labels or its being closed are the reason.
+pub fn unclaimable(facts: &Facts, iid: u64) -> Result<Option<Refusal>, Stop> {
+    Ok(facts.task(iid)?.status_after(Event::Claim).err())
 }
 
 /// Whether the number of done issues has reached a multiple of ten.

@@ -1,0 +1,171 @@
+//! Integration branches: which of them have work that waits, and the final MR of one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::claim::MrLink;
+use super::facts::{Facts, Stop, each};
+use super::notes::without_closing_patterns;
+use super::read::Read;
+use super::step::Write;
+use super::task::Task;
+use crate::idd::labels::Standing;
+use crate::idd::{Language, Markdown, MergeRequest, MrState, NewMr, Refusal};
+
+/// An integration branch with work that has not reached the default branch. It serialises as `gl` prints it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Pending {
+    /// Its name.
+    pub branch: String,
+    /// The branch that it merges into.
+    pub target_branch: String,
+    /// The issues whose work it holds.
+    pub merged: Vec<u64>,
+    /// The issues that it still waits for.
+    pub unfinished: Vec<u64>,
+    /// The final MR, while that is open.
+    pub mr: Option<MrLink>,
+    /// Whether only opening or merging the final MR is left.
+    pub needs_person: bool,
+}
+
+/// The branches of the issues that were done most recently, by name.
+pub(super) fn pending(facts: &Facts) -> Result<Vec<Pending>, Stop> {
+    let branches = by_branch(facts, Read::RecentlyDone)?;
+    let found = each(branches.into_iter().map(|(branch, tasks)| pending_of(facts, branch, &tasks)))?;
+    Ok(found.into_iter().flatten().collect())
+}
+
+fn pending_of(facts: &Facts, branch: &str, tasks: &[Task]) -> Result<Option<Pending>, Stop> {
+    let (ended, unfinished): (Vec<Task>, _) = tasks.iter().partition(|task| task.issue.is_complete());
+    let Some(since) = ended.iter().map(|task| task.issue.created_at).min() else { return Ok(None) };
+    let default = facts.default_branch()?;
+    let finals = facts.mrs_since(since)?.iter();
+    let finals =
+        finals.filter(|mr| !mr.is_from_fork && mr.source_branch == branch && mr.target_branch == default);
+    let merged_at = |mr: &MergeRequest| (mr.state == MrState::Merged).then_some(mr.ended_at);
+    let arrived_at = finals.clone().filter_map(merged_at).max();
+    let mut merged = Vec::new();
+    for task in ended {
+        if task.mrs()?.into_iter().any(|mr| mr.target_branch == branch && merged_at(mr) > arrived_at) {
+            merged.push(task.iid());
+        }
+    }
+    let mr = finals.clone().find(|mr| mr.state == MrState::Open);
+    if mr.is_none() && (merged.is_empty() || tasks[0].lacks_target_branch()?) {
+        return Ok(None);
+    }
+    Ok(Some(Pending {
+        branch: branch.to_owned(),
+        target_branch: default.to_owned(),
+        merged,
+        needs_person: unfinished.is_empty(),
+        unfinished: unfinished.iter().map(|task| task.iid()).collect(),
+        mr: mr.map(Into::into),
+    }))
+}
+
+/// The branches that have no issue left now that these are done. After a sweep, it needs no new read.
+pub fn completed_by(facts: &Facts, done: &BTreeSet<u64>) -> Result<Vec<String>, Stop> {
+    let is_just_done = |task: &Task| done.contains(&task.iid());
+    let mut branches = by_branch(facts, Read::OpenIssues)?;
+    branches.retain(|_, tasks| {
+        tasks.iter().any(is_just_done)
+            && tasks.iter().all(|task| is_just_done(task) || task.issue.is_complete())
+    });
+    Ok(branches.into_keys().map(str::to_owned).collect())
+}
+
+/// The workflow's issues that are known once `list` has been read, under the integration branch that they target.
+fn by_branch(facts: &Facts, list: Read) -> Result<BTreeMap<&str, Vec<Task<'_>>>, Stop> {
+    let mut branches: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for task in facts.tasks(list)?.filter(|task| task.issue.standing() != Standing::Unmanaged) {
+        let default = facts.project()?.default_branch.as_deref();
+        if let Some(branch) = task.sections.target_branch.as_deref().filter(|name| Some(*name) != default) {
+            branches.entry(branch).or_default().push(task);
+        }
+    }
+    Ok(branches)
+}
+
+/// The final MR of an integration branch.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Integration {
+    /// The branch that it merges into.
+    pub target_branch: String,
+    /// The issues that target the integration branch.
+    pub issues: Vec<u64>,
+    /// Those of them that ended with nothing merged.
+    pub unmerged: Vec<u64>,
+    /// The MR, once there is one.
+    pub mr: Option<MrLink>,
+    /// Whether that MR has been merged.
+    pub is_merged: bool,
+    /// Its opening, until then.
+    pub writes: Vec<Write>,
+}
+
+/// The final MR of `branch`, once every issue that targets it has ended.
+pub fn integrate(facts: &Facts, branch: &str) -> Result<Integration, Stop> {
+    let head = facts.branch(branch);
+    let tasks = by_branch(facts, Read::AllIssues)?.remove(branch).unwrap_or_default();
+    let (name, default) = (branch.to_owned(), facts.default_branch()?);
+    let Some(since) = tasks.iter().map(|task| task.issue.created_at).min() else {
+        return Err(Refusal::NotAnIntegrationBranch { name }.into());
+    };
+    let head = head?.ok_or(Refusal::IntegrationBranchGone { name })?;
+    let unfinished =
+        Vec::from_iter(tasks.iter().filter(|task| !task.issue.is_complete()).map(|task| task.iid()));
+    if !unfinished.is_empty() {
+        return Err(Refusal::Unfinished { iids: unfinished }.into());
+    }
+
+    let mrs = facts.mrs_since(since)?;
+    let is_merged = each(tasks.iter().map(|task| task.has_merged_mr()))?;
+    let issues = Vec::from_iter(tasks.iter().map(|task| task.iid()));
+    let unmerged =
+        Vec::from_iter(issues.iter().zip(is_merged).filter(|(_, is_merged)| !is_merged).map(|(iid, _)| *iid));
+    let new = final_mr(facts.language, branch, default, &issues, &unmerged)?;
+    let mr = mrs.iter().find(|mr| {
+        let has_arrived =
+            mr.state == MrState::Merged && mr.target_branch == default && mr.sha.as_deref() == Some(head);
+        new.is_open_as(mr) || has_arrived
+    });
+    let writes = if mr.is_none() { vec![Write::OpenMr(new)] } else { Vec::new() };
+    let is_merged = mr.is_some_and(|mr| mr.state == MrState::Merged);
+    Ok(Integration {
+        is_merged,
+        target_branch: default.to_owned(),
+        issues,
+        unmerged,
+        mr: mr.map(Into::into),
+        writes,
+    })
+}
+
+fn final_mr(
+    language: Language,
+    from: &str,
+    to: &str,
+    issues: &[u64],
+    unmerged: &[u64],
+) -> Result<NewMr, Refusal> {
+    let (title, heading, remark) = match language {
+        Language::Ja => (format!("{from} の統合"), "含まれるイシュー", "（マージせずに終了）"),
+        Language::En => (format!("Integrate {from}"), "Issues", " (ended with nothing merged)"),
+    };
+    let line = |iid| format!("- #{iid}{}\n", if unmerged.contains(iid) { remark } else { "" });
+    Ok(NewMr {
+        title: without_closing_patterns(&title),
+        description: Markdown::new(&format!(
+            "## {heading}\n\n{}",
+            String::from_iter(issues.iter().map(line))
+        ))?,
+        source_branch: from.to_owned(),
+        target_branch: to.to_owned(),
+        remove_source_branch: true,
+    })
+}
