@@ -3,7 +3,7 @@
 use clap::Args;
 use gtp_gitlab::GitLab;
 use gtp_http::Sender;
-use gtp_term::Problem;
+use gtp_term::{Problem, quoted};
 
 use crate::config;
 use crate::output::Output;
@@ -28,12 +28,21 @@ impl Context {
 
     /// A failure in words, which name the project and the source of the token where those matter.
     pub(crate) fn explain(&self, failure: impl Into<Failure>) -> Problem {
-        match failure.into() {
+        let problem = match failure.into() {
             Failure::Said(problem) => problem,
             Failure::OfGitLab(error) => match config::connection(self.label_conn.as_deref()) {
                 Ok(connection) => words::failed(&error, &connection),
                 Err(_) => Problem::new(error.to_string()),
             },
+        };
+        Problem { hint: problem.hint.map(|hint| self.aimed(&hint)), ..problem }
+    }
+
+    /// Advice whose commands use this run's connection. Pasted without it, they would act on another project.
+    pub(crate) fn aimed(&self, advice: &str) -> String {
+        match self.label_conn.as_ref().filter(|_| !advice.contains("--label-conn")) {
+            Some(label) => advice.replace("`gl ", &format!("`gl --label-conn {} ", quoted(label))),
+            None => advice.to_owned(),
         }
     }
 }

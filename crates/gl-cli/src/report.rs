@@ -4,9 +4,10 @@ use gtp_core::idd::workflow::Write;
 use gtp_core::idd::workflow::claim::Said;
 use gtp_core::idd::{Marker, Wait};
 use gtp_gitlab::Swept;
-use gtp_term::{Page, t};
+use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
+use crate::context::Context;
 use crate::words::{wait, write};
 
 /// The JSON has them all.
@@ -14,8 +15,15 @@ const SKIPS_SHOWN: usize = 20;
 pub(crate) const LABEL: usize = 10;
 
 /// An issue's description and comments.
-pub(crate) fn texts(page: &mut Page, description: &str, notes: &[Said]) {
+pub(crate) fn texts(page: &mut Page, description: &str, acceptance: &[String], notes: &[Said]) {
     quotation(page.heading(t!("Description", "説明")), description);
+    if acceptance.is_empty() {
+        let lack = t!(
+            "It has no checklist under \"## Acceptance criteria\", so nothing says when it is done.",
+            "「## 受け入れ条件」のチェックリストがないため、完了の基準が不明です。"
+        );
+        page.item("  ", lack).tone(Tone::Caution);
+    }
     for Said { author, body, .. } in notes {
         quotation(page.heading(t!("Comment by @{author}", "@{author} のコメント")), body);
     }
@@ -47,12 +55,12 @@ pub(crate) fn skipped(page: &mut Page, skipped: &[Wait]) {
     }
 }
 
-pub(crate) fn next(page: &mut Page, steps: &[String]) {
+pub(crate) fn next(page: &mut Page, context: &Context, steps: &[String]) {
     if !steps.is_empty() {
         page.heading(t!("What comes next", "次の手順"));
     }
     for step in steps {
-        page.item("  - ", step);
+        page.item("  - ", context.aimed(step));
     }
 }
 

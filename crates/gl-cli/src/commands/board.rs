@@ -13,7 +13,7 @@ use crate::words::{Failure, numbers, refusal, step, wait, write};
 
 pub(crate) fn run(context: &Context) -> Result<Exit, Failure> {
     let board = Mode::default().session(&context.gitlab()?)?.decide(board::board)?;
-    Ok(context.output.text(&page(&board), &json!(board))?)
+    Ok(context.output.text(&page(context, &board), &json!(board))?)
 }
 
 /// An issue or an integration branch.
@@ -25,15 +25,15 @@ struct Entry {
     lines: Vec<String>,
 }
 
-fn page(Board { issues, integrations, unmanaged, .. }: &Board) -> Page {
+fn page(context: &Context, Board { issues, integrations, unmanaged, .. }: &Board) -> Page {
     let mut entries = Vec::from_iter(issues.iter().map(of_issue).chain(integrations.iter().map(of_branch)));
     entries.sort_by_key(|entry| entry.group.is_some());
     let mut page = Page::new();
     if entries.is_empty() {
-        page.text(t!(
+        page.text(context.aimed(&t!(
             "Nothing is under way. `gl request plan FILE` posts tasks.",
             "進行中のタスクはありません。タスクは `gl request plan FILE` で作成できます。"
-        ));
+        )));
     }
     for group in entries.chunk_by(|a, b| a.group == b.group) {
         let heading = group[0].group.clone().unwrap_or_else(|| t!("Needs a person", "人の対応が必要"));
@@ -41,13 +41,13 @@ fn page(Board { issues, integrations, unmanaged, .. }: &Board) -> Page {
         for Entry { lead, title, lines, .. } in group {
             page.item(lead, title);
             for line in lines {
-                page.item(" ".repeat(lead.len().max(5)), line);
+                page.item(" ".repeat(lead.len().max(5)), context.aimed(line));
             }
         }
     }
     if *unmanaged > 0 {
         page.gap().text(t!(
-            "Open issues left out because they have no status: label: {unmanaged}",
+            "Not shown: {unmanaged} with no status: label.",
             "status: ラベルのないイシュー {unmanaged} 件は対象外のため、表示していません。"
         ));
     }
@@ -124,7 +124,14 @@ fn state(row: &Row) -> (String, Option<String>) {
         }
         _ => wait::describe(&row.wait),
     };
-    (state, wait::remedy(&row.wait))
+    let remedy = match row.wait.reason {
+        WaitReason::Answer | WaitReason::Proposal => Some(t!(
+            "@{requester} reads it there, and answers with `gl request clarify {iid} --body TEXT`.",
+            "@{requester} が内容を確認し、`gl request clarify {iid} --body TEXT` で回答します。"
+        )),
+        _ => wait::remedy(&row.wait),
+    };
+    (state, remedy)
 }
 
 fn of_branch(pending: &Pending) -> Entry {

@@ -42,6 +42,9 @@ impl Doctor {
         if let Err(failed) = examine(context, &mut checks) {
             checks.push(failed);
         }
+        for hint in checks.iter_mut().filter_map(|check| check.hint.as_mut()) {
+            *hint = context.aimed(hint);
+        }
         let worst = checks.iter().map(|check| check.outcome).max();
         context.output.text(&page(&checks), &json!({"outcome": worst, "checks": checks}))?;
         Ok(if worst == Some(Outcome::Fail) { FAILED } else { DONE })

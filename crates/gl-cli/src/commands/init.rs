@@ -44,6 +44,11 @@ impl Init {
                 t!("Labels created: {names}", "作成したラベル: {names}")
             });
         }
+        if labels.is_ok() && !self.dry_run {
+            let next =
+                t!("`gl doctor` checks the rest of the set-up.", "残りの設定は `gl doctor` で確認できます。");
+            page.gap().text(context.aimed(&next));
+        }
         let (root, created) = (install.root().to_string_lossy(), labels.as_ref().ok());
         let json =
             json!({"dry_run": self.dry_run, "root": root, "files": install, "labels_created": created});

@@ -4,6 +4,7 @@ use clap::Subcommand;
 use gtp_core::idd::Status;
 use gtp_core::idd::workflow::integration;
 use gtp_core::idd::workflow::review::{self, Capacity, Queue, Review, ReviewedMr};
+use gtp_core::idd::workflow::sweep::Cause;
 use gtp_gitlab::{Session, Swept};
 use gtp_term::{Exit, Page, Tone, quoted, t};
 use serde_json::{Value, json};
@@ -90,7 +91,14 @@ fn after_sweep(session: &mut Session, swept: &Swept) -> Result<Vec<String>, Fail
             open = step::integrate(branch)
         )
     };
-    Ok(branches.iter().map(of_branch).collect())
+    let unmerged = swept.iter().filter(|(.., cause)| *cause == Cause::Closed).map(|(iid, ..)| {
+        t!(
+            "#{iid} ended with nothing merged, so what depends on it stays blocked. If it is still wanted, run {again}.",
+            "#{iid} はマージせずに終了したため、これに依存するイシューは blocked のままです。やり直す場合は {again} を実行してください。",
+            again = step::offer_again(*iid)
+        )
+    });
+    Ok(unmerged.chain(branches.iter().map(of_branch)).collect())
 }
 
 fn next(context: &Context, mode: Mode) -> Result<Exit, Failure> {
@@ -118,11 +126,11 @@ fn summary(Queue { reviews, ready, .. }: &Queue) -> String {
     match ready {
         0 => t!("There is nothing to review.", "レビュー待ちのイシューはありません。"),
         _ if reviews.is_empty() => t!(
-            "There is nothing for this node to review ({ready} waiting in all).",
+            "There is nothing for this node to review ({ready} in the queue).",
             "このノードがレビューできるイシューはありません（レビュー待ちは全 {ready} 件）。"
         ),
         _ => t!(
-            "To review now: {shown} ({ready} waiting in all).",
+            "To review now: {shown} ({ready} in the queue).",
             "今回のレビュー対象は {shown} です（レビュー待ちは全 {ready} 件）。"
         ),
     }
@@ -145,7 +153,7 @@ fn of_review(page: &mut Page, review: &Review) -> Value {
     } else {
         page.field("MR", LABEL, t!("none is open", "オープン中の MR はありません")).tone(Tone::Caution);
     }
-    report::texts(page, &review.description, &review.notes);
+    report::texts(page, &review.description, &review.acceptance, &review.notes);
     if let Some(command) = &diff_command {
         page.heading(t!(
             "To see the changes, run this in a clone",

@@ -90,7 +90,7 @@ impl Mode {
         report::writes(&mut page, session.written(), &swept, self.dry_run);
         // What comes next would follow from writes that were not made.
         if !self.dry_run || session.written().is_empty() {
-            report::next(&mut page, &next);
+            report::next(&mut page, context, &next);
         }
         (json["dry_run"], json["writes"]) = (self.dry_run.into(), report::writes_json(session.written()));
         Ok(context.output.text(&page, &json)?)

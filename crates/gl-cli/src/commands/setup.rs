@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use clap::{Args, Subcommand};
-use gtp_term::{Exit, Page, Problem, files, quoted, t};
+use gtp_term::{Exit, Page, Problem, files, t};
 use serde_json::json;
 
 use crate::config;
@@ -59,9 +59,7 @@ impl Configure {
         let file = file.display().to_string();
         let mut page = Page::new();
         page.text(t!("Saved \"{label}\" in {file}.", "接続設定「{label}」を {file} に保存しました。"));
-        let option = context.label_conn.as_ref().map(|_| format!(" --label-conn {}", quoted(&label)));
-        let doctor = format!("gl doctor{}", option.unwrap_or_default());
-        page.text(t!("Check it with `{doctor}`.", "`{doctor}` で接続を確認できます。"));
+        page.text(context.aimed(&t!("Check it with `gl doctor`.", "`gl doctor` で接続を確認できます。")));
         context.output.text(&page, &json!({"label": label, "file": file}))
     }
 

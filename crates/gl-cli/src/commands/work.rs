@@ -76,7 +76,7 @@ fn next(context: &Context) -> Result<Exit, Failure> {
         },
         None => of_nothing(&pick),
     };
-    report::next(&mut page, &next);
+    report::next(&mut page, context, &next);
     unless_idle(context.output.text(&page, &json).map_err(Into::into), brief.is_none())
 }
 
@@ -102,6 +102,9 @@ fn claim(context: &Context, only: Option<u64>, clones: bool, mode: Mode) -> Resu
         (None, None) => of_nothing(&pick),
     };
     report.json["resumed"] = pick.resumes.into();
+    if matches!(folder, Some(Err(_))) {
+        report.next.clear();
+    }
     // The claim stands even if the clone failed, so it is printed first.
     let printed = mode.print(context, &session, report);
     folder.transpose()?;
@@ -139,7 +142,7 @@ fn of_brief(pick: &Pick, brief: &Brief, verb: &str, clone_dir: Option<String>) -
         page.field(&t!("Clone", "クローン"), LABEL, &folder);
         json["issue"]["clone_dir"] = folder.into();
     }
-    report::texts(&mut page, &brief.description, &brief.notes);
+    report::texts(&mut page, &brief.description, &brief.acceptance, &brief.notes);
     report::skipped(&mut page, &pick.skipped);
     Report { page, json, ..Report::default() }
 }

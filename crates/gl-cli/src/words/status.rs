@@ -18,7 +18,7 @@ pub(super) fn rules_out(iid: u64, status: Status, event: Event) -> String {
         _ => t!("#{iid} cannot be changed", "#{iid} は変更できません"),
     };
     let because = match status {
-        Status::Open => t!("nobody is working on it", "まだ誰も着手していません"),
+        Status::Open => t!("nobody is working on it", "現在は誰も着手していません"),
         Status::Blocked => t!("it waits for its dependencies", "依存イシューの完了待ちです"),
         Status::InProgress => t!("a worker is still on it", "まだ作業中です"),
         Status::ReviewReady => t!("it has been submitted for review", "提出済みで、レビュー待ちです"),
@@ -64,8 +64,7 @@ pub(super) fn way_on(iid: u64, status: Status, event: Event) -> String {
         ),
         (Status::NeedsClarification, _) => super::wait::how_to_answer(iid),
         (Status::Done, _) => {
-            let labels = "--remove-labels status:done --add-labels status:open,assignee:any";
-            let reopen = format!("`gl update-issue {iid} --state-event reopen {labels}`");
+            let reopen = super::step::offer_again(iid);
             t!(
                 "Post further work as a new issue, or offer this one again with {reopen}.",
                 "追加の作業は新しいイシューにしてください。このイシューをやり直す場合は {reopen} を実行します。"

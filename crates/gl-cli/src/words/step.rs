@@ -86,3 +86,9 @@ pub(crate) fn integrate(branch: &str) -> String {
     let command = format!("`gl request integrate {}`", gtp_term::quoted(&branch));
     t!("Open the final MR with {command}.", "{command} で最終 MR を作成してください。")
 }
+
+/// The command that puts a finished issue back in the queue.
+pub(crate) fn offer_again(iid: u64) -> String {
+    let labels = "--remove-labels status:done --add-labels status:open,assignee:any";
+    format!("`gl update-issue {iid} --state-event reopen {labels}`")
+}

@@ -47,7 +47,7 @@ pub(crate) fn describe(write: &Write, is_dry_run: bool) -> String {
 pub(crate) fn cause(cause: Cause) -> String {
     match cause {
         Cause::Merged => t!("its MR was merged", "MR がマージされました"),
-        Cause::Closed => t!("its MR was closed without a merge", "MR がマージされずにクローズされました"),
+        Cause::Closed => t!("its MR was closed without a merge", "MR が未マージのままクローズされました"),
         Cause::Pushed => t!("there was a push after the approval", "承認後に push されました"),
         Cause::Unblocked => t!("its dependencies are complete", "依存イシューが完了しました"),
         other => other.to_string(),

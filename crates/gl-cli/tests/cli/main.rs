@@ -1,5 +1,7 @@
 //! The `gl` binary, run as people run it, against a simulated GitLab on loopback.
 
+mod advice;
+mod board;
 mod bodies;
 mod checks;
 mod clone;

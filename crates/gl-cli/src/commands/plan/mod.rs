@@ -49,8 +49,9 @@ impl Plan {
         };
         let cited = cited?;
         if !self.yes && !self.dry_run {
-            return Ok(Report { plan: &plan, planting: None, new_branch: None, is_written: false }
-                .print(&context.output)?);
+            return Ok(
+                Report { plan: &plan, planting: None, new_branch: None, is_written: false }.print(context)?
+            );
         }
 
         let gitlab = gitlab?;
@@ -61,7 +62,7 @@ impl Plan {
                 .map_err(|error| stopped(error, context))?;
         }
         let report = Report { plan: &plan, planting: Some(&planting), new_branch, is_written: !self.dry_run };
-        Ok(report.print(&context.output)?)
+        Ok(report.print(context)?)
     }
 }
 

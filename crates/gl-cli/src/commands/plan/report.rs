@@ -5,7 +5,7 @@ use gtp_term::{Exit, Page, Problem, Tone, escape, t};
 use serde_json::{Value, json};
 use textwrap::core::display_width;
 
-use crate::output::Output;
+use crate::context::Context;
 
 const WIDTH: usize = 80;
 const GAP: &str = "  ";
@@ -22,8 +22,16 @@ pub(super) struct Report<'a> {
 }
 
 impl Report<'_> {
-    pub(super) fn print(&self, output: &Output) -> Result<Exit, Problem> {
-        output.text(&self.page(), &self.json())
+    pub(super) fn print(&self, context: &Context) -> Result<Exit, Problem> {
+        let mut page = self.page();
+        if self.is_written {
+            let next = t!(
+                "Workers take the tasks with `gl work claim`, and `gl board` shows how they stand.",
+                "作業者が `gl work claim` で着手します。進捗は `gl board` で確認できます。"
+            );
+            crate::report::next(&mut page, context, &[next]);
+        }
+        context.output.text(&page, &self.json())
     }
 
     fn planted(&self, task: &Task) -> Option<&Planted> {

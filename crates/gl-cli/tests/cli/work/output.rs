@@ -63,6 +63,23 @@ fn the_board() {
 }
 
 #[test]
+fn an_integration_branch() {
+    let said = told(|team, say| {
+        team.with(|world| world.push("feature/auth"));
+        for _ in 0..2 {
+            team.bring(team.with(|world| world.task("## Target branch\nfeature/auth", OPEN)), "review-ready");
+        }
+        team.with(|world| (world.merge_mr("alice", 1), world.close_mr("alice", 2)));
+        say("carol", "board");
+        say("alice", "review next");
+        say("carol", "board");
+        say("alice", "request integrate feature/auth");
+        say("carol", "board");
+    });
+    insta::assert_snapshot!(said);
+}
+
+#[test]
 fn refusals() {
     let said = told(|team, say| {
         say("bob", "work claim");
@@ -82,6 +99,7 @@ fn refusals() {
         team.with(|world| (world.push_to(1), world.advance(DAY + 1)));
         say("bob", "work submit 1 --body Done.");
         team.bring(1, "review-ready");
+        say("carol", "work claim 1");
         say("carol", "review approve 1");
         say("alice/bob", "review approve 1");
         say("alice", &format!("review approve 1 --sha {}", "c".repeat(40)));
