@@ -2,7 +2,7 @@
 
 use forge_sim::gitlab::World;
 
-use crate::support::{DAY, OPEN, Story, Team, check_all};
+use crate::support::{DAY, OPEN, Team, check_all};
 
 /// The `gl` commands that a text quotes, without the name.
 fn suggested(said: &str) -> Vec<String> {
@@ -115,7 +115,7 @@ fn a_second_proposal_can_get_the_same_answer_and_a_new_description() {
     let team = Team::at("open");
     for (proposal, criterion) in [("A?", "It uses A"), ("B?", "It uses B")] {
         team.ok("bob", &format!("work propose 1 --body {proposal}"));
-        let answer = team.gl("alice", "request clarify 1 --body Yes. --description-file -");
+        let answer = team.gl("alice", "request clarify 1 --body Yes. --description-file - --lang en");
         let run = answer.stdin(format!("## Acceptance criteria\n- [ ] {criterion}\n")).run();
         assert!(run.stdout.contains("replaced the description"), "{run}");
         assert_eq!(team.json("bob", "work next", 0)["issue"]["acceptance"][0], criterion);

@@ -44,6 +44,8 @@ fn the_guide_shows_what_its_commands_print() {
     lab.with(|world| world.push(branch));
     printed.push(run("bob", &["work", "submit", "1", "--body", "Added the table and its migration."]));
     printed.push(run("alice", &["review", "next"]));
+    run("alice", &["review", "approve", "1"]);
+    printed.push(run("alice", &["board"]));
     let shown = GUIDE.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     assert_eq!(Vec::from_iter(shown), printed);
 }
