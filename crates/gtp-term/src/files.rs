@@ -52,6 +52,18 @@ pub fn not_utf8(path: &Path) -> Problem {
     ))
 }
 
+/// Refuses new content for a file that could then no longer be read within `max_mib`.
+pub fn check_size(path: &Path, content: &str, max_mib: u64) -> Result<(), Problem> {
+    if content.len() as u64 <= max_mib << 20 {
+        return Ok(());
+    }
+    let name = path.display();
+    Err(Problem::new(t!(
+        "{name} was not written: it would be larger than the limit of {max_mib} MiB at which it is read.",
+        "{name} は読み取りの上限 {max_mib} MiB を超えてしまうため、書き込んでいません。"
+    )))
+}
+
 /// Replaces a file in one step, through any symbolic link to it and keeping its permissions.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Problem> {
     replace(path, content.as_ref(), false).map_err(|error| unwritable(path, &error))

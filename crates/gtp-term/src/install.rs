@@ -93,10 +93,10 @@ impl Install {
                 Ok(Outcome::Unchanged)
             } else if present.contains(&unwrapped(opening)) {
                 Ok(Outcome::Kept)
-            } else if is_dry_run {
-                Ok(Outcome::Appended)
             } else {
-                files::write(file, appended(old, paragraph)).map(|()| Outcome::Appended)
+                let new = appended(old, paragraph);
+                files::check_size(file, &new, MAX_FILE_MIB)?;
+                if is_dry_run { Ok(()) } else { files::write(file, new) }.map(|()| Outcome::Appended)
             }
         });
     }

@@ -15,7 +15,7 @@ use crate::provenance::Provenance;
 use crate::reader::Reader;
 use crate::report::{Unknown, status_json, status_text};
 
-const MAX_SNAPSHOT_MIB: u64 = 256;
+const MAX_SNAPSHOT_MIB: u64 = 16;
 
 /// How the name of every version begins.
 const SNAPSHOT_SCHEMA: &str = "gtp-snapshot.";
@@ -59,6 +59,7 @@ impl Status {
         };
         if let Some(file) = &self.save {
             let snapshot = Snapshot::new(facts.clone(), now()?).to_json();
+            files::check_size(file, &snapshot, MAX_SNAPSHOT_MIB)?;
             let mut page = Page::new();
             for note in output_file::write(file, &snapshot, SNAPSHOT_SCHEMA)? {
                 page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);

@@ -1,6 +1,7 @@
 //! The files of a run: the state, its lock, the result and the report.
 
 use std::fs::{self, File};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use gtp_core::handoff::{LoopState, Source};
@@ -14,7 +15,8 @@ const HOME: &str = "tmp/loop";
 const STATE: &str = "loop-state.json";
 const RESULT: &str = "controller-result.json";
 const REPORT: &str = "report.md";
-const MAX_STATE_MIB: u64 = 16;
+const RESULT_START: &str = r#"{"schema":"loop-controller-result."#;
+const MAX_STATE_MIB: u64 = 2;
 
 pub(super) struct Store {
     pub(super) state: PathBuf,
@@ -43,7 +45,8 @@ impl Store {
         let folder = out_dir.unwrap_or_else(|| beside.to_owned());
         let mut store = Self { state, folder, is_building, is_already_running: false, lock: None };
         store.refuse_clash()?;
-        store.refuse_foreign_report()?;
+        store.refuse_foreign(RESULT)?;
+        store.refuse_foreign(REPORT)?;
         if is_building || store.state.is_file() {
             // Every path to one state leads to one lock.
             store.lock =
@@ -79,6 +82,15 @@ impl Store {
             return Ok(None);
         }
         let (new, backup, mut differs) = (state.to_json(), self.state.with_extension("json.bak"), false);
+        // What could not be read back is not saved.
+        files::check_size(&self.state, &new, MAX_STATE_MIB)?;
+        if let Err(error) = LoopState::from_json(&new) {
+            return Err(Problem::new(t!(
+                "The source is too large for one state: {error}",
+                "ソースが大きすぎて 1 つの state に収まりません。{error}"
+            ))
+            .hint(t!("Name one task with issue=.", "issue= でタスクを 1 つ指定してください。")));
+        }
         if self.state.exists() {
             self.load()?;
             let old = files::read_bytes(&self.state, MAX_STATE_MIB)?;
@@ -103,21 +115,41 @@ impl Store {
         }
         // If this fails, the write says so in the user's terms.
         let _ = fs::create_dir_all(&self.folder);
+        // A runner may have written a file of either name since the start.
+        self.refuse_foreign(RESULT)?;
         files::write(&self.folder.join(RESULT), &report.json)?;
+        self.refuse_foreign(REPORT)?;
         files::write(&self.folder.join(REPORT), report.markdown())
     }
 
-    fn refuse_foreign_report(&self) -> Result<(), Problem> {
-        let path = self.folder.join(REPORT);
-        if !fs::read(&path).is_ok_and(|text| !text.is_empty() && !text.starts_with(TITLE.as_bytes())) {
-            return Ok(());
-        }
+    /// Only a file that is missing, empty or seen to start as ours may be replaced.
+    fn refuse_foreign(&self, name: &str) -> Result<(), Problem> {
+        let (path, mut head) = (self.folder.join(name), Vec::new());
+        let start = if name == REPORT { format!("{TITLE}```") } else { RESULT_START.to_owned() };
         let name = path.display();
-        Err(Problem::new(t!(
-            "{name} was not written by gtp loop, whose report would replace it.",
-            "{name} は gtp loop のレポートではありません。このままでは上書きしてしまいます。"
-        ))
-        .hint(t!("Name another folder with out-dir=.", "out-dir= で別のフォルダーを指定してください。")))
+        let message = match File::open(&path).and_then(|file| file.take(256).read_to_end(&mut head)) {
+            Ok(_) => {
+                // An editor or git may have changed the white space.
+                head.retain(|byte| !byte.is_ascii_whitespace());
+                let is_empty = || fs::metadata(&path).is_ok_and(|file| file.len() == 0);
+                if head.starts_with(start.replace(' ', "").as_bytes()) || is_empty() {
+                    return Ok(());
+                }
+                t!(
+                    "{name} was not written by gtp loop, whose report would replace it.",
+                    "{name} は gtp loop のレポートではありません。このままでは上書きしてしまいます。"
+                )
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(());
+            }
+            Err(error) => t!(
+                "{name} could not be read, so gtp loop will not replace it: {error}",
+                "{name} を読めないため、上書きしません: {error}"
+            ),
+        };
+        Err(Problem::new(message)
+            .hint(t!("Name another folder with out-dir=.", "out-dir= で別のフォルダーを指定してください。")))
     }
 
     fn refuse_clash(&self) -> Result<(), Problem> {
