@@ -118,16 +118,15 @@ fn parse(text: &str) -> Option<Remote> {
         ("ssh" | "git" | "git+ssh" | "ssh+git", _) => format!("https://{host}"),
         _ => return None,
     };
-    let path = path.split(['?', '#']).next()?;
+    // An `@` after the host is the end of credentials that were mistaken for it.
+    let path = path.split(['?', '#']).next().filter(|_| !path.contains('@'))?;
     let segments = Vec::from_iter(
         path.split('/').filter(|segment| !segment.is_empty()).take_while(|segment| *segment != "-"),
     );
     let path = segments.join("/");
     let path = path.strip_suffix(".git").unwrap_or(&path);
-    // An `@` in the path is the end of credentials that were mistaken for the host.
     let is_sound = |segment: &str| {
-        !matches!(segment, "" | "." | "..")
-            && !segment.contains(|c: char| matches!(c, '\\' | '@') || c.is_control())
+        !matches!(segment, "" | "." | "..") && !segment.contains(|c: char| c == '\\' || c.is_control())
     };
     let is_http = scheme.starts_with("http");
     path.split('/').all(is_sound).then(|| Remote { web_origin, host, path: path.to_owned(), is_http })

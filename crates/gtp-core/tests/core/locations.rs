@@ -28,6 +28,14 @@ fn a_remote_gives_its_origin_and_path() {
 }
 
 #[test]
+fn credentials_with_a_slash_never_pass_for_a_host_and_a_path() {
+    for credentials in ["secret/a", "secret/a?b", "secret/a#b", "secret/a/-/b", "me:1/secret?"] {
+        let url = format!("https://{credentials}@git.example/acme/app");
+        assert!(url.parse::<Remote>().is_err(), "{url}");
+    }
+}
+
+#[test]
 fn a_pasted_url_is_read_leniently() {
     let repo = issue().repo;
     for (url, expected) in [
