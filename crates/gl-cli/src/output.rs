@@ -1,7 +1,8 @@
 //! A command's result on stdout: whole, or the one value that `--get` names.
 
 use clap::Args;
-use gtp_term::{Exit, Page, Problem, print_json, t};
+use gtp_gitlab::Row;
+use gtp_term::{Exit, Page, Problem, json_text, print_json, print_verbatim, t};
 use serde_json::Value;
 
 use crate::exit::DONE;
@@ -19,13 +20,32 @@ pub(crate) struct Output {
 impl Output {
     /// For a command whose result is JSON.
     pub(crate) fn json(&self, result: &Value) -> Result<Exit, Problem> {
-        match self.get.as_deref().map(|path| select(result, path)).transpose()? {
-            Some(Value::String(text)) => print_lines(text),
-            // Scripts compare with Python's spelling.
-            Some(Value::Bool(is_true)) => print_lines(if *is_true { "True" } else { "False" }),
-            part => print_json(part.unwrap_or(result)),
+        match &self.get {
+            Some(path) => print_part(select(result, path.split('.'), path)?),
+            None => print_json(result),
         }
         .map(|()| DONE)
+    }
+
+    /// For a command whose result is a list, which may be too long to hold decoded.
+    pub(crate) fn list(&self, rows: &[Row]) -> Result<Exit, Problem> {
+        match &self.get {
+            _ if rows.is_empty() => return self.json(&Value::Array(Vec::new())),
+            Some(path) => {
+                let mut keys = path.split('.');
+                let key = keys.next().unwrap_or_default();
+                let row = item(rows, key).ok_or_else(|| missing(path, key, &list_of(rows)))?;
+                print_part(select(&row.json(), keys, path)?)?;
+            }
+            None => {
+                for (at, row) in rows.iter().enumerate() {
+                    let row = json_text(&row.json()).trim_end().replace('\n', "\n  ");
+                    print_verbatim(&format!("{}\n  {row}", if at == 0 { '[' } else { ',' }))?;
+                }
+                print_verbatim("\n]\n")?;
+            }
+        }
+        Ok(DONE)
     }
 
     /// For a command whose result is text, unless JSON is asked for.
@@ -34,38 +54,54 @@ impl Output {
     }
 }
 
-fn select<'a>(mut value: &'a Value, path: &str) -> Result<&'a Value, Problem> {
-    for key in path.split('.') {
-        let found = match value {
-            Value::Array(items) => key.parse().ok().and_then(|index: isize| {
-                items.get(if index < 0 {
-                    items.len().checked_add_signed(index)?
-                } else {
-                    index.unsigned_abs()
-                })
-            }),
-            _ => value.get(key),
-        };
+fn select<'a, 'k>(
+    mut value: &'a Value,
+    keys: impl Iterator<Item = &'k str>,
+    path: &str,
+) -> Result<&'a Value, Problem> {
+    for key in keys {
+        let found = if let Value::Array(items) = value { item(items, key) } else { value.get(key) };
         value = found.ok_or_else(|| {
             let there = match value {
-                Value::Array(items) => {
-                    t!("a list of {count} items", "{count} 件のリスト", count = items.len())
-                }
+                Value::Array(items) => list_of(items),
                 Value::Object(fields) => Vec::from_iter(fields.keys().map(String::as_str)).join(", "),
                 other => other.to_string(),
             };
-            Problem::new(t!(
-                "--get {path}: the result has no \"{key}\".",
-                "--get {path}: 結果に「{key}」がありません。"
-            ))
-            .hint(t!("At that point it has: {there}", "その階層の内容: {there}"))
+            missing(path, key, &there)
         })?;
     }
     Ok(value)
 }
 
+/// A negative index counts from the end.
+fn item<'a, T>(items: &'a [T], key: &str) -> Option<&'a T> {
+    let index: isize = key.parse().ok()?;
+    items.get(if index < 0 { items.len().checked_add_signed(index)? } else { index.unsigned_abs() })
+}
+
+fn list_of<T>(items: &[T]) -> String {
+    t!("a list of {count} items", "{count} 件のリスト", count = items.len())
+}
+
+fn missing(path: &str, key: &str, there: &str) -> Problem {
+    Problem::new(t!(
+        "--get {path}: the result has no \"{key}\".",
+        "--get {path}: 結果に「{key}」がありません。"
+    ))
+    .hint(t!("At that point it has: {there}", "その階層の内容: {there}"))
+}
+
+fn print_part(part: &Value) -> Result<(), Problem> {
+    match part {
+        Value::String(text) => print_lines(text),
+        // Scripts compare with Python's spelling.
+        Value::Bool(is_true) => print_lines(if *is_true { "True" } else { "False" }),
+        _ => print_json(part),
+    }
+}
+
 /// Scripts read a description back with `--get`, so its line breaks and tabs stay.
 fn print_lines(text: &str) -> Result<(), Problem> {
     let line = |line: &str| Vec::from_iter(line.split('\t').map(gtp_term::escape)).join("\t") + "\n";
-    gtp_term::print_verbatim(&String::from_iter(text.replace("\r\n", "\n").split('\n').map(line)))
+    print_verbatim(&String::from_iter(text.replace("\r\n", "\n").split('\n').map(line)))
 }

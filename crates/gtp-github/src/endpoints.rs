@@ -4,14 +4,16 @@ use gtp_core::Time;
 use gtp_core::task::{
     Answer, FailureKind, Issue, IssueUrl, PullRequest, PullUrl, Query, ReadFailure, RepoName, Repository,
 };
-use gtp_http::{Error, Reply, encode, join};
+use gtp_http::{Allowance, Error, Limit, Reply, encode, join};
 use serde::de::DeserializeOwned;
 
-use crate::paging::PER_PAGE;
+use crate::paging::{self, PER_PAGE};
 use crate::{GitHub, shapes};
 
 /// GitHub lists no more of a PR's files than this.
 pub(crate) const MAX_LISTED_FILES: u64 = 3000;
+/// As a Record, a Carrier can take twelve times its bytes.
+const MAX_CARRIERS_MIB: usize = 8;
 
 const VERSION: (&str, &str) = ("X-GitHub-Api-Version", "2022-11-28");
 const JSON: (&str, &str) = ("Accept", "application/vnd.github+json");
@@ -63,9 +65,17 @@ impl GitHub {
                     self.get(&format!("{base}/issues/{n}/comments?per_page={PER_PAGE}"))?.body;
                 Answer::Comments(page.into_iter().map(Into::into).collect())
             }
-            Query::Comments(n) => Answer::Comments(
-                self.all::<shapes::Comment, _>(&format!("{base}/issues/{n}/comments"), items)?,
-            ),
+            Query::Comments(n) => {
+                let carriers = Allowance::new(Limit::CarriersMib(MAX_CARRIERS_MIB));
+                let page = |target: &str| {
+                    carriers.spend(0)?;
+                    let reply = self.get::<Vec<shapes::Comment>>(target)?;
+                    carriers
+                        .spend(reply.body.iter().map(|comment| comment.0.kept_bytes()).sum())
+                        .map(|()| reply)
+                };
+                Answer::Comments(paging::read(&format!("{base}/issues/{n}/comments"), items, page)?)
+            }
             Query::Branch(name) => {
                 let branch: shapes::Branch =
                     self.get(&format!("{base}/branches/{}", encode(name.as_str())))?.body;
@@ -92,9 +102,10 @@ impl GitHub {
             Query::CheckRun(id) => {
                 Answer::CheckRun(self.one::<shapes::CheckRun, _>(&format!("{base}/check-runs/{id}"))?)
             }
-            Query::CheckRunsOf(sha) => Answer::CheckRuns(
-                self.all_in::<shapes::CheckRuns, _>(&format!("{base}/commits/{sha}/check-runs"), None)?,
-            ),
+            Query::CheckRunsOf(sha) => {
+                let page = |target: &str| self.get::<shapes::CheckRuns>(target);
+                Answer::CheckRuns(paging::read(&format!("{base}/commits/{sha}/check-runs"), None, page)?)
+            }
             Query::Entry { sha, path } => {
                 let target = format!("{base}/contents/{}?ref={sha}", encode_segments(path));
                 Answer::Entry(self.http.get::<shapes::Entry>(&target, &[VERSION, OBJECT, FRESH])?.body.0)
@@ -129,6 +140,8 @@ pub(crate) fn failure(error: Error) -> ReadFailure {
         Error::Status { status: 404 | 410, .. } => FailureKind::NotFound,
         Error::Status { .. } => FailureKind::Server,
         Error::Network(_) => FailureKind::Network,
+        Error::TooLarge(_) => FailureKind::TooLarge,
+        Error::Redirects(_) | Error::OtherOrigin(_) => FailureKind::Redirected,
         _ => FailureKind::Malformed,
     };
     let mut failure = ReadFailure::new(kind, error.to_string());

@@ -1,6 +1,6 @@
 //! Every page of a list: together where their number is known, else link by link.
 
-use gtp_http::{Error, Reply, fan_out};
+use gtp_http::{Error, Limit, Reply, fan_out};
 use serde::de::DeserializeOwned;
 
 use crate::GitHub;
@@ -14,38 +14,39 @@ impl GitHub {
     where
         Shape: DeserializeOwned + Into<T> + Send,
     {
-        self.all_in::<Vec<Shape>, T>(path, expected)
+        read(path, expected, |target| self.get::<Vec<Shape>>(target))
     }
+}
 
-    /// As [`all`](Self::all), for a list whose pages are not bare arrays.
-    pub(crate) fn all_in<Page, T>(&self, path: &str, expected: Option<u64>) -> Result<Vec<T>, Error>
-    where
-        Page: DeserializeOwned + IntoIterator<Item: Into<T>> + Send,
-    {
-        let first = format!("{path}{}per_page={PER_PAGE}", if path.contains('?') { '&' } else { '?' });
-        let numbered = |page| if page == 1 { first.clone() } else { format!("{first}&page={page}") };
-        let too_many = || Error::TooLarge(format!("{MAX_PAGES} pages"));
-        let pages = |from: u64, to: u64| {
-            (to <= MAX_PAGES).then(|| Vec::from_iter((from..=to).map(numbered))).ok_or_else(too_many)
-        };
+/// As [`GitHub::all`], with the caller's own way to get one page.
+pub(crate) fn read<Page: IntoIterator<Item: Into<T>> + Send, T>(
+    path: &str,
+    expected: Option<u64>,
+    get: impl Fn(&str) -> Result<Reply<Page>, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    let first = format!("{path}{}per_page={PER_PAGE}", if path.contains('?') { '&' } else { '?' });
+    let numbered = |page| if page == 1 { first.clone() } else { format!("{first}&page={page}") };
+    let too_many = || Error::TooLarge(Limit::Pages(MAX_PAGES as usize));
+    let pages = |from: u64, to: u64| {
+        (to <= MAX_PAGES).then(|| Vec::from_iter((from..=to).map(numbered))).ok_or_else(too_many)
+    };
 
-        let mut wave = pages(1, expected.unwrap_or(0).div_ceil(PER_PAGE).max(1))?;
-        let (mut items, mut read) = (Vec::new(), 0);
-        loop {
-            let mut links = Links::default();
-            for reply in fan_out(&wave, |target| self.get::<Page>(target)) {
-                let reply = reply?;
-                links = Links::of(&reply);
-                items.extend(reply.body.into_iter().map(Into::into));
-                read += 1;
-            }
-            wave = match links {
-                Links { next: None, .. } => return Ok(items),
-                Links { last_page: Some(last), .. } if last > read => pages(read + 1, last)?,
-                _ if read >= MAX_PAGES => return Err(too_many()),
-                Links { next: Some(next), .. } => vec![next],
-            };
+    let mut wave = pages(1, expected.unwrap_or(0).div_ceil(PER_PAGE).max(1))?;
+    let (mut items, mut read) = (Vec::new(), 0);
+    loop {
+        let mut links = Links::default();
+        for reply in fan_out(&wave, |target| get(target)) {
+            let reply = reply?;
+            links = Links::of(&reply);
+            items.extend(reply.body.into_iter().map(Into::into));
+            read += 1;
         }
+        wave = match links {
+            Links { next: None, .. } => return Ok(items),
+            Links { last_page: Some(last), .. } if last > read => pages(read + 1, last)?,
+            _ if read >= MAX_PAGES => return Err(too_many()),
+            Links { next: Some(next), .. } => vec![next],
+        };
     }
 }
 

@@ -55,7 +55,7 @@ impl From<Issue> for task::Issue {
 /// Converted as it is decoded, so that a page never holds the bodies of ordinary comments.
 #[derive(Deserialize)]
 #[serde(from = "WholeComment")]
-pub(crate) struct Comment(task::Comment);
+pub(crate) struct Comment(pub(crate) task::Comment);
 
 #[derive(Deserialize)]
 struct WholeComment {

@@ -1,22 +1,17 @@
-//! One project on one GitLab: its paths, its pages and its clock.
+//! One project on one GitLab: its paths and its clock.
 
-use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use gtp_core::Time;
 use gtp_core::idd::{Project, User};
-use gtp_http::{Reply, Sender, encode, fan_out};
+use gtp_http::{Reply, Sender, encode};
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{Error, shapes};
-
-pub(crate) const PER_PAGE: usize = 100;
-/// GitLab itself serves no row past the 50,000th of some lists.
-const MAX_PAGES: u64 = 500;
 
 /// GitLab's REST API, for one project.
 #[derive(Debug)]
@@ -72,48 +67,6 @@ impl GitLab {
             self.clock.fetch_max(date.as_second(), Ordering::Relaxed);
         }
         Ok(reply)
-    }
-
-    /// Every row of a list. If its length changed between pages, a row may have slipped between two of
-    /// them, so it is read once more and both readings are kept.
-    pub(crate) fn all(&self, target: &str) -> Result<Vec<Value>, Error> {
-        let (mut rows, has_shifted) = self.pages(target)?;
-        if has_shifted {
-            rows.splice(..0, self.pages(target)?.0);
-        }
-        let mut seen = HashSet::new();
-        rows.retain(|row| row.get("id").is_none_or(|id| seen.insert(id.to_string())));
-        Ok(rows)
-    }
-
-    /// The pages after the first go together when GitLab gives their number. A short page is not the
-    /// last, and `Link` may name another host, so only the page numbers count.
-    fn pages(&self, target: &str) -> Result<(Vec<Value>, bool), Error> {
-        let joint = if target.contains('?') { '&' } else { '?' };
-        let (mut rows, mut lengths, mut wave) = (Vec::new(), HashSet::new(), 1..=1);
-        loop {
-            let (read, mut is_last, mut total) = (*wave.end(), true, 0);
-            let page = |page: &u64| {
-                self.reply::<Vec<Value>>(&format!("{target}{joint}per_page={PER_PAGE}&page={page}"))
-            };
-            for reply in fan_out(&Vec::from_iter(wave), page) {
-                let reply = reply?;
-                is_last = match reply.header("x-next-page") {
-                    Some(next) => next.trim().is_empty(),
-                    None => !reply.header("link").is_some_and(|links| links.contains("rel=\"next\"")),
-                };
-                total = reply.header("x-total-pages").and_then(|pages| pages.parse().ok()).unwrap_or(0);
-                lengths.insert(reply.header("x-total").map(str::to_owned));
-                rows.extend(reply.body);
-            }
-            wave = read + 1..=total.max(read + 1);
-            if is_last {
-                return Ok((rows, lengths.len() > 1));
-            } else if *wave.end() > MAX_PAGES {
-                let cause = gtp_http::Error::TooLarge(format!("{MAX_PAGES} pages"));
-                return Err(Error::Request { request: format!("GET {target}"), cause });
-            }
-        }
     }
 }
 

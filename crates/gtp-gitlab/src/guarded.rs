@@ -67,7 +67,8 @@ impl GitLab {
         if resolved {
             let (mr, open) =
                 self.beside_project(|| Ok(join(|| self.mr(iid), || self.list_discussions(iid, true))))?;
-            mr?.allow_resolving(id, open?.iter().filter_map(|discussion| discussion["id"].as_str()))?;
+            let (mr, open) = (mr?, Vec::from_iter(open?.iter().map(|it| shapes::text(&it.json(), "id"))));
+            mr.allow_resolving(id, open.iter().map(String::as_str))?;
         }
         self.put_resolved(iid, id, resolved)
     }

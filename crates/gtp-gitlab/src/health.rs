@@ -20,7 +20,9 @@ impl GitLab {
             let target = self.at(format_args!("repository/branches/{}", segment(branch.as_ref()?).ok()?));
             self.get(&target).ok()?["can_push"].as_bool()
         };
-        let protections = || self.all(&self.at("protected_branches")).ok()?.iter().map(protection).collect();
+        let protections = || {
+            self.all(&self.at("protected_branches"), |json| Ok(protection(json))).ok()?.into_iter().collect()
+        };
         let scopes = || {
             serde_json::from_value(self.get("/personal_access_tokens/self").ok()?.get("scopes")?.clone()).ok()
         };
@@ -55,7 +57,7 @@ impl GitLab {
     }
 
     fn label_names(&self) -> Result<BTreeSet<String>, Error> {
-        Ok(self.all(&self.at("labels"))?.iter().map(|label| shapes::text(label, "name")).collect())
+        Ok(self.all(&self.at("labels"), |label| Ok(shapes::text(label, "name")))?.into_iter().collect())
     }
 }
 

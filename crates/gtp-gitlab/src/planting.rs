@@ -28,9 +28,8 @@ impl GitLab {
         // A search may lag behind a write, so earlier issues come from the list.
         let mine = self.at(format_args!("issues?state=all&author_id={}", project.and(me)?.id));
         let target = || plan.target_branch().map_or(Ok(None), |name| self.branch(name));
-        let (mine, target) = join(|| self.all(&mine), target);
-        let mine: Vec<_> = mine?.iter().map(shapes::issue).collect::<Result<_, _>>()?;
-        let planting = Planting::new(plan, cited, &mine);
+        let (mine, target) = join(|| self.all(&mine, shapes::issue), target);
+        let planting = Planting::new(plan, cited, &mine?);
         let branch = planting.branch_to_make(target?.is_some())?;
         if branch.is_some() {
             self.default_branch()?;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::client::{segment, with_query};
 use crate::error::if_found;
-use crate::{Error, GitLab, Noteable, shapes};
+use crate::{Error, GitLab, Noteable, Row, shapes};
 
 /// Which issues to list. Start from `default`, which is all of them.
 #[derive(Debug, Clone, Default)]
@@ -55,8 +55,8 @@ impl GitLab {
     }
 
     /// Issues, newest first.
-    pub fn list_issues(&self, filter: &IssueFilter) -> Result<Vec<Value>, Error> {
-        self.all(&self.at(with_query(
+    pub fn list_issues(&self, filter: &IssueFilter) -> Result<Vec<Row>, Error> {
+        let list = self.at(with_query(
             "issues",
             &[
                 ("state", filter.state.as_deref()),
@@ -65,7 +65,8 @@ impl GitLab {
                 ("assignee_username", filter.assignee.as_deref()),
                 ("author_username", filter.author.as_deref()),
             ],
-        )))
+        ));
+        self.all(&list, Row::new)
     }
 
     /// An issue.
@@ -79,8 +80,8 @@ impl GitLab {
     }
 
     /// All notes, newest first.
-    pub fn list_notes(&self, on: Noteable) -> Result<Vec<Value>, Error> {
-        self.all(&self.at(format_args!("{on}/notes")))
+    pub fn list_notes(&self, on: Noteable) -> Result<Vec<Row>, Error> {
+        self.all(&self.at(format_args!("{on}/notes")), Row::new)
     }
 
     /// The notes of an issue that count.
@@ -93,9 +94,8 @@ impl GitLab {
     }
 
     pub(crate) fn notes(&self, iid: u64) -> Result<Vec<Note>, Error> {
-        let notes =
-            self.all(&self.at(format_args!("issues/{iid}/notes?sort=asc&activity_filter=only_comments")))?;
-        notes.iter().filter_map(|note| shapes::note(note).transpose()).collect()
+        let list = self.at(format_args!("issues/{iid}/notes?sort=asc&activity_filter=only_comments"));
+        Ok(self.all(&list, shapes::note)?.into_iter().flatten().collect())
     }
 
     /// Any failure but "no member" is an error, so a role that cannot be read is never trusted.
@@ -105,12 +105,12 @@ impl GitLab {
     }
 
     /// Merge requests, newest first.
-    pub fn list_mrs(&self, filter: &MrFilter) -> Result<Vec<Value>, Error> {
+    pub fn list_mrs(&self, filter: &MrFilter) -> Result<Vec<Row>, Error> {
         let parameters =
             [("state", filter.state.as_deref()), ("source_branch", filter.source_branch.as_deref())];
-        let mut mrs = self.all(&self.at(with_query("merge_requests", &parameters)))?;
+        let mut mrs = self.all(&self.at(with_query("merge_requests", &parameters)), Row::new)?;
         if let Some(prefix) = &filter.source_branch_prefix {
-            mrs.retain(|mr| has_branch_prefix(&shapes::text(mr, "source_branch"), prefix));
+            mrs.retain(|mr| has_branch_prefix(&shapes::text(&mr.json(), "source_branch"), prefix));
         }
         Ok(mrs)
     }
@@ -125,29 +125,26 @@ impl GitLab {
     }
 
     /// The diff of each file of a merge request.
-    pub fn list_diffs(&self, iid: u64) -> Result<Vec<Value>, Error> {
-        self.all(&self.at(format_args!("merge_requests/{iid}/diffs")))
+    pub fn list_diffs(&self, iid: u64) -> Result<Vec<Row>, Error> {
+        self.all(&self.at(format_args!("merge_requests/{iid}/diffs")), Row::new)
     }
 
     /// The pipeline of a merge request's head, or an object with a `status` that says why there is none.
     pub fn get_head_pipeline(&self, iid: u64) -> Result<Value, Error> {
         let (mr, pipelines) = join(|| self.mr(iid), || self.pipelines(iid));
-        let (mr, (pipelines, mut json)): (_, (Vec<_>, Vec<_>)) = (mr?, pipelines?.into_iter().unzip());
+        let (mr, (pipelines, json)): (_, (Vec<_>, Vec<_>)) = (mr?, pipelines?.into_iter().unzip());
         let head = mr.head_pipeline(&pipelines);
         Ok(match pipelines.iter().position(|pipeline| head == HeadPipeline::Ran(pipeline)) {
-            Some(index) => json.swap_remove(index),
+            Some(index) => json[index].json(),
             None => json!({ "status": head.status(), "id": null, "web_url": null }),
         })
     }
 
-    pub(crate) fn pipelines(&self, iid: u64) -> Result<Vec<(Pipeline, Value)>, Error> {
-        let listed = self.all(&self.at(format_args!("merge_requests/{iid}/pipelines")))?;
-        let mut pipelines: Vec<_> = listed
-            .into_iter()
-            .map(|json| Ok((shapes::pipeline(&json)?, json)))
-            .collect::<Result<_, Error>>()?;
+    pub(crate) fn pipelines(&self, iid: u64) -> Result<Vec<(Pipeline, Row)>, Error> {
+        let list = self.at(format_args!("merge_requests/{iid}/pipelines"));
+        let mut pipelines = self.all(&list, |json| Ok((shapes::pipeline(json)?, Row::new(json)?)))?;
         if let Some((newest, json)) = pipelines.iter_mut().max_by_key(|(pipeline, _)| pipeline.id)
-            && shapes::is_of_trial_merge(json)
+            && shapes::is_of_trial_merge(&json.json())
         {
             let target = self.at(format_args!("repository/commits/{}", segment(&newest.commits[0])?));
             let commit = if_found(self.get(&target))?.unwrap_or_default();
@@ -158,9 +155,10 @@ impl GitLab {
     }
 
     /// The threads of a merge request.
-    pub fn list_discussions(&self, iid: u64, only_unresolved: bool) -> Result<Vec<Value>, Error> {
-        let mut discussions = self.all(&self.at(format_args!("merge_requests/{iid}/discussions")))?;
-        discussions.retain(|discussion| !only_unresolved || shapes::is_unresolved(discussion));
+    pub fn list_discussions(&self, iid: u64, only_unresolved: bool) -> Result<Vec<Row>, Error> {
+        let mut discussions =
+            self.all(&self.at(format_args!("merge_requests/{iid}/discussions")), Row::new)?;
+        discussions.retain(|discussion| !only_unresolved || shapes::is_unresolved(&discussion.json()));
         Ok(discussions)
     }
 
@@ -171,8 +169,8 @@ impl GitLab {
     }
 
     /// The names of the project's issue templates.
-    pub fn list_issue_templates(&self) -> Result<Vec<Value>, Error> {
-        self.all(&self.at("templates/issues"))
+    pub fn list_issue_templates(&self) -> Result<Vec<Row>, Error> {
+        self.all(&self.at("templates/issues"), Row::new)
     }
 
     /// An issue template.

@@ -7,8 +7,9 @@ use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, StateEvent
 use gtp_http::Method;
 use serde_json::{Value, json};
 
-use crate::client::{PER_PAGE, segment};
+use crate::client::segment;
 use crate::error::if_found;
+use crate::paging::{PER_PAGE, Row};
 use crate::{Error, GitLab, MrFilter, Noteable, shapes};
 
 const SENDS: usize = 3;
@@ -76,7 +77,7 @@ impl GitLab {
     pub(crate) fn find_open_mr(&self, new: &NewMr) -> Result<Option<Value>, Error> {
         let (state, source_branch) = (Some("opened".to_owned()), Some(new.source_branch.clone()));
         let open = self.list_mrs(&MrFilter { state, source_branch, ..MrFilter::default() })?;
-        first(open, |json| Ok(new.is_open_as(&shapes::mr(json)?)))
+        first(open.iter().map(Row::json), |json| Ok(new.is_open_as(&shapes::mr(json)?)))
     }
 
     pub(crate) fn put_mr(&self, iid: u64, change: &MrChange) -> Result<Value, Error> {
@@ -94,7 +95,7 @@ impl GitLab {
     pub(crate) fn put_resolved(&self, iid: u64, id: &str, resolved: bool) -> Result<Value, Error> {
         let path = format!("merge_requests/{iid}/discussions/{}", segment(id)?);
         self.write(Method::Put, path, &json!({ "resolved": resolved }), || {
-            first(self.list_discussions(iid, false)?, |it| {
+            first(self.list_discussions(iid, false)?.iter().map(Row::json), |it| {
                 Ok(it["id"] == id && shapes::is_unresolved(it) != resolved)
             })
         })
@@ -200,7 +201,10 @@ impl GitLab {
     }
 }
 
-fn first(rows: Vec<Value>, fits: impl Fn(&Value) -> Result<bool, Error>) -> Result<Option<Value>, Error> {
+fn first(
+    rows: impl IntoIterator<Item = Value>,
+    fits: impl Fn(&Value) -> Result<bool, Error>,
+) -> Result<Option<Value>, Error> {
     rows.into_iter().find_map(|row| fits(&row).map(|fits| fits.then_some(row)).transpose()).transpose()
 }
 

@@ -1,5 +1,7 @@
 //! How a request can fail. No variant holds a token.
 
+use crate::Limit;
+
 /// Why a request brought no usable reply.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -30,7 +32,10 @@ pub enum Error {
     Malformed(String),
     /// The reply is past this limit.
     #[error("the reply is past the limit of {0}")]
-    TooLarge(String),
+    TooLarge(Limit),
+    /// Redirects went on past this many.
+    #[error("the server went on past the limit of {0} redirects")]
+    Redirects(usize),
     /// A redirect or a link leads to this other origin, where the token must not go.
     #[error("the server pointed to another origin, {0}, which was not followed")]
     OtherOrigin(String),
@@ -45,7 +50,13 @@ pub enum Error {
 impl Error {
     /// Whether a write that failed in this way may have taken effect all the same.
     pub fn leaves_outcome_unknown(&self) -> bool {
-        matches!(self, Self::Network(_) | Self::Malformed(_) | Self::Status { status: 408 | 500.., .. })
+        matches!(
+            self,
+            Self::Network(_)
+                | Self::Malformed(_)
+                | Self::TooLarge(_)
+                | Self::Status { status: 408 | 500.., .. }
+        )
     }
 
     /// The HTTP status, if the server gave one.

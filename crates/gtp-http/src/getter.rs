@@ -10,11 +10,10 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody, Body, Proxy};
 use url::Url;
 
+use crate::meter::Meter;
 use crate::parallel::Slots;
 use crate::{Error, MAX_IN_FLIGHT, Root, Token};
 
-/// A page of 100 comments of the largest size is 26 MB, and more once escaped.
-const MAX_BODY_MIB: u64 = 128;
 const MAX_ERROR_BODY: u64 = 64 * 1024;
 const MAX_MESSAGE_CHARS: usize = 300;
 const MAX_REDIRECTS: usize = 5;
@@ -37,6 +36,8 @@ pub struct Getter {
 pub struct Reply<T> {
     /// The decoded JSON.
     pub body: T,
+    /// Its length in bytes.
+    pub length: usize,
     pub(crate) headers: HeaderMap,
 }
 
@@ -56,7 +57,8 @@ pub(crate) struct Setback {
 
 impl From<Error> for Setback {
     fn from(error: Error) -> Self {
-        Self { retry_after: error.leaves_outcome_unknown().then_some(Duration::ZERO), error }
+        let may_pass = error.leaves_outcome_unknown() && !matches!(error, Error::TooLarge(_));
+        Self { retry_after: may_pass.then_some(Duration::ZERO), error }
     }
 }
 
@@ -112,7 +114,7 @@ impl Getter {
             // A connection is reused only once its body has been read.
             short_body(response.into_body());
         }
-        Err(Error::TooLarge(format!("{MAX_REDIRECTS} redirects")).into())
+        Err(Error::Redirects(MAX_REDIRECTS).into())
     }
 
     pub(crate) fn call(&self, mut request: Builder, body: impl AsSendBody) -> Result<Response<Body>, Error> {
@@ -126,10 +128,11 @@ impl Getter {
 
     pub(crate) fn decode<T: DeserializeOwned>(&self, response: Response<Body>) -> Result<Reply<T>, Error> {
         let (head, body) = response.into_parts();
-        let mut limited = body.into_reader().take(MAX_BODY_MIB << 20);
-        match serde_json::from_reader(BufReader::new(&mut limited)) {
-            _ if limited.limit() == 0 => Err(Error::TooLarge(format!("{MAX_BODY_MIB} MiB"))),
-            Ok(body) => Ok(Reply { body, headers: head.headers }),
+        let mut meter = Meter::new(body.into_reader());
+        let decoded = serde_json::from_reader(BufReader::new(&mut meter));
+        meter.check()?;
+        match decoded {
+            Ok(body) => Ok(Reply { body, length: meter.bytes, headers: head.headers }),
             Err(error) if error.is_io() => Err(Error::Network(self.quote(&error.to_string()))),
             Err(error) => Err(Error::Malformed(self.quote(&error.to_string()))),
         }

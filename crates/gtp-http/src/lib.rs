@@ -7,12 +7,15 @@
 
 mod error;
 mod getter;
+mod limit;
+mod meter;
 mod parallel;
 mod root;
 mod sender;
 
 pub use error::Error;
 pub use getter::{Getter, Reply};
+pub use limit::{Allowance, Limit};
 pub use parallel::{MAX_IN_FLIGHT, fan_out, join};
 pub use root::{Root, Token, encode};
 pub use sender::{Method, Sender};

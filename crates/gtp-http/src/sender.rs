@@ -59,7 +59,9 @@ impl Sender {
             let response = client.call(request.header("Content-Type", "application/json"), body.as_str());
             let outcome =
                 response.map_err(Setback::from).and_then(|response| match response.status().as_u16() {
-                    204 => Ok(Reply { body: Value::Null, headers: response.into_parts().0.headers }),
+                    204 => {
+                        Ok(Reply { body: Value::Null, length: 0, headers: response.into_parts().0.headers })
+                    }
                     200..300 => Ok(client.decode(response)?),
                     _ => Err(client.refusal(response)),
                 });

@@ -95,10 +95,12 @@ impl Command {
                 (filter.labels, filter.excluded_labels) =
                     (input::labels(&label), input::labels(&exclude_labels));
                 (filter.state, filter.assignee, filter.author) = (Some(state), assignee, author);
-                gitlab.list_issues(&filter)?.into()
+                return Ok(context.output.list(&gitlab.list_issues(&filter)?)?);
             }
             Self::GetIssue(issue) => gitlab.get_issue(issue.iid)?,
-            Self::GetComments(issue) => gitlab.list_notes(Noteable::Issue(issue.iid))?.into(),
+            Self::GetComments(issue) => {
+                return Ok(context.output.list(&gitlab.list_notes(Noteable::Issue(issue.iid))?)?);
+            }
             Self::CreateIssue { title, body, labels, assignee } => {
                 let mut new = NewIssue::default();
                 new.description =
@@ -118,7 +120,7 @@ impl Command {
             }
             Self::AddComment { issue, body } => gitlab
                 .add_note(Noteable::Issue(issue.iid), &Markdown::new(&body.read()?.unwrap_or_default())?)?,
-            Self::ListIssueTemplates => gitlab.list_issue_templates()?.into(),
+            Self::ListIssueTemplates => return Ok(context.output.list(&gitlab.list_issue_templates()?)?),
             Self::GetIssueTemplate { name } => gitlab.get_issue_template(&name)?,
         };
         Ok(context.output.json(&result)?)

@@ -123,7 +123,7 @@ impl Command {
                 let mut filter = MrFilter::default();
                 (filter.state, filter.source_branch) = (Some(state), source_branch);
                 filter.source_branch_prefix = source_branch_prefix;
-                gitlab.list_mrs(&filter)?.into()
+                return Ok(context.output.list(&gitlab.list_mrs(&filter)?)?);
             }
             Self::CreateMr {
                 title,
@@ -155,9 +155,11 @@ impl Command {
             Self::AddMrComment { mr, body } => {
                 gitlab.add_note(Noteable::Mr(mr.iid), &Markdown::new(&body.read()?.unwrap_or_default())?)?
             }
-            Self::GetMrChanges(mr) => gitlab.list_diffs(mr.iid)?.into(),
+            Self::GetMrChanges(mr) => return Ok(context.output.list(&gitlab.list_diffs(mr.iid)?)?),
             Self::GetMrPipeline(mr) => gitlab.get_head_pipeline(mr.iid)?,
-            Self::GetMrDiscussions { mr, unresolved } => gitlab.list_discussions(mr.iid, unresolved)?.into(),
+            Self::GetMrDiscussions { mr, unresolved } => {
+                return Ok(context.output.list(&gitlab.list_discussions(mr.iid, unresolved)?)?);
+            }
             Self::ResolveMrDiscussion { mr, id, unresolve } => {
                 gitlab.resolve_discussion(mr.iid, &id, !unresolve)?
             }

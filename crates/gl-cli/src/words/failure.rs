@@ -3,6 +3,7 @@
 use gtp_core::Time;
 use gtp_core::idd::Refusal;
 use gtp_gitlab::Error;
+use gtp_http::Limit;
 use gtp_term::{Problem, t};
 
 use super::refusal::refused;
@@ -111,7 +112,7 @@ fn rejected(cause: &gtp_http::Error, connection: &Connection) -> Problem {
 }
 
 fn reason(cause: &gtp_http::Error) -> String {
-    use gtp_http::Error::{Malformed, OtherOrigin, RateLimited, Status, TooLarge};
+    use gtp_http::Error::{Malformed, OtherOrigin, RateLimited, Redirects, Status, TooLarge};
     match cause {
         // GitLab begins most of its messages with the status.
         Status { status, message } | RateLimited { status, message, .. } => {
@@ -119,14 +120,28 @@ fn reason(cause: &gtp_http::Error) -> String {
             format!("HTTP {status}: {words}")
         }
         Malformed(detail) => t!("unexpected reply: {detail}", "想定外の応答: {detail}"),
-        TooLarge(limit) => t!("the reply is past the limit of {limit}", "応答が上限の {limit} を超過"),
+        TooLarge(limit) => past(limit),
+        Redirects(most) => t!("more than {most} redirects", "リダイレクトが上限の {most} 回を超過"),
         OtherOrigin(origin) => t!("redirected to {origin}", "{origin} へのリダイレクト"),
         other => other.to_string(),
     }
 }
 
+fn past(limit: &Limit) -> String {
+    let amount = match limit {
+        Limit::Mib(most) => format!("{most} MiB"),
+        Limit::Values(most) => t!("{most} JSON values", "JSON の値 {most} 個"),
+        Limit::Depth(most) => t!("{most} levels of nesting", "入れ子 {most} 段"),
+        Limit::Pages(most) => t!("{most} pages", "{most} ページ"),
+        Limit::Rows(most) => t!("{most} rows in one list", "1 つの一覧につき {most} 件"),
+        Limit::ListMib(most) => t!("{most} MiB in one list", "1 つの一覧につき {most} MiB"),
+        other => other.to_string(),
+    };
+    t!("the reply is past the limit of {amount}", "応答が上限を超過: {amount}")
+}
+
 fn remedy(request: &Request, cause: &gtp_http::Error, connection: &Connection) -> String {
-    use gtp_http::Error::{Malformed, Network, OtherOrigin, RateLimited, Status, TooLarge};
+    use gtp_http::Error::{Malformed, Network, OtherOrigin, RateLimited, Redirects, Status, TooLarge};
     let (url, place) = (connection.project.web_url(), &connection.token_source.place);
     match cause {
         Status { status: 403, .. } => t!(
@@ -158,6 +173,10 @@ fn remedy(request: &Request, cause: &gtp_http::Error, connection: &Connection) -
                 "レート制限に達しました。1 分ほど待って再実行してください。"
             ),
         },
+        Redirects(_) => t!(
+            "Check the URL {url}, and any proxy that asks you to sign in.",
+            "URL（{url}）と、サインインを求めるプロキシの有無を確認してください。"
+        ),
         Network(_) => t!(
             "Check that {url} can be reached from here, and any proxy variables.",
             "この環境から {url} に接続できるか、プロキシの設定が正しいかを確認してください。"
@@ -167,8 +186,8 @@ fn remedy(request: &Request, cause: &gtp_http::Error, connection: &Connection) -
             "別のサーバーにはトークンを送りません。GitLab が移転した場合は、設定している URL（{url}）を変更してください。"
         ),
         TooLarge(_) => t!(
-            "Narrow the request with its options, or look in GitLab.",
-            "オプションで対象を絞り込むか、GitLab の画面で確認してください。"
+            "Running this again will not help. Narrow the request with its options, or look in GitLab.",
+            "再実行しても変わりません。オプションで対象を絞り込むか、GitLab の画面で確認してください。"
         ),
         _ => t!("Run this again later.", "しばらく待ってから再実行してください。"),
     }

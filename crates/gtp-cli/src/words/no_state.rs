@@ -65,15 +65,19 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
                 "その URL を指定してください。タスクは別のリポジトリには引き継がれません。"
             ),
         ),
+        Obstacle::FilesIncomplete { changed: changed @ 3001.., .. } => (
+            t!(
+                "The PR changes {changed} files, which is past GitHub's limit of 3,000 in a list.",
+                "PR の変更は {changed} ファイルで、GitHub が一覧できる上限の 3,000 件を超えています。"
+            ),
+            t!("Split the PR into several tasks.", "PR を複数のタスクに分けてください。"),
+        ),
         Obstacle::FilesIncomplete { listed, changed, .. } => (
             t!(
                 "The PR changes {changed} files, but GitHub listed {listed}.",
                 "PR の変更は {changed} ファイルですが、GitHub が返したのは {listed} 件です。"
             ),
-            t!(
-                "GitHub lists 3,000 files at most. Run this again, or split a larger PR into several tasks.",
-                "GitHub は最大 3,000 件までしか返しません。再実行するか、それより大きい PR は複数のタスクに分けてください。"
-            ),
+            again(),
         ),
         Obstacle::BranchMoved { branch, pull, .. } => (
             t!(
@@ -261,7 +265,17 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
                 "{resource} could not be read whole ({failure}).",
                 "{resource} を完全には読み取れませんでした（{failure}）。"
             ),
-            t!("Run this again later.", "時間をおいて、再実行してください。"),
+            match failure.kind {
+                FailureKind::TooLarge => t!(
+                    "Running this again will not help. Read fewer Issues at a time or, if one task is too large, go on in a new Issue.",
+                    "再実行しても変わりません。一度に読む Issue を減らすか、1 つのタスクが大きすぎる場合は新しい Issue で続けてください。"
+                ),
+                FailureKind::Redirected => t!(
+                    "Check GTP_API_URL, and any proxy that asks you to sign in.",
+                    "GTP_API_URL と、サインインを求めるプロキシの有無を確認してください。"
+                ),
+                _ => t!("Run this again later.", "時間をおいて、再実行してください。"),
+            },
         ),
     };
     Problem::new(message).hint(hint)

@@ -92,6 +92,11 @@ impl Comment {
         }
     }
 
+    /// How many bytes of its body are kept: none, unless it is a Carrier or an attempt at one.
+    pub fn kept_bytes(&self) -> usize {
+        self.body.text.len()
+    }
+
     pub(super) fn carrier(&self) -> &Carrier {
         &self.body.carrier
     }

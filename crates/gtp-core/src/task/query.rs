@@ -131,7 +131,11 @@ coded_enum! {
         Server = "server",
         /// No whole reply arrived.
         Network = "network",
-        /// The reply was not what was asked for, or was past a limit.
+        /// The reply was not what was asked for.
         Malformed = "malformed",
+        /// The reply, or the list that it is a page of, was past a limit.
+        TooLarge = "too_large",
+        /// Redirects went on too long, or led to another origin.
+        Redirected = "redirected",
     }
 }

@@ -7,7 +7,7 @@ use gtp_http::encode;
 use serde_json::Value;
 
 use crate::error::if_found;
-use crate::{Error, GitLab, Noteable, shapes};
+use crate::{Error, GitLab, Noteable, Row, shapes};
 
 impl GitLab {
     pub(super) fn fetch(&self, read: &Read) -> Result<Reading, Error> {
@@ -58,8 +58,9 @@ impl GitLab {
             Read::Locks => {
                 let labels = self.all(
                     &self.at(format_args!("labels?include_ancestor_groups=false&search={}", Lock::PREFIX)),
+                    |label| Ok(shapes::lock(label)),
                 )?;
-                Reading::Locks(labels.iter().filter_map(shapes::lock).collect())
+                Reading::Locks(labels.into_iter().flatten().collect())
             }
             _ => {
                 return Err(Error::malformed(
@@ -73,15 +74,17 @@ impl GitLab {
     /// A server from before state events has no such endpoint, and writes a system note instead.
     fn reopenings(&self, iid: u64) -> Result<Vec<Time>, Error> {
         let (rows, key) =
-            match if_found(self.all(&self.at(format_args!("issues/{iid}/resource_state_events"))))? {
+            match if_found(self.all(&self.at(format_args!("issues/{iid}/resource_state_events")), Row::new))?
+            {
                 Some(events) => (events, "state"),
                 None => (self.list_notes(Noteable::Issue(iid))?, "body"),
             };
-        let reopenings = rows.iter().filter(|row| row[key] == "reopened" && row["system"] != false);
-        reopenings.map(shapes::created_at).collect()
+        let reopenings =
+            rows.iter().map(Row::json).filter(|row| row[key] == "reopened" && row["system"] != false);
+        reopenings.map(|row| shapes::created_at(&row)).collect()
     }
 
-    fn each<T>(&self, list: &str, shape: fn(&Value) -> Result<T, Error>) -> Result<Vec<T>, Error> {
-        self.all(&self.at(list))?.iter().map(shape).collect()
+    fn each<T: Send>(&self, list: &str, shape: fn(&Value) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        self.all(&self.at(list), shape)
     }
 }
