@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 
 use gtp_term::{Problem, git, t, variable};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_saphyr::NonFiniteFloatPolicy;
 
-use super::places;
+use super::{places, yaml};
 
 pub(super) const DEFAULT_LABEL: &str = "default";
 
@@ -155,21 +153,8 @@ pub(super) fn parse(file: &Path, text: &str) -> Result<Vec<Option<Entry>>, Probl
     struct Sections {
         gitlab: Option<Vec<Option<Entry>>>,
     }
-    let sections: Option<Sections> = from_yaml(text).map_err(|error| {
-        // The parser's own words quote the file, which holds tokens.
-        let (file, line) = (file.display(), error.location().map_or(1, |at| at.line()));
-        Problem::new(t!("{file} does not parse at line {line}.", "{file} の {line} 行目を解析できません。")).hint(t!(
-            "Check the indentation (no tabs), quotes and repeated keys. Under `gitlab:` each entry starts with `- `.",
-            "インデント（タブは不可）、引用符、キーの重複を確認してください。`gitlab:` の下の各項目は `- ` で始めます。"
-        ))
-    })?;
+    let sections: Option<Sections> = yaml::from_yaml(text).map_err(|error| yaml::problem(file, &error))?;
     Ok(sections.and_then(|sections| sections.gitlab).unwrap_or_default())
-}
-
-pub(super) fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {
-    // Another service's section may hold `.inf`, or a bare id such as `12e4567`, which reads as infinity.
-    let options = serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::AsString };
-    serde_saphyr::from_str_with_options(text, options)
 }
 
 /// The text before the first `${NAME}`, the name, and the text after it.

@@ -6,6 +6,7 @@ mod project;
 mod registry;
 mod save;
 mod token;
+mod yaml;
 
 use gtp_http::Token;
 use gtp_term::Problem;

@@ -8,7 +8,7 @@ use gtp_term::{Problem, files, t};
 const CONNECTIONS: &str = "connections.yaml";
 const WORKSPACE_FOLDERS: [&str; 5] = [".github", ".claude", ".codex", ".kiro", ".copilot"];
 const USER_FOLDERS: [&str; 4] = [".claude", ".copilot", ".kiro", ".codex"];
-pub(super) const MAX_MIB: u64 = 4;
+pub(super) const MAX_MIB: u64 = 1;
 
 pub(super) fn home() -> Option<PathBuf> {
     let names = if cfg!(windows) { ["USERPROFILE", "HOME"] } else { ["HOME", "USERPROFILE"] };
@@ -70,6 +70,12 @@ pub(super) fn own(name: &str) -> Result<PathBuf, Problem> {
 /// A file that is not there yet is empty.
 pub(super) fn read(file: &Path) -> Result<String, Problem> {
     if file.exists() { files::read_text(file, MAX_MIB) } else { Ok(String::new()) }
+}
+
+/// Writes a file for its owner alone, unless [`read`] would then refuse it.
+pub(super) fn write(file: &Path, text: &str) -> Result<(), Problem> {
+    files::check_size(file, text, MAX_MIB)?;
+    files::write_private(file, text)
 }
 
 /// New text, with the line endings of the text that it goes into.

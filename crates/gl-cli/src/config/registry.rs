@@ -65,7 +65,7 @@ fn save_new_node_id() -> Result<(String, String), Problem> {
     let text = if old.text.trim().is_empty() { "{}\n" } else { &old.text };
     let new = Registry::parse(old.file.clone(), set(text, &[SECTION[0], SECTION[1], NODE_ID], id))?;
     let saved = new.get(NODE_ID).ok_or_else(|| invalid(&new.name_of(NODE_ID), &t!("a string", "文字列")))?;
-    files::write_private(&new.file, &new.text)?;
+    places::write(&new.file, &new.text)?;
     Ok(saved)
 }
 
@@ -73,7 +73,8 @@ fn save_new_node_id() -> Result<(String, String), Problem> {
 struct Registry {
     file: PathBuf,
     text: String,
-    section: Value,
+    /// Each setting as text, since people quote numbers and leave ids bare.
+    section: BTreeMap<String, String>,
 }
 
 impl Registry {
@@ -89,7 +90,8 @@ impl Registry {
     fn parse(file: PathBuf, text: String) -> Result<Self, Problem> {
         let name = file.display();
         let json = if text.trim().is_empty() { "null" } else { &text };
-        let mut section: Value = serde_json::from_str(json).map_err(|error| {
+        // As raw text, other tools' settings take no memory and may nest to any depth.
+        let whole: &RawValue = serde_json::from_str(json).map_err(|error| {
             let line = error.line();
             Problem::new(t!(
                 "{name} does not parse at line {line}.",
@@ -100,33 +102,36 @@ impl Registry {
                 "修正してください。JSON にはコメントや、閉じ括弧の直前のカンマを書けません。"
             ))
         })?;
-        let is_object = |value: &Value| value.is_object() || value.is_null();
-        let (skills, own) = (&section[SECTION[0]], &section[SECTION[0]][SECTION[1]]);
-        if ![&section, skills, own].into_iter().all(is_object) {
+        let own = SECTION.iter().try_fold(Some(whole), |json, key| Ok(members(json)?.remove(*key)));
+        let own = own.and_then(members).map_err(|_| {
             let shape = t!(
                 "JSON of the form {form}",
                 "{form} という形の JSON",
                 form = json!({SECTION[0]: {SECTION[1]: {}}})
             );
-            return Err(invalid(&name.to_string(), &shape));
-        }
-        section = own.clone();
+            invalid(&name.to_string(), &shape)
+        })?;
+        let as_text = |(key, value): (String, &RawValue)| {
+            let text = serde_json::from_str(value.get()).unwrap_or_else(|_| Some(value.get().to_owned()))?;
+            Some((key, text.trim().to_owned()))
+        };
+        let section = own.into_iter().filter_map(as_text).collect();
         Ok(Self { file, text, section })
     }
 
-    /// A setting as text, since people quote numbers and leave ids bare, and its name for a message.
+    /// A setting, and its name for a message.
     fn get(&self, key: &str) -> Option<(String, String)> {
-        let text = match &self.section[key] {
-            Value::Null => return None,
-            Value::String(text) => text.trim().to_owned(),
-            other => other.to_string(),
-        };
-        (!text.is_empty()).then(|| (text, self.name_of(key)))
+        self.section.get(key).filter(|text| !text.is_empty()).map(|text| (text.clone(), self.name_of(key)))
     }
 
     fn name_of(&self, key: &str) -> String {
         t!("`{key}` in {file}", "{file} の `{key}`", file = self.file.display())
     }
+}
+
+/// The members of an object. What is missing or null has none.
+fn members(json: Option<&RawValue>) -> serde_json::Result<BTreeMap<String, &RawValue>> {
+    serde_json::from_str(json.map_or("null", RawValue::get)).map(Option::unwrap_or_default)
 }
 
 /// Puts a value at a path of keys. The file belongs to other tools too, so every other byte of it stays.

@@ -6,7 +6,8 @@ use gtp_term::{Problem, files, git, t};
 use serde_json::{Value, json};
 use yaml_edit::{ScalarValue, YamlFile};
 
-use super::connections::{self, DEFAULT_LABEL, Entry, from_yaml, split_at_variable};
+use super::connections::{self, DEFAULT_LABEL, Entry, split_at_variable};
+use super::yaml::from_yaml;
 use super::{places, project, token};
 
 /// Returns the label, and the file that now has it.
@@ -61,7 +62,7 @@ pub(crate) fn save_entry<'a>(
             "エディターで `url` と `token` を設定してください。"
         ))
     })?;
-    files::write_private(file, new)?;
+    places::write(file, &new)?;
     Ok((label, entry.file))
 }
 

@@ -52,8 +52,7 @@ pub(super) fn find(entry: &Entry, project: &Project) -> Result<(Token, Source), 
     let (token, source) = own
         .map(|token| (token, Source::entry(entry)))
         .or_else(|| VARIABLES.into_iter().find_map(|name| Some((variable(name)?, Source::variable(name)))))
-        .or_else(in_shell_files)
-        .ok_or_else(|| no_token(project))?;
+        .map_or_else(|| in_shell_files(project), Ok)?;
     Ok((parse(&token, &source.place)?, source))
 }
 
@@ -110,11 +109,12 @@ fn require_trust(entry: &Entry, project: &Project) -> Result<(), Problem> {
 }
 
 /// The token and where it stands. Agents often start without the user's shell.
-fn in_shell_files() -> Option<(String, Source)> {
-    let home = places::home()?;
-    SHELL_FILES.into_iter().map(|name| home.join(name)).find_map(|file| {
+fn in_shell_files(project: &Project) -> Result<(String, Source), Problem> {
+    let shell_files = places::home().into_iter().flat_map(|home| SHELL_FILES.map(|name| home.join(name)));
+    let mut unread = Vec::new();
+    let found = shell_files.filter(|file| file.exists()).find_map(|file| {
+        let bytes = files::read_bytes(&file, places::MAX_MIB).map_err(|it| unread.push(it)).ok()?;
         // A comment in an old encoding must not hide the token.
-        let bytes = files::read_bytes(&file, places::MAX_MIB).ok()?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         VARIABLES.into_iter().find_map(|name| {
             let token = text.lines().rev().find_map(|line| literal_assignment(line, name))?;
@@ -126,6 +126,16 @@ fn in_shell_files() -> Option<(String, Source)> {
                 },
             ))
         })
+    });
+    found.ok_or_else(|| match unread.into_iter().next() {
+        Some(Problem { message, .. }) => Problem {
+            message: t!(
+                "No token was found, but a file could not be searched. {message}",
+                "トークンが見つかりませんが、調べられなかったファイルがあります。{message}"
+            ),
+            ..no_token(project)
+        },
+        None => no_token(project),
     })
 }
 
