@@ -16,6 +16,7 @@
 pub mod handoff;
 #[cfg(feature = "idd")]
 pub mod idd;
+mod json;
 mod macros;
 mod remote;
 pub mod task;

@@ -12,7 +12,7 @@ use crate::provenance::Provenance;
 use crate::slips;
 use crate::words::flaw;
 
-/// The JSON has them all.
+/// The JSON has more.
 const ERRORS_SHOWN: usize = 20;
 /// The length that GitHub documents for a comment, in characters.
 const GITHUB_COMMENT_LIMIT: usize = 65_536;
@@ -165,11 +165,14 @@ impl Checked {
                 &flaw::fix(shown),
             );
         }
-        if flaws.len() > ERRORS_SHOWN {
-            checked
-                .text
-                .gap()
-                .text(t!("The JSON lists every error.", "残りのエラーは JSON を参照してください。"));
+        if flaws.len() == Flaw::MOST {
+            checked.text.gap().text(t!(
+                "The JSON lists the first {most} errors. There may be more.",
+                "JSON には最初の {most} 件のエラーがあります。ほかにもある可能性があります。",
+                most = Flaw::MOST
+            ));
+        } else if flaws.len() > ERRORS_SHOWN {
+            checked.text.gap().text(t!("The JSON lists every error.", "残りのエラーは JSON を参照してください。"));
         }
         let error = |flaw: &Flaw| {
             let mut error = json!(flaw);

@@ -5,7 +5,13 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::json::complaint;
 use crate::task::{IssueUrl, NextAction, PastedUrl, RepoName, State, Verdict};
+
+/// The report that is saved before each launch has them all.
+const MAX_WORKFLOWS: usize = 1000;
+/// A preset gets these in one argument, of which Linux takes 128 KiB.
+const MAX_INVOCATION_KIB: usize = 64;
 
 /// What may run next. Unknown keys are ignored.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -174,14 +180,23 @@ impl LoopState {
         // Another version is named as such, whatever else in it this one cannot read.
         parse::<Head>(text)?;
         let state: Self = parse(text)?;
-        let mut ids = HashSet::new();
-        match state.workflows.iter().position(|workflow| !ids.insert(&workflow.id)) {
-            Some(at) => Err(StateError {
-                field: format!("workflows[{at}].id"),
-                message: format!("an earlier workflow has the id {:?} too", state.workflows[at].id),
-            }),
-            None => Ok(state),
+        if state.workflows.len() > MAX_WORKFLOWS {
+            let message = format!("there are {}, and the limit is {MAX_WORKFLOWS}", state.workflows.len());
+            return Err(StateError { field: "workflows".to_owned(), message });
         }
+        let mut ids = HashSet::new();
+        for (at, Workflow { id, next_invocation, .. }) in state.workflows.iter().enumerate() {
+            let refuse = |key, message| Err(StateError { field: format!("workflows[{at}].{key}"), message });
+            let passed_on = serde_json::to_vec(&(id, next_invocation)).expect("a state has only string keys");
+            if passed_on.len() > MAX_INVOCATION_KIB << 10 {
+                let message = format!("with the id, it is past the limit of {MAX_INVOCATION_KIB} KiB");
+                return refuse("next_invocation", message);
+            }
+            if !ids.insert(id) {
+                return refuse("id", format!("an earlier workflow has the id {id:?} too"));
+            }
+        }
+        Ok(state)
     }
 
     /// The stored form.
@@ -193,8 +208,8 @@ impl LoopState {
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StateError> {
     let mut json = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut json).map_err(|error| StateError {
-        field: error.path().to_string(),
-        message: error.inner().to_string(),
+        field: format!("{:.200}", error.path().to_string()),
+        message: complaint(error.inner()),
     })?;
     json.end().map_err(|error| StateError { field: ".".to_owned(), message: error.to_string() })?;
     Ok(value)

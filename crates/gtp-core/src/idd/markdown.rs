@@ -40,12 +40,15 @@ impl Markdown {
 
     /// The text with these markers, in place of any of the same kinds that it had.
     pub(super) fn marked(text: &str, markers: &[Marker]) -> Result<Self, Refusal> {
-        let mut text = Self::new(text)?.0;
-        for (old, place) in Marker::located(&text).into_iter().rev() {
+        let given = Self::new(text)?.0;
+        let (mut text, mut copied) = (String::new(), 0);
+        for (old, place) in Marker::located(&given) {
             if markers.iter().any(|new| discriminant(new) == discriminant(&old)) {
-                text.replace_range(place, "");
+                text.push_str(&given[copied..place.start]);
+                copied = place.end;
             }
         }
+        text.push_str(&given[copied..]);
         let (text, lines) =
             (text.trim_end(), Vec::from_iter(markers.iter().map(Marker::to_string)).join("\n"));
         let after = Self::new(&if text.is_empty() { lines.clone() } else { format!("{text}\n\n{lines}") })?;

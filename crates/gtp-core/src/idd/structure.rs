@@ -11,8 +11,8 @@ pub(super) fn own_words(text: &str) -> impl Iterator<Item = (Event<'_>, Range<us
         match event {
             Event::Start(tag @ (Tag::BlockQuote(_) | Tag::CodeBlock(_))) => {
                 // GitLab quotes everything between two lines of `>>>`.
-                let is_fence = text[place.clone()].lines().next().is_some_and(|line| line.trim() == ">>>");
-                is_in_long_quote ^= is_fence && blocks == 0 && matches!(tag, Tag::BlockQuote(_));
+                let is_fence = || text[place.clone()].lines().next().is_some_and(|line| line.trim() == ">>>");
+                is_in_long_quote ^= blocks == 0 && matches!(tag, Tag::BlockQuote(_)) && is_fence();
                 blocks += 1;
             }
             Event::End(TagEnd::BlockQuote(_) | TagEnd::CodeBlock) => blocks -= 1,

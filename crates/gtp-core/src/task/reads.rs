@@ -7,22 +7,23 @@ use super::wire::url::RepoName;
 
 pub(super) type Outcome = Result<Answer, ReadFailure>;
 
-/// Each query's first outcome, and the outcome of its closing read.
+/// Each query's first outcome, and the outcome of its closing read. They are boxed because a map has room
+/// for eleven entries from the start, and a survey has a map for each Issue.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Reads(BTreeMap<Query, (Outcome, Option<Outcome>)>);
+pub(super) struct Reads(BTreeMap<Query, Box<(Outcome, Option<Outcome>)>>);
 
 impl Reads {
     pub(super) fn record(&mut self, query: Query, outcome: Outcome) {
-        match self.0.get_mut(&query) {
+        match self.0.get_mut(&query).map(Box::as_mut) {
             // A change that was seen stays seen, even if it is undone.
             Some((Ok(first), Some(Ok(closing)))) if !is_steady(first, closing) => {}
             Some((_, closing)) => *closing = Some(outcome),
-            None => drop(self.0.insert(query, (outcome, None))),
+            None => drop(self.0.insert(query, Box::new((outcome, None)))),
         }
     }
 
     pub(super) fn first(&self, query: &Query) -> Option<&Outcome> {
-        self.0.get(query).map(|(first, _)| first)
+        self.0.get(query).map(|both| &both.0)
     }
 
     pub(super) fn answer(&self, query: &Query) -> Option<&Answer> {
@@ -43,9 +44,7 @@ impl Reads {
 
     /// Every outcome, in an order that [`record`](Self::record) rebuilds the same reads from.
     pub(super) fn iter(&self) -> impl Iterator<Item = (&Query, &Outcome)> {
-        self.0
-            .iter()
-            .flat_map(|(query, (first, closing))| [first].into_iter().chain(closing).map(move |o| (query, o)))
+        self.0.iter().flat_map(|(query, both)| [&both.0].into_iter().chain(&both.1).map(move |o| (query, o)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::authors::Authors;
@@ -9,8 +10,11 @@ use super::facts::Facts;
 use super::query::{Answer, Query, ReadFailure};
 use super::wire::url::IssueUrl;
 use crate::Time;
+use crate::json::complaint;
 
 const SCHEMA: &str = "gtp-snapshot.v1";
+/// More than the largest Done that GitHub accepts has Evidence, read twice.
+const MAX_READS: usize = 20_000;
 
 /// Facts, and when they were read. It holds no verdict: a replay applies the rules again.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,7 +33,7 @@ pub enum SnapshotError {
     /// Its `schema` is missing or is this other one.
     #[error("its \"schema\" is not \"{SCHEMA}\"")]
     OtherSchema(Option<String>),
-    /// It is broken. The text has the line and column.
+    /// It is broken, or past a limit. The text says where, or which.
     #[error("{0}")]
     Malformed(String),
 }
@@ -89,10 +93,17 @@ impl Snapshot {
         struct Header {
             schema: Option<String>,
         }
-        let malformed = |error: serde_json::Error| SnapshotError::Malformed(error.to_string());
+        #[derive(Deserialize)]
+        struct Outline {
+            reads: Vec<IgnoredAny>,
+        }
+        let malformed = |error: serde_json::Error| SnapshotError::Malformed(complaint(&error));
         let Header { schema } = serde_json::from_str(json).map_err(malformed)?;
         if schema.as_deref() != Some(SCHEMA) {
             return Err(SnapshotError::OtherSchema(schema));
+        }
+        if serde_json::from_str(json).is_ok_and(|Outline { reads }| reads.len() > MAX_READS) {
+            return Err(SnapshotError::Malformed(format!("it is past the limit of {MAX_READS} reads")));
         }
         let stored: Stored = serde_json::from_str(json).map_err(malformed)?;
         let mut facts = Facts::new(stored.issue_url).with_authors(stored.authors);

@@ -8,14 +8,25 @@ use serde_json::{Value, json};
 
 use crate::output::Output;
 
+const PROBLEMS_SHOWN: usize = 100;
+
 /// Says them on stderr, and gives them as the result if JSON is asked for.
 pub(super) fn report(file: &Path, findings: &[Finding], output: &Output) -> Result<(), Problem> {
     let (file, count, mut page) = (file.display(), findings.len(), Page::new());
-    let problems = Value::from_iter(findings.iter().map(|Finding { line, flaw, .. }| {
+    // A limit may have ended the reading, so it is shown wherever it stands.
+    let is_shown = |(at, finding): &(usize, &Finding)| {
+        *at < PROBLEMS_SHOWN || *at == count - 1 && matches!(finding.flaw, Flaw::PastLimit { .. })
+    };
+    let shown = Vec::from_iter(findings.iter().enumerate().filter(is_shown).map(|(_, finding)| finding));
+    let more = count - shown.len();
+    let problems = Value::from_iter(shown.into_iter().map(|Finding { line, flaw, .. }| {
         let message = message(flaw);
         page.item(format!("{file}:{line}: "), &message);
         json!({ "line": line, "code": flaw.code(), "message": message })
     }));
+    if more > 0 {
+        page.text(t!("… and {more} more", "… ほか {more} 件"));
+    }
     page.remark();
     Problem::new(t!(
         "Nothing was created. Problems in the plan: {count}",
@@ -23,7 +34,9 @@ pub(super) fn report(file: &Path, findings: &[Finding], output: &Output) -> Resu
     ))
     .hint(t!("Correct these lines, then run this again.", "上記の行を修正して、再実行してください。"))
     .report();
-    output.text(&Page::new(), &json!({ "applied": false, "problems": problems })).map(drop)
+    output
+        .text(&Page::new(), &json!({ "applied": false, "problems": problems, "problem_count": count }))
+        .map(drop)
 }
 
 fn message(flaw: &Flaw) -> String {
@@ -119,6 +132,14 @@ fn past(limit: Limit) -> String {
         Limit::Bytes => t!(
             "With its aliases written out, the plan is past {most} bytes. Split it.",
             "エイリアスを展開するとプランが {most} バイトを超えます。分割してください。"
+        ),
+        Limit::Values => t!(
+            "With its aliases written out, the plan has more than {most} keys, values and comments. Split it.",
+            "エイリアスを展開すると、キー・値・コメントが合計 {most} 個を超えます。分割してください。"
+        ),
+        Limit::Criteria => t!(
+            "A task has at most {most} acceptance criteria. Split it.",
+            "1 つのタスクの受け入れ条件は {most} 件までです。分割してください。"
         ),
         Limit::Depth => t!(
             "This is nested more than {most} deep, which no plan needs.",

@@ -110,14 +110,11 @@ impl Loop {
             report
                 .notes
                 .extend(seen.filter(|_| !store.is_building).and_then(|it| authors::ignored(&it.ignored)));
-            let mut record = |outcome| {
-                report.entries[at] = entry(ruling, outcome);
-                store.publish(&report.render())
-            };
             let outcome = match ruling.launch(seen) {
                 Ok(launch) => {
-                    // This is what stays if the controller is killed.
-                    record(Outcome::Unfinished)?;
+                    // This, with the outcomes so far, is what stays if the controller is killed.
+                    report.entries[at] = entry(ruling, Outcome::Unfinished);
+                    store.publish(&report.render())?;
                     match process::run(launch) {
                         Ok(status) => {
                             let after = self.read_task(ruling);
@@ -133,7 +130,7 @@ impl Loop {
                 }
                 Err(stops) => Outcome::Stopped(stops, before.and_then(Result::err)),
             };
-            record(outcome)?;
+            report.entries[at] = entry(ruling, outcome);
         }
         Ok(if decision.stops.is_empty() && report.entries.iter().all(Entry::is_good) { YES } else { NO })
     }

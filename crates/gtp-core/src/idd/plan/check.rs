@@ -45,8 +45,9 @@ impl PlanFile {
             tasks.push(Task { dependencies: Vec::from_iter(dependencies), ..entry.task.clone() });
         }
         for cycle in cycles(&graph) {
-            let ids = Vec::from_iter(cycle.iter().map(|place| tasks[*place].id.clone()));
-            let step = self.entries[cycle[0]].depends_on.iter().find(|(typed, _)| *typed == ids[1]);
+            let ids = Vec::from_iter(cycle.iter().map(|place| format!("{:.64}", tasks[*place].id)));
+            let step =
+                self.entries[cycle[0]].depends_on.iter().find(|(typed, _)| *typed == tasks[cycle[1]].id);
             findings.push(Flaw::Cycle { ids }.at(step.map_or(1, |(_, line)| *line)));
         }
         if !findings.is_empty() {

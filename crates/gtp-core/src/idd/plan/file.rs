@@ -108,13 +108,17 @@ impl PlanFile {
 
     fn criteria(&mut self, node: &Node) -> Vec<String> {
         // A block of text holds one a line.
-        let typed = node.text().map(|block| Vec::from_iter(block.lines().filter(|it| !it.trim().is_empty())));
-        let typed: Vec<_> = match typed {
-            Some(lines) => lines.into_iter().map(|text| (Some(text.to_owned()), node.line)).collect(),
+        let lines = node.text().map(|block| block.lines().filter(|it| !it.trim().is_empty()));
+        let typed: Vec<_> = match lines {
+            Some(lines) => lines
+                .take(Limit::Criteria.most() + 1)
+                .map(|text| (Some(text.to_owned()), node.line))
+                .collect(),
             None => {
                 node.items().iter().map(|it| (it.sentence().filter(|_| !it.is_empty()), it.line)).collect()
             }
         };
+        self.findings.extend(Limit::Criteria.check(typed.len(), node.line).err());
         let mut criteria = Vec::new();
         for (text, line) in typed {
             let text = one_line(&text.unwrap_or_default());
@@ -153,7 +157,9 @@ impl PlanFile {
                 Some(_) if node.is_empty() => {}
                 Some(text) => {
                     let typed = text.split([',', '、', '，']).map(str::trim).filter(|name| !name.is_empty());
-                    names.extend(typed.map(|name| (name.to_owned(), node.line)));
+                    // One past the limit is enough to refuse the plan.
+                    let room = Limit::Dependencies.most() + 1 - names.len();
+                    names.extend(typed.take(room).map(|name| (name.to_owned(), node.line)));
                 }
                 None => self.findings.push(Flaw::NotText { key: "depends_on" }.at(node.line)),
             }

@@ -93,6 +93,8 @@ impl Flaw {
 pub enum Limit {
     /// Bytes of the file, with its aliases written out.
     Bytes,
+    /// Keys, values and comments, with its aliases written out.
+    Values,
     /// Levels of nesting.
     Depth,
     /// Tasks.
@@ -103,6 +105,8 @@ pub enum Limit {
     Dependencies,
     /// Characters of a title.
     Title,
+    /// Acceptance criteria of one task.
+    Criteria,
     /// Bytes of one task's body and criteria. Escaped, they still fit a description.
     TaskBytes,
 }
@@ -112,8 +116,9 @@ impl Limit {
     pub fn most(self) -> usize {
         match self {
             Self::Bytes => 2 << 20,
+            Self::Values => 50_000,
             Self::Depth => 16,
-            Self::Tasks | Self::Issues => 200,
+            Self::Tasks | Self::Issues | Self::Criteria => 200,
             Self::Dependencies => 20_000,
             Self::Title => 255,
             Self::TaskBytes => 100_000,

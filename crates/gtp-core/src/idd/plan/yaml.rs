@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
+use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, options};
 
 use super::flaw::{Finding, Flaw, Limit};
 
@@ -13,6 +13,8 @@ pub(super) struct Node {
     pub(super) value: Value,
     /// About the bytes that it takes with its aliases written out.
     weight: usize,
+    /// Itself and the nodes below it, likewise.
+    count: usize,
     /// The levels below it. Aliases can stack them higher than the text nests.
     height: usize,
 }
@@ -65,12 +67,20 @@ pub(super) fn parse(source: &str, findings: &mut Vec<Finding>) -> Result<Option<
     Limit::Bytes.check(source.len(), 1)?;
     let lines = Vec::from_iter(source.lines());
     let (mut root, mut open) = (None::<Node>, Vec::<(Node, usize)>::new());
-    let (mut anchors, mut weight) = (HashMap::<usize, Node>::new(), 0);
-    for event in Parser::new_from_str(source) {
+    let (mut anchors, mut weight, mut count) = (HashMap::<usize, Node>::new(), 0, 0);
+    let options = options! { max_buffered_comment_events: Limit::Values.most() };
+    for event in Parser::new_from_str_with_options(source, options) {
         let (event, span) = event.map_err(|error| {
-            Flaw::Syntax { cause: error.info() }.at(error.marker().line().min(lines.len()).max(1))
+            let flaw = match error.kind() {
+                ErrorKind::RecursionLimitExceeded => Flaw::PastLimit { limit: Limit::Depth },
+                ErrorKind::TooManyComments => Flaw::PastLimit { limit: Limit::Values },
+                _ => Flaw::Syntax { cause: error.info() },
+            };
+            flaw.at(error.marker().line().min(lines.len()).max(1))
         })?;
         let line = span.start.line();
+        count += usize::from(event.is_node() || matches!(event, Event::Comment { .. }));
+        Limit::Values.check(count, line)?;
         let (node, anchor) = match event {
             Event::Comment { value, .. } => {
                 let before = lines.get(line - 1).and_then(|it| it.trim_end().strip_suffix(value.trim_end()));
@@ -82,7 +92,7 @@ pub(super) fn parse(source: &str, findings: &mut Vec<Finding>) -> Result<Option<
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let is_map = matches!(event, Event::MappingStart { .. });
                 let value = if is_map { Value::Map(Vec::new()) } else { Value::List(Vec::new()) };
-                open.push((Node { line, value, weight: 1, height: 0 }, anchor_id));
+                open.push((Node { line, value, weight: 1, count: 1, height: 0 }, anchor_id));
                 Limit::Depth.check(open.len(), line)?;
                 continue;
             }
@@ -101,13 +111,14 @@ pub(super) fn parse(source: &str, findings: &mut Vec<Finding>) -> Result<Option<
                     text: value.into_owned(),
                     is_plain: matches!(style, ScalarStyle::Plain { .. }),
                 };
-                (Node { line, value, weight: own, height: 0 }, anchor_id)
+                (Node { line, value, weight: own, count: 1, height: 0 }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
                 let is_in_itself = || Flaw::PastLimit { limit: Limit::Depth }.at(line);
                 let node = anchors.get(&anchor_id).ok_or_else(is_in_itself)?;
-                weight += node.weight;
+                (weight, count) = (weight + node.weight, count + node.count - 1);
                 Limit::Bytes.check(weight, line)?;
+                Limit::Values.check(count, line)?;
                 (Node { line, ..node.clone() }, 0)
             }
             _ => continue,
@@ -116,10 +127,10 @@ pub(super) fn parse(source: &str, findings: &mut Vec<Finding>) -> Result<Option<
             anchors.insert(anchor, node.clone());
         }
         match open.last_mut() {
-            Some((Node { value: Value::List(items) | Value::Map(items), weight, height, .. }, _)) => {
+            Some((Node { value: Value::List(items) | Value::Map(items), weight, count, height, .. }, _)) => {
                 *height = (*height).max(node.height + 1);
                 Limit::Depth.check(*height, line)?;
-                *weight += node.weight;
+                (*weight, *count) = (*weight + node.weight, *count + node.count);
                 items.push(node);
             }
             _ if node.is_empty() => {}

@@ -130,7 +130,10 @@ fn criteria(lines: &[&Line]) -> Vec<String> {
             ["・", "[ ]", "[]", "[x]", "[X]", "[　]"].iter().find_map(|it| line.typed.strip_prefix(it));
         match (line.kind, criteria.last_mut()) {
             (Kind::Item, _) if line.has_checkbox => criteria.push(line.typed.clone()),
-            (Kind::RestOfItem, Some(last)) => *last = format!("{last} {}", line.typed).trim().to_owned(),
+            (Kind::RestOfItem, Some(last)) => {
+                let is_joined = !last.is_empty() && !line.typed.is_empty();
+                last.extend([if is_joined { " " } else { "" }, &line.typed]);
+            }
             (Kind::Prose, _) if has_list && unmarked.is_none() => {}
             _ if is_none(&line.typed) => {}
             _ => criteria

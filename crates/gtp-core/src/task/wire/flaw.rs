@@ -22,6 +22,9 @@ pub struct Flaw {
 }
 
 impl Flaw {
+    /// How many of a Carrier's errors are reported at most.
+    pub const MOST: usize = 100;
+
     pub(super) fn new(rule: Rule, path: impl Into<String>, span: Range<usize>) -> Self {
         Self { rule, path: path.into(), span, suggestion: None }
     }
@@ -29,6 +32,11 @@ impl Flaw {
     pub(super) fn suggesting(self, suggestion: Option<String>) -> Self {
         Self { suggestion, ..self }
     }
+}
+
+/// A key as part of a path. It is cut short, since every flaw below it repeats it.
+pub(super) fn step(key: &str) -> String {
+    format!(".{key:.200}")
 }
 
 /// A rule of the wire format. Several rules share one error code.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::flaw::{Flaw, Rule};
+use super::flaw::{Flaw, Rule, step};
 
 /// A valid Record is three levels deep.
 const MAX_DEPTH: usize = 64;
@@ -58,7 +58,7 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn node(&self, text: &str, depth: usize) -> Result<Node, Flaw> {
         let span = span_in(self.body, text);
-        if depth > MAX_DEPTH {
+        if depth == MAX_DEPTH && text.starts_with(['[', '{']) {
             let rule = Rule::Json(format!("nested more than {MAX_DEPTH} levels deep"));
             return Err(Flaw::new(rule, "$", span.start..span.start));
         }
@@ -90,7 +90,7 @@ impl Parser<'_> {
             let node = self.node(raw.get(), depth + 1)?;
             if !seen.insert(key.clone()) {
                 // Other readers name the key alone, whatever its depth. The span tells the two apart.
-                return Err(Flaw::new(Rule::UniqueKeys, format!("$.{key}"), key_span));
+                return Err(Flaw::new(Rule::UniqueKeys, format!("${}", step(&key)), key_span));
             }
             members.push(Member { key, key_span, node });
         }

@@ -1,10 +1,10 @@
-//! From JSON to a Record, reporting every error on the way.
+//! From JSON to a Record, reporting the errors on the way.
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::str::FromStr;
 
-use super::flaw::{Flaw, Rule};
+use super::flaw::{Flaw, Rule, step};
 use super::json::{Member, Node, Value};
 use super::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop, VERSION};
 use super::suggest;
@@ -47,11 +47,6 @@ impl<'a> Slot<'a> {
         let member = self.members().iter().find(|member| member.key == name);
         self.child(&format!(".{name}"), member.map(|member| &member.node))
     }
-}
-
-/// A key as part of a path. It is cut short, since every flaw below it repeats it.
-fn step(key: &str) -> String {
-    format!(".{key:.200}")
 }
 
 #[derive(Default)]
@@ -143,7 +138,7 @@ impl Check {
             let id = member.key.parse().ok();
             if id.is_none() {
                 let flaw = Flaw::new(Rule::ConditionId, &value.path, member.key_span.clone());
-                self.flaws.push(flaw.suggesting(suggest::value(&Rule::ConditionId, Some(&member.key))));
+                self.report(flaw, |rule| suggest::value(rule, Some(&member.key)));
             }
             id.zip(read(self, &value))
         };
@@ -159,7 +154,7 @@ impl Check {
                 object.path.clone() + &step(&member.key),
                 member.key_span.clone(),
             );
-            self.flaws.push(flaw.suggesting(suggest::field(&member.key, &missing)));
+            self.report(flaw, |_| suggest::field(&member.key, &missing));
         }
         for name in missing {
             self.reject::<()>(&object.field(name), Rule::RequiredField);
@@ -175,8 +170,15 @@ impl Check {
     }
 
     fn reject<T>(&mut self, slot: &Slot, rule: Rule) -> Option<T> {
-        let suggestion = slot.node.and_then(|node| suggest::value(&rule, node.as_str()));
-        self.flaws.push(Flaw::new(rule, &slot.path, slot.span.clone()).suggesting(suggestion));
+        let flaw = Flaw::new(rule, &slot.path, slot.span.clone());
+        self.report(flaw, |rule| suggest::value(rule, slot.node?.as_str()));
         None
+    }
+
+    fn report(&mut self, flaw: Flaw, suggest: impl FnOnce(&Rule) -> Option<String>) {
+        if self.flaws.len() < Flaw::MOST {
+            let suggestion = suggest(&flaw.rule);
+            self.flaws.push(flaw.suggesting(suggestion));
+        }
     }
 }
