@@ -13,6 +13,7 @@ mod help;
 mod init;
 mod issues;
 mod lab;
+mod limits;
 mod lost_replies;
 mod merge_requests;
 mod messages;

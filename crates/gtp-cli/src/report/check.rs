@@ -172,7 +172,10 @@ impl Checked {
                 most = Flaw::MOST
             ));
         } else if flaws.len() > ERRORS_SHOWN {
-            checked.text.gap().text(t!("The JSON lists every error.", "残りのエラーは JSON を参照してください。"));
+            checked
+                .text
+                .gap()
+                .text(t!("The JSON lists every error.", "残りのエラーは JSON を参照してください。"));
         }
         let error = |flaw: &Flaw| {
             let mut error = json!(flaw);

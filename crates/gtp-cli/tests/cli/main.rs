@@ -8,6 +8,7 @@ mod draft;
 mod faults;
 mod gate;
 mod init;
+mod limits;
 mod list;
 mod looping;
 mod own_clone;

@@ -8,6 +8,7 @@ mod histories;
 mod idd_plan;
 mod idd_sections;
 mod idd_text;
+mod limits;
 mod locations;
 mod snapshots;
 mod story;
