@@ -37,7 +37,7 @@ fn list(pages: usize, body: String, check: impl FnOnce(Gl)) {
         let reply = Response::new(200, body.clone()).with_header("X-Total-Pages", pages);
         reply.with_header("X-Next-Page", if is_last { "" } else { "2" })
     });
-    check(gl(["list-issues", "--get", "-1.iid"]).on(&server));
+    check(gl(["list-issues", "--get=-1.iid"]).on(&server));
 }
 
 #[track_caller]

@@ -126,7 +126,7 @@ fn a_snapshot_that_could_not_be_read_back_is_not_saved() {
 
 #[test]
 fn a_limit_of_the_api_is_named_with_advice_that_can_help() {
-    let mut large = world("done");
+    let mut large = world("done claimed, awaiting merge");
     large.pulls[0].changed_files = Some(3001);
     says(gtp(["status", ISSUE]).server(&Server::start(large)), 2, &["past GitHub's limit of 3,000"]);
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::Event;
 
-use super::structure::own_words;
+use super::structure::{own_words, shallow};
 
 pub(super) const NAMESPACE: &str = "gitlab-idd:";
 
@@ -55,7 +55,7 @@ impl Marker {
             return markers;
         }
         for (_, place) in
-            own_words(text).filter(|(it, _)| matches!(it, Event::Html(_) | Event::InlineHtml(_)))
+            own_words(&shallow(text)).filter(|(it, _)| matches!(it, Event::Html(_) | Event::InlineHtml(_)))
         {
             let html = &text[place.clone()];
             let mut start = 0;

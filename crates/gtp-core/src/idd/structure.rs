@@ -1,10 +1,34 @@
 //! Which parts of a Markdown text are the writer's own words, and which are code or a quotation.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-/// The events of `text` that stand outside code blocks and quotes, with their places.
+/// The parser takes some 300 bytes for each level that is open.
+const MAX_LEVELS_A_LINE: usize = 100;
+
+/// `text` at the same length, with the first mark of a list or quote past a line's limit made plain text.
+pub(super) fn shallow(text: &str) -> Cow<'_, str> {
+    let (mut shallow, mut start) = (Cow::from(text), 0);
+    for line in text.split_inclusive(['\n', '\r']) {
+        let lead = line.bytes().take_while(|byte| b" \t>-+*.)".contains(byte) || byte.is_ascii_digit());
+        let opens_level = |(at, byte): &(usize, u8)| {
+            *byte == b'>' || b"-+*.)".contains(byte) && line[at + 1..].starts_with([' ', '\t'])
+        };
+        let is_rule = |mark| line.trim().chars().all(|c| c == mark || c == ' ');
+        if let Some((at, _)) = lead.enumerate().filter(opens_level).nth(MAX_LEVELS_A_LINE)
+            && !is_rule('-')
+            && !is_rule('*')
+        {
+            shallow.to_mut().replace_range(start + at..=start + at, ",");
+        }
+        start += line.len();
+    }
+    shallow
+}
+
+/// The events of a [`shallow`] text that stand outside code blocks and quotes, with their places.
 pub(super) fn own_words(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     let (mut blocks, mut block_tags, mut inline_tags, mut is_in_long_quote) = (0_usize, 0, 0, false);
     Parser::new_ext(text, Options::ENABLE_TASKLISTS).into_offset_iter().filter(move |(event, place)| {

@@ -124,6 +124,14 @@ fn a_plan_names_the_limit_that_it_is_past() {
 }
 
 #[test]
+fn a_line_opens_100_levels_and_the_rest_of_it_is_text() {
+    let criteria = |rest: String| Sections::read(&format!("## Acceptance criteria\n{rest}"), "").acceptance;
+    assert_eq!(criteria("- ".repeat(100) + "a"), ["a"]);
+    assert_eq!(criteria("- ".repeat(102) + "a\n- b"), [", - a", "b"]);
+    assert_eq!(criteria("- ".repeat(102) + "\n- b"), ["b"]);
+}
+
+#[test]
 fn the_longest_descriptions_are_read_whole() {
     let criteria = |rest: String| Sections::read(&format!("## Acceptance criteria\n{rest}"), "").acceptance;
     assert_eq!(criteria(format!("{}\n\n- a", ">".repeat(990_000))), ["a"]);

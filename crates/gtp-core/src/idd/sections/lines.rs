@@ -6,7 +6,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::references;
-use crate::idd::structure::own_words;
+use crate::idd::structure::{own_words, shallow};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -61,6 +61,7 @@ impl Line {
 
 pub(super) fn of(description: &str) -> Vec<Line> {
     let text = description.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let text = shallow(&text);
     let mut reader = Reader { text: &text, ..Reader::default() };
     own_words(&text).for_each(|(event, place)| reader.take_in(event, place));
     reader.end_line();
