@@ -54,7 +54,8 @@ fn confirmation_and_risk_give_their_cause_from_the_saved_state_too() {
 
 #[test]
 fn a_stale_state_says_what_changed() {
-    let cases: [(fn(&mut World), &str); 4] = [
+    type Change = fn(&mut World);
+    let cases: [(Change, &str); 4] = [
         (|now| *now = world("started, no PR"), "moved to in_progress"),
         (|now| now.issue_mut(1).comments[0].id += 1, "another Contract"),
         (by_stranger, "outsiders' Records"),
