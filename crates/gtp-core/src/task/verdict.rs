@@ -116,7 +116,7 @@ pub struct Verdict {
     pub evidence: BTreeMap<ConditionId, EvidenceState>,
     /// When the task completed. A Carrier posted after that halts it all the same.
     pub completed_at: Option<Time>,
-    /// The first [`MAX_DIAGNOSTICS`](super::MAX_DIAGNOSTICS) faults. A stopped task may have some too.
+    /// The first 100 faults. A stopped task may have some too.
     pub diagnostics: Vec<Diagnostic>,
     /// What is worth knowing but changes nothing.
     pub notices: Vec<Notice>,
