@@ -40,24 +40,26 @@ impl Markdown {
 
     /// The text with these markers, in place of any of the same kinds that it had.
     pub(super) fn marked(text: &str, markers: &[Marker]) -> Result<Self, Refusal> {
+        let is_replaced = |old: &Marker| markers.iter().any(|new| discriminant(new) == discriminant(old));
         let given = Self::new(text)?.0;
         let (mut text, mut copied) = (String::new(), 0);
-        for (old, place) in Marker::located(&given) {
-            if markers.iter().any(|new| discriminant(new) == discriminant(&old)) {
-                text.push_str(&given[copied..place.start]);
-                copied = place.end;
-            }
+        for (_, place) in Marker::located(&given).into_iter().filter(|(old, _)| is_replaced(old)) {
+            text.push_str(&given[copied..place.start]);
+            copied = place.end;
         }
         text.push_str(&given[copied..]);
-        let (text, lines) =
-            (text.trim_end(), Vec::from_iter(markers.iter().map(Marker::to_string)).join("\n"));
-        let after = Self::new(&if text.is_empty() { lines.clone() } else { format!("{text}\n\n{lines}") })?;
+        let lines = Vec::from_iter(markers.iter().map(Marker::to_string)).join("\n");
+        let text = text.trim_end();
+        let after = if text.is_empty() { lines.clone() } else { format!("{text}\n\n{lines}") };
         // A code fence or a quote that the text leaves open would swallow what follows it.
-        if Marker::all_in(&after.0).ends_with(markers) {
-            Ok(after)
-        } else {
-            Self::new(&format!("{lines}\n\n{text}"))
+        for candidate in [after, format!("{lines}\n\n{text}")] {
+            let candidate = Self::new(&candidate)?;
+            if Marker::all_in(&candidate.0).iter().filter(|it| is_replaced(it)).eq(markers) {
+                return Ok(candidate);
+            }
         }
+        // Taking a marker out has made a new one of what stood around it.
+        Self::new(&format!("{lines}\n\n{}", Self::inert(text)))
     }
 
     /// A user's text in which nothing is a marker.

@@ -64,6 +64,7 @@ impl Marker {
                 if let Some((before, inner)) =
                     comment.strip_suffix("-->").and_then(|it| it.rsplit_once("<!--"))
                     && let Some(name) = inner.trim().strip_prefix(NAMESPACE)
+                    && !name.contains(['\n', '\r'])
                 {
                     markers.push((Self::named(name), place.start + start + before.len()..place.start + end));
                 }

@@ -46,6 +46,11 @@ fn tasks_follow_their_dependencies_and_a_bare_number_is_a_task_first() {
 }
 
 #[test]
+fn no_issue_has_the_number_0() {
+    assert_eq!(problems(&format!("tasks:\n{}", task("a", "0"))), [(2, "unknown_dependency")]);
+}
+
+#[test]
 fn criteria_are_taken_as_typed() {
     for (typed, expected) in [
         ("acceptance: It works # a comment", &["It works"][..]),

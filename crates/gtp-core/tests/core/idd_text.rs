@@ -9,6 +9,18 @@ use crate::seeded;
 const MARKER: &str = "<!-- gitlab-idd:rework -->";
 
 #[test]
+fn taking_a_marker_out_makes_no_other() {
+    let text = "<!-- g<!-- gitlab-idd:creator-node-id:a -->itlab-idd:creator-node-id:other -->";
+    let posted = Markdown::created_by(text, &"mine".parse().unwrap()).unwrap();
+    assert_eq!(Marker::all_in(posted.as_str()), [Marker::Creator("mine".into())]);
+}
+
+#[test]
+fn a_name_that_could_not_be_written_back_is_no_marker() {
+    assert_eq!(Marker::all_in("Text <!-- gitlab-idd:creator-node-id:a\nb -->"), []);
+}
+
+#[test]
 fn a_marker_counts_only_outside_code_and_quotes() {
     let live = [
         "@",

@@ -74,7 +74,7 @@ impl PlanFile {
     fn resolve(&self, typed: &str) -> Option<Dependency> {
         match self.place_of(typed) {
             Some(_) => Some(Dependency::Task(typed.to_owned())),
-            None => number(typed).map(Dependency::Issue),
+            None => number(typed).filter(|iid| *iid > 0).map(Dependency::Issue),
         }
     }
 
