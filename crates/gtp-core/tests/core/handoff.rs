@@ -60,6 +60,14 @@ prop_compose! {
 }
 
 #[test]
+fn a_number_among_the_arguments_keeps_its_value() {
+    let workflow = r#"{"id": "a", "next_invocation": {"skill": "multi-review", "args": {"n": 10.5e300}}}"#;
+    let head = r#""schema": "loop-state.v1", "scope": "pr", "handoff": {"allowed_skills": []}"#;
+    let state = LoopState::from_json(&format!(r#"{{{head}, "workflows": [{workflow}]}}"#)).unwrap();
+    assert_eq!(state.workflows[0].next_invocation.args["n"], 10.5e300);
+}
+
+#[test]
 fn a_launch_needs_yes_and_no_stop_and_no_value_reaches_the_options() {
     let ready = Task::after(&[Contract]).facts().verdict().unwrap();
     let launches = std::cell::Cell::new(0);
