@@ -2,7 +2,8 @@
 
 use gtp_core::Time;
 use gtp_core::task::{
-    Answer, FailureKind, Issue, IssueUrl, PullRequest, PullUrl, Query, ReadFailure, RepoName, Repository,
+    Answer, Comment, FailureKind, Issue, IssueUrl, PullRequest, PullUrl, Query, ReadFailure, RepoName,
+    Repository,
 };
 use gtp_http::{Allowance, Error, Limit, Reply, encode, join};
 use serde::de::DeserializeOwned;
@@ -13,7 +14,7 @@ use crate::{GitHub, shapes};
 /// GitHub lists no more of a PR's files than this.
 pub(crate) const MAX_LISTED_FILES: u64 = 3000;
 /// As a Record, a Carrier can take twelve times its bytes.
-const MAX_CARRIERS_MIB: usize = 8;
+const MAX_CARRIERS: Limit = Limit::CarriersMib(8);
 
 const VERSION: (&str, &str) = ("X-GitHub-Api-Version", "2022-11-28");
 const JSON: (&str, &str) = ("Accept", "application/vnd.github+json");
@@ -61,19 +62,12 @@ impl GitHub {
             }
             Query::Issue(n) => Answer::Issue(self.one::<shapes::Issue, _>(&format!("{base}/issues/{n}"))?),
             Query::CommentsPreview(n) => {
-                let page: Vec<shapes::Comment> =
-                    self.get(&format!("{base}/issues/{n}/comments?per_page={PER_PAGE}"))?.body;
-                Answer::Comments(page.into_iter().map(Into::into).collect())
+                let target = format!("{base}/issues/{n}/comments?per_page={PER_PAGE}");
+                Answer::Comments(self.comments(&target, &Allowance::new(MAX_CARRIERS))?.body)
             }
             Query::Comments(n) => {
-                let carriers = Allowance::new(Limit::CarriersMib(MAX_CARRIERS_MIB));
-                let page = |target: &str| {
-                    carriers.spend(0)?;
-                    let reply = self.get::<Vec<shapes::Comment>>(target)?;
-                    carriers
-                        .spend(reply.body.iter().map(|comment| comment.0.kept_bytes()).sum())
-                        .map(|()| reply)
-                };
+                let carriers = Allowance::new(MAX_CARRIERS);
+                let page = |target: &str| self.comments(target, &carriers);
                 Answer::Comments(paging::read(&format!("{base}/issues/{n}/comments"), items, page)?)
             }
             Query::Branch(name) => {
@@ -117,6 +111,15 @@ impl GitHub {
 
     pub(crate) fn get<T: DeserializeOwned>(&self, target: &str) -> Result<Reply<T>, Error> {
         self.http.get(target, &[VERSION, JSON, FRESH])
+    }
+
+    /// One page, which keeps no ordinary comment's body. Reading Carriers is slow, so it stops at the limit.
+    fn comments(&self, target: &str, carriers: &Allowance) -> Result<Reply<Vec<Comment>>, Error> {
+        carriers.spend(0)?;
+        self.get::<Vec<shapes::Comment>>(target)?.try_map(|page| {
+            let comments = page.into_iter().map(Comment::from);
+            comments.map(|comment| carriers.spend(comment.kept_bytes()).map(|()| comment)).collect()
+        })
     }
 
     fn one<Shape: DeserializeOwned + Into<T>, T>(&self, target: &str) -> Result<T, Error> {

@@ -52,13 +52,8 @@ impl From<Issue> for task::Issue {
     }
 }
 
-/// Converted as it is decoded, so that a page never holds the bodies of ordinary comments.
 #[derive(Deserialize)]
-#[serde(from = "WholeComment")]
-pub(crate) struct Comment(pub(crate) task::Comment);
-
-#[derive(Deserialize)]
-struct WholeComment {
+pub(crate) struct Comment {
     id: u64,
     body: Option<String>,
     created_at: Time,
@@ -72,18 +67,12 @@ struct User {
     login: String,
 }
 
-impl From<WholeComment> for Comment {
-    fn from(shape: WholeComment) -> Self {
-        let mut comment = task::Comment::new(shape.id, shape.created_at, shape.body.unwrap_or_default());
+impl From<Comment> for task::Comment {
+    fn from(shape: Comment) -> Self {
+        let mut comment = Self::new(shape.id, shape.created_at, shape.body.unwrap_or_default());
         comment.updated_at = shape.updated_at;
         comment.author = shape.user.map(|user| user.login);
         comment.association = shape.author_association;
-        Self(comment)
-    }
-}
-
-impl From<Comment> for task::Comment {
-    fn from(Comment(comment): Comment) -> Self {
         comment
     }
 }

@@ -64,26 +64,24 @@ impl GitLab {
         let spend = |length, rows| bytes.spend(length).and(count.spend(rows)).map_err(failed);
         let page = |page: &usize| {
             spend(0, 0)?;
-            let mut reply =
+            let reply =
                 self.reply::<Vec<Value>>(&format!("{target}{joint}per_page={PER_PAGE}&page={page}"))?;
             spend(reply.length, reply.body.len())?;
             let listed = |row: Value| Ok((row.get("id").map(Value::to_string), shape(&row)?));
-            let rows: Result<Vec<_>, Error> =
-                std::mem::take(&mut reply.body).into_iter().map(listed).collect();
-            rows.map(|rows| (rows, reply))
+            reply.try_map(|rows| rows.into_iter().map(listed).collect::<Result<Vec<_>, Error>>())
         };
         let (mut rows, mut lengths, mut wave) = (Vec::new(), HashSet::new(), 1..=1);
         loop {
             let (read, mut is_last, mut total) = (*wave.end(), true, 0);
             for outcome in fan_out(&Vec::from_iter(wave), page) {
-                let (listed, reply) = outcome?;
+                let reply = outcome?;
                 is_last = match reply.header("x-next-page") {
                     Some(next) => next.trim().is_empty(),
                     None => !reply.header("link").is_some_and(|links| links.contains("rel=\"next\"")),
                 };
                 total = reply.header("x-total-pages").and_then(|pages| pages.parse().ok()).unwrap_or(0);
                 lengths.insert(reply.header("x-total").map(str::to_owned));
-                rows.extend(listed);
+                rows.extend(reply.body);
             }
             wave = read + 1..=total.max(read + 1);
             if is_last {

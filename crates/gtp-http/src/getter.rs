@@ -42,6 +42,11 @@ pub struct Reply<T> {
 }
 
 impl<T> Reply<T> {
+    /// The same reply, with what `convert` makes of its body.
+    pub fn try_map<U, E>(self, convert: impl FnOnce(T) -> Result<U, E>) -> Result<Reply<U>, E> {
+        Ok(Reply { body: convert(self.body)?, length: self.length, headers: self.headers })
+    }
+
     /// A header's value.
     pub fn header(&self, name: &str) -> Option<&str> {
         header(&self.headers, name)
