@@ -10,6 +10,12 @@ fn read(description: &str) -> Sections {
 }
 
 #[test]
+fn an_item_to_tick_is_never_a_heading() {
+    let sections = Sections::read("## Acceptance criteria\n- [ ] ＃１７ Dependencies\n- [ ] b", "");
+    assert_eq!(sections.acceptance, ["＃１７ Dependencies", "b"]);
+}
+
+#[test]
 fn dependencies_are_read_however_they_are_typed() {
     for (text, expected) in [
         ("## 依存イシュー\n\n- #12\n- #3 schema\n- #12", &[12, 3][..]),

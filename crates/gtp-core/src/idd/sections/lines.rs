@@ -35,10 +35,11 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// `##見出し` is no heading in Markdown, but is meant as one.
+    /// `##見出し` is no heading in Markdown, but is meant as one. An item to tick is not.
     pub(super) fn heading_level(&self) -> Option<usize> {
         match self.kind {
             Kind::Heading { level, .. } => Some(level),
+            _ if self.has_checkbox => None,
             _ => {
                 Some(self.typed.chars().take_while(|c| "#＃".contains(*c)).count()).filter(|level| *level > 0)
             }
