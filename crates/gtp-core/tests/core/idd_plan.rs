@@ -51,6 +51,14 @@ fn no_issue_has_the_number_0() {
 }
 
 #[test]
+fn what_cannot_be_seen_is_no_value() {
+    assert_eq!(problems(&format!("tasks:\n{}", task("\u{3000}", ""))), [(2, "missing")]);
+    for title in ["\u{3000}", r#""\a""#] {
+        assert_eq!(problems(&ending(&format!("title: {title}\nacceptance: a"))), [(2, "missing")]);
+    }
+}
+
+#[test]
 fn criteria_are_taken_as_typed() {
     for (typed, expected) in [
         ("acceptance: It works # a comment", &["It works"][..]),

@@ -37,8 +37,10 @@ impl Node {
 
     pub(super) fn is_empty(&self) -> bool {
         match &self.value {
-            Value::Scalar { text, is_plain: true } => matches!(&**text, "" | "~" | "null" | "Null" | "NULL"),
-            Value::Scalar { text, .. } => text.trim().is_empty(),
+            Value::Scalar { text, is_plain: true } if matches!(&**text, "~" | "null" | "Null" | "NULL") => {
+                true
+            }
+            Value::Scalar { text, .. } => text.chars().all(|c| c.is_whitespace() || c.is_control()),
             Value::List(items) | Value::Map(items) => items.is_empty(),
         }
     }
