@@ -1,6 +1,6 @@
 //! Single writes, each with the reads that the core needs to allow it. They give GitLab's JSON.
 
-use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, Refusal};
+use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr};
 use gtp_http::{fan_out, join};
 use serde_json::Value;
 
@@ -9,7 +9,7 @@ use crate::{Error, GitLab, Noteable, shapes};
 impl GitLab {
     /// The project's default branch.
     pub fn default_branch(&self) -> Result<&str, Error> {
-        Ok(self.project()?.default_branch.as_deref().ok_or(Refusal::EmptyRepository)?)
+        Ok(self.project()?.require_default_branch()?)
     }
 
     /// Posts an issue.
@@ -35,19 +35,16 @@ impl GitLab {
         self.post_note(on, text, self.beside_project(|| self.newest(&format!("{on}/notes?sort=desc"), "id"))?)
     }
 
-    /// Opens a merge request. Many servers would accept one whose branches do not exist.
+    /// Opens a merge request.
     pub fn create_mr(&self, new: &NewMr) -> Result<Value, Error> {
         let names = [&new.source_branch, &new.target_branch];
         let (heads, open) = self.beside_project(|| {
             Ok(join(|| fan_out(&names, |name| self.branch(name)), || self.find_open_mr(new)))
         })?;
-        for (name, head) in names.into_iter().zip(heads) {
-            head?.ok_or_else(|| Refusal::NoBranch { name: name.clone() })?;
-        }
-        match open? {
-            Some(open) => Err(Refusal::MrExists { url: shapes::text(&open, "web_url") }.into()),
-            None => self.post_mr(new),
-        }
+        let heads = heads.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let existing = names.into_iter().zip(heads).filter_map(|(name, head)| head.and(Some(name.as_str())));
+        new.allow(&Vec::from_iter(existing), open?.map(|open| shapes::text(&open, "web_url")))?;
+        self.post_mr(new)
     }
 
     /// Changes a merge request, and marks it as ready if asked to.

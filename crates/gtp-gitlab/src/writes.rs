@@ -152,7 +152,8 @@ impl GitLab {
         // A renamed project refuses writes by its old path.
         let target = format!("/projects/{}/{path}", self.project()?.id);
         let request = format!("{} {target}", method.as_str());
-        let mut sends = 0;
+        // A send that timed out may still land, whatever becomes of the later ones.
+        let (mut sends, mut may_still_land) = (0, false);
         loop {
             sends += 1;
             let sent = Instant::now();
@@ -173,10 +174,13 @@ impl GitLab {
                     Err(_) => return Err(Error::OutcomeUnknown { request, cause }),
                 }
             }
-            if sends == SENDS && has_timed_out {
-                return Err(Error::OutcomeUnknown { request, cause });
-            } else if sends == SENDS || !cause.leaves_outcome_unknown() {
-                return Err(Error::Request { request, cause });
+            may_still_land |= has_timed_out;
+            if sends == SENDS || !cause.leaves_outcome_unknown() {
+                return Err(if may_still_land {
+                    Error::OutcomeUnknown { request, cause }
+                } else {
+                    Error::Request { request, cause }
+                });
             }
         }
     }

@@ -20,7 +20,7 @@ impl Act {
     pub(crate) fn headline(self, step: &Step, is_dry_run: bool) -> String {
         let Step { iid, status, .. } = step;
         let did = match self {
-            _ if step.writes.is_empty() => {
+            _ if step.is_empty() => {
                 t!("This step on #{iid} was complete already", "#{iid} へのこの操作は実行済みです")
             }
             _ if is_dry_run => {

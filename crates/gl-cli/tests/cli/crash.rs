@@ -204,6 +204,16 @@ fn the_lock_of_a_dead_node_holds_others_until_it_expires() {
 }
 
 #[test]
+fn the_lock_stays_while_a_write_that_timed_out_may_land() {
+    let team = Team::at("open");
+    let change = || When::matching(|request| request.method == "PUT");
+    team.server.fault(change().once(), Fault::status(504));
+    team.server.fault(change(), Fault::status(403));
+    let run = team.gl("bob", "work claim").run();
+    assert_eq!((run.status, team.world().locks()), (Some(1), 1), "{run}");
+}
+
+#[test]
 fn a_node_that_lost_its_lease_cannot_submit() {
     for successor in ["carol", "bob/other"] {
         let team = Team::of(start("in-progress", |world| _ = (world.push_to(1), world.advance(DAY + 1))));

@@ -115,6 +115,16 @@ impl NewMr {
         self.title = format!("Draft: {}", without_draft(&self.title));
     }
 
+    /// Whether it may be opened, given the branches that exist and the URL of any MR that [is open as](Self::is_open_as)
+    /// it. Many servers would accept one whose branches do not exist.
+    pub fn allow(&self, existing: &[&str], open: Option<String>) -> Result<(), Refusal> {
+        let branches = [&self.source_branch, &self.target_branch];
+        if let Some(name) = branches.into_iter().find(|name| !existing.contains(&name.as_str())) {
+            return Err(Refusal::NoBranch { name: name.clone() });
+        }
+        open.map_or(Ok(()), |url| Err(Refusal::MrExists { url }))
+    }
+
     /// Whether `mr` is this project's open MR between the same branches.
     pub fn is_open_as(&self, mr: &MergeRequest) -> bool {
         let branches = (&self.source_branch, &self.target_branch);

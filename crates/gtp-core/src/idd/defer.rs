@@ -96,7 +96,8 @@ pub fn own_issue(issue: &Issue, me: &User, node: &NodeId, minutes: f64, now: Tim
     .with("creator_node_id", creator)
 }
 
-/// Whether another node's lease is running.
+/// Whether another node's lease is running, as `gl.py` answers it: with no worker marker there is none. A claim
+/// is more careful, and then counts from the issue's last update.
 pub fn lease(thread: &Thread, node: &NodeId, minutes: f64, now: Time) -> Check {
     let reasons = (Reason::AssignedActiveLock, Reason::AssignedLockExpired);
     by_worker(thread, node, |is_mine, since| match is_mine {

@@ -19,6 +19,13 @@ pub struct Project {
     pub clone_url: String,
 }
 
+impl Project {
+    /// The default branch, which every step that touches the repository needs.
+    pub fn require_default_branch(&self) -> Result<&str, Refusal> {
+        self.default_branch.as_deref().ok_or(Refusal::EmptyRepository)
+    }
+}
+
 /// An account.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,6 +1,8 @@
 //! Runs the rules of the workflow: fetches what they ask for, and carries out the writes that they give.
 
+mod apply;
 mod fetch;
+mod locking;
 mod roles;
 mod steps;
 

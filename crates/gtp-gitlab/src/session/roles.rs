@@ -113,7 +113,7 @@ fn moved(results: Vec<Result<Step, Error>>, causes: impl IntoIterator<Item = Cau
     let mut swept = Swept::new();
     for (result, cause) in results.into_iter().zip(causes) {
         match result {
-            Ok(step) if !step.writes.is_empty() => swept.push((step.iid, step.status, cause)),
+            Ok(step) if !step.is_empty() => swept.push((step.iid, step.status, cause)),
             Ok(_) | Err(Error::Refused(_)) => {}
             Err(error) => return Err(error),
         }

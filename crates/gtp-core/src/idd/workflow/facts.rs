@@ -132,7 +132,7 @@ impl Facts {
     }
 
     pub(super) fn default_branch(&self) -> Result<&str, Stop> {
-        Ok(self.project()?.default_branch.as_deref().ok_or(Refusal::EmptyRepository)?)
+        Ok(self.project()?.require_default_branch()?)
     }
 
     pub(super) fn me(&self) -> Result<&User, Stop> {

@@ -35,14 +35,34 @@ pub struct Step {
     /// [`Facts::read_again`](super::Facts::read_again), and carry out what the rule gives after that.
     pub needs_lock: bool,
     /// The writes up to the change of the issue, which commits the step, in their order.
-    pub writes: Vec<Write>,
-    /// A write that may go out together with the change of the issue, but not before the other writes.
-    pub alongside: Option<Write>,
-    /// The writes after that, which need no lock.
-    pub follow_up: Vec<Write>,
+    pub(super) writes: Vec<Write>,
+    /// Need not wait for the change of the issue, only for the writes before it.
+    pub(super) alongside: Option<Write>,
+    pub(super) follow_up: Vec<Write>,
 }
 
 impl Step {
+    /// The writes to make first, under the lock if there is one. Those of a round may go out together, once
+    /// every write of the round before has succeeded. The last round commits the step.
+    pub fn rounds(&self) -> Vec<Vec<&Write>> {
+        let mut rounds = Vec::from_iter(self.writes.iter().map(|write| vec![write]));
+        match rounds.last_mut() {
+            Some(last) if matches!(last[..], [Write::Issue { .. }]) => last.extend(&self.alongside),
+            _ => rounds.extend(self.alongside.as_ref().map(|write| vec![write])),
+        }
+        rounds
+    }
+
+    /// The writes to make after those, in their order. They need no lock.
+    pub fn follow_up(&self) -> &[Write] {
+        &self.follow_up
+    }
+
+    /// Whether everything has been done already.
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty() && self.alongside.is_none() && self.follow_up.is_empty()
+    }
+
     pub(super) fn keeping(issue: &Issue, status: Status) -> Self {
         let (iid, url) = (issue.iid, issue.url.clone());
         Self {

@@ -45,7 +45,7 @@ pub fn settle(facts: &Facts) -> Result<Vec<(Step, Cause)>, Stop> {
 pub fn unblockable(facts: &Facts) -> Result<Vec<Step>, Stop> {
     let blocked = facts.tasks(Read::OpenIssues)?.filter(|task| task.is(Status::Blocked));
     let mut steps = each(blocked.map(|task| unblock(facts, task.iid())))?;
-    steps.retain(|step| !step.writes.is_empty());
+    steps.retain(|step| !step.is_empty());
     Ok(steps)
 }
 

@@ -100,7 +100,7 @@ impl<'a> Task<'a> {
     }
 
     /// Its thread, at no request if it [seems silent](Self::seems_silent). That will do for choosing an
-    /// issue, but not for changing one.
+    /// issue, but not for claiming it.
     pub(super) fn listed_thread(self) -> Result<Thread, Stop> {
         if self.seems_silent() { Ok(Thread::default()) } else { self.thread() }
     }

@@ -1,0 +1,35 @@
+//! The request behind each of the workflow's writes.
+
+use gtp_core::idd::workflow::Write;
+use gtp_core::idd::{Issue, MergeRequest};
+
+use crate::{Error, GitLab, Noteable, shapes};
+
+/// What a write left.
+pub(super) enum Left {
+    Issue(Box<Issue>),
+    Mr(Box<MergeRequest>),
+    Nothing,
+}
+
+impl GitLab {
+    pub(super) fn apply(&self, write: &Write) -> Result<Left, Error> {
+        let mr = |json| Ok(Left::Mr(shapes::mr(&json)?.into()));
+        match write {
+            Write::Note { iid, text, after } => {
+                self.post_note(Noteable::Issue(*iid), text, *after).map(|_| Left::Nothing)
+            }
+            Write::Issue { iid, change, .. } => {
+                Ok(Left::Issue(shapes::issue(&self.put_issue(*iid, change)?)?.into()))
+            }
+            Write::Branch { name, from } => self.post_branch(name, from).map(|()| Left::Nothing),
+            Write::OpenMr(new) => mr(match self.post_mr(new) {
+                Err(error) if error.status() == Some(409) => self.find_open_mr(new)?.ok_or(error)?,
+                opened => opened?,
+            }),
+            Write::Mr { iid, change } => mr(self.put_mr(*iid, change)?),
+            Write::Unlock { id, .. } => self.delete_label(*id).map(|()| Left::Nothing),
+            _ => Err(Error::malformed("POST", "this version of gtp-gitlab cannot make that write")),
+        }
+    }
+}
