@@ -32,7 +32,7 @@ fn check_record(body: &str, record: Box<Record>) {
     assert_eq!(serde_json::to_value(&record).unwrap(), json);
 
     let summary = body.lines().skip_while(|line| *line != MARKER).nth(1).unwrap();
-    let written = write_carrier(&summary.parse().unwrap(), &record).unwrap();
+    let written = write_carrier(&summary.parse().unwrap(), &record);
     let expected = Carrier::Valid(record);
     assert_eq!(read_carrier(&written), expected);
     assert_eq!(read_carrier(&written.replace('\n', "\r\n")), expected);

@@ -72,7 +72,7 @@ fn comments(url: &IssueUrl) -> Result<Vec<Comment>, Box<dyn Error>> {
     let post = |(n, content): (u64, Content)| {
         let summary = content.type_name().parse()?;
         let record = Record { id: format!("00000000-0000-4000-8000-{n:012}").parse()?, content };
-        let body = write_carrier(&summary, &record).map_err(|flaws| format!("{flaws:?}"))?;
+        let body = write_carrier(&summary, &record);
         Ok(Comment::new(n, format!("2026-08-01T{n}:00:00Z").parse()?, body))
     };
     (10..).zip(contents).map(post).collect()

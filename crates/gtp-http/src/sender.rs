@@ -10,6 +10,7 @@ use crate::{Error, Getter, Reply, Root, Token};
 
 /// A method that changes something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// `POST`
     Post,

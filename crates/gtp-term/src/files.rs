@@ -74,14 +74,28 @@ pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Probl
     replace(path, content.as_ref(), true).map_err(|error| unwritable(path, &error))
 }
 
+/// Refuses a symbolic link where a file goes that we name ourselves. A cloned repository could point one anywhere.
+pub fn refuse_link(path: &Path) -> Result<(), Problem> {
+    if !path.is_symlink() {
+        return Ok(());
+    }
+    let name = path.display();
+    Err(Problem::new(t!(
+        "{name} is a symbolic link, so writing it would change another file.",
+        "{name} はシンボリックリンクのため、書き込むと別のファイルを変更してしまいます。"
+    ))
+    .hint(t!("Remove the link.", "リンクを削除してください。")))
+}
+
 /// Makes the file's folder, and waits for the turn to rewrite the file. The turn lasts as long as the result.
 pub fn lock(path: &Path) -> Result<File, Problem> {
-    lock_file(path).and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| unwritable(path, &error))
+    let lock = lock_file(path)?;
+    lock.lock().map(|()| lock).map_err(|error| unwritable(path, &error))
 }
 
 /// As [`lock`], but it gives nothing in place of waiting.
 pub fn try_lock(path: &Path) -> Result<Option<File>, Problem> {
-    let lock = lock_file(path).map_err(|error| unwritable(path, &error))?;
+    let lock = lock_file(path)?;
     match lock.try_lock() {
         Ok(()) => Ok(Some(lock)),
         Err(TryLockError::WouldBlock) => Ok(None),
@@ -90,23 +104,28 @@ pub fn try_lock(path: &Path) -> Result<Option<File>, Problem> {
 }
 
 /// A lock on the file itself would stay behind when the file is replaced.
-fn lock_file(path: &Path) -> io::Result<File> {
+fn lock_file(path: &Path) -> Result<File, Problem> {
     let mut sibling = path.as_os_str().to_owned();
     sibling.push(".lock");
-    path.parent().map(fs::create_dir_all).transpose()?;
-    File::options().write(true).create(true).truncate(false).open(&sibling)
+    refuse_link(sibling.as_ref())?;
+    let open = |()| File::options().write(true).create(true).truncate(false).open(&sibling);
+    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(open).map_err(|error| unwritable(path, &error))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Problem {
     // The error of a temporary file names that file, which the user has never heard of.
     let name = path.display();
     let cause = match error.kind() {
-        ErrorKind::NotFound => t!("no such folder", "フォルダーがありません"),
+        ErrorKind::NotFound | ErrorKind::NotADirectory => t!("no such folder", "フォルダーがありません"),
+        ErrorKind::IsADirectory => t!("it is a folder", "同じ名前のフォルダーがあります"),
+        ErrorKind::PermissionDenied => t!("permission denied", "権限がありません"),
+        ErrorKind::ReadOnlyFilesystem => t!("the disk is read-only", "ディスクが読み取り専用です"),
+        ErrorKind::StorageFull => t!("the disk is full", "ディスクに空きがありません"),
         kind => kind.to_string(),
     };
     Problem::new(t!("{name} could not be written: {cause}", "{name} に書き込めません: {cause}")).hint(t!(
-        "Check that its folder exists and that you may write there.",
-        "フォルダーが存在し、書き込めることを確認してください。"
+        "Check that it names a file, in a folder that exists and that you may write to.",
+        "書き込み可能な既存のフォルダー内のファイルを指しているか確認してください。"
     ))
 }
 

@@ -1,6 +1,6 @@
 //! Running git, and the questions that both commands ask of a checkout.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -23,12 +23,20 @@ pub fn root() -> Option<PathBuf> {
 
 /// Whether git tracks the file that `path` leads to. In a checkout that git cannot read, it may well.
 pub fn may_track(path: &Path) -> bool {
-    let Ok(file) = path.canonicalize() else { return false };
+    let Ok(file) = dunce::canonicalize(path) else { return false };
     // Git starts at the top, because a folder that came with the clone could pose as a bare repository.
     let Some(top) = file.ancestors().find(|folder| folder.join(".git").exists()) else { return false };
-    let inside = file.strip_prefix(top).unwrap_or(&file);
-    let ask = ["--literal-pathspecs", "ls-files", "--"].map(OsStr::new);
-    let args = [&[OsStr::new("-C"), top.as_os_str()], &ask[..], &[inside.as_os_str()]].concat();
+    // Where names ignore letter case, the name on disk need not be the one that git has.
+    let mut pattern = OsString::from(":(icase,literal)");
+    pattern.push(file.strip_prefix(top).unwrap_or(&file));
+    let args = [
+        OsStr::new("-C"),
+        top.as_os_str(),
+        OsStr::new("--no-literal-pathspecs"),
+        OsStr::new("ls-files"),
+        OsStr::new("--"),
+        &pattern,
+    ];
     !output(&args).is_ok_and(|listed| listed.is_empty())
 }
 

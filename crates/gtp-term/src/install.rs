@@ -46,7 +46,7 @@ impl Install {
     /// Nothing is written outside `root`, wherever a symbolic link in it leads.
     pub fn new(root: &Path) -> Result<Self, Problem> {
         let name = root.display();
-        let root = fs::canonicalize(root).map_err(|error| {
+        let root = dunce::canonicalize(root).map_err(|error| {
             Problem::new(t!(
                 "The folder {name} could not be opened: {error}",
                 "フォルダー {name} を開けません: {error}"
@@ -167,7 +167,7 @@ impl Install {
     /// A cloned repository can hold a link to any file of the user's, such as a shell's profile.
     fn confine(&self, file: &Path) -> Result<(), Problem> {
         let nearest = file.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(file);
-        if fs::canonicalize(nearest).is_ok_and(|real| real.starts_with(&self.root)) {
+        if dunce::canonicalize(nearest).is_ok_and(|real| real.starts_with(&self.root)) {
             return Ok(());
         }
         Err(Problem::new(t!(

@@ -2,6 +2,8 @@
 //!
 //! All text reaches the user through a [`Page`], which escapes control characters, so nothing that came
 //! from a forge or a file can forge a line or drive the terminal.
+//!
+//! It is a part of those two commands, which require its exact version, and is not meant for other programs.
 #![warn(missing_docs)]
 
 mod completions;

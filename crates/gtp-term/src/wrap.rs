@@ -3,10 +3,8 @@
 use textwrap::core::{Word, display_width};
 use textwrap::{Options, WordSeparator, WordSplitter};
 
-const NEVER_FIRST: &str = "、。，．・：；？！）」』】〕…ー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ";
-const NEVER_LAST: &str = "（「『【〔";
-/// Japanese is not broken this near its end, so that no row holds a lone syllable.
-const TAIL: usize = 4;
+const CLOSERS: &str = "、。，．・：；？！）」』】〕…";
+const OPENERS: &str = "（「『【〔";
 
 /// The rows of `text` after `lead`. Later rows stand under the first, unless that leaves little room.
 pub(crate) fn rows(lead: &str, text: &str, width: usize) -> Vec<String> {
@@ -23,12 +21,11 @@ pub(crate) fn rows(lead: &str, text: &str, width: usize) -> Vec<String> {
 
 /// What stands between two backquotes is one word, so that it can be copied.
 fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
-    let tail = line.char_indices().rev().take(TAIL).last().map_or(0, |(at, _)| at);
     let (last_quote, mut is_quoted) = (line.rfind('`').unwrap_or(0), false);
     let pairs = line.chars().zip(line.char_indices().skip(1));
     let ends = pairs.filter_map(move |(before, (at, after))| {
         is_quoted ^= before == '`';
-        let is_free = !(is_quoted && at <= last_quote) && (before == ' ' || at <= tail);
+        let is_free = !(is_quoted && at <= last_quote);
         (is_free && may_break(before, after)).then_some(at)
     });
     let starts_and_ends =
@@ -36,13 +33,14 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     Box::new(starts_and_ends.map(|word| Word::from(&line[word])))
 }
 
+/// A Japanese phrase ends in punctuation, or in hiragana that other writing follows.
 fn may_break(before: char, after: char) -> bool {
-    let is_katakana = |c: char| matches!(c, 'ァ'..='ヺ' | 'ー');
-    let ends_japanese = before >= '\u{3000}' && !(is_katakana(before) && is_katakana(after));
-    (before == ' ' || ends_japanese)
+    let is_hiragana = |c: char| matches!(c, 'ぁ'..='ゖ');
+    let ends_word = is_hiragana(before) && !is_hiragana(after) && after != 'ー';
+    (before == ' ' || CLOSERS.contains(before) || ends_word || OPENERS.contains(after))
         && after != ' '
-        && !NEVER_FIRST.contains(after)
-        && !NEVER_LAST.contains(before)
+        && !CLOSERS.contains(after)
+        && !OPENERS.contains(before)
 }
 
 #[cfg(test)]
@@ -60,15 +58,11 @@ mod tests {
     }
 
     #[test]
-    fn japanese_keeps_its_punctuation_small_kana_and_katakana_words() {
-        assert_eq!(rows("", "あいうえ、おかきくけこ", 8), ["あいう", "え、おか", "きくけこ"]);
-        assert_eq!(rows("", "あいうしょかきくけこ", 8), ["あいう", "しょか", "きくけこ"]);
-        assert_eq!(rows("", "そのブランチを「あいうえお」", 8), ["その", "ブランチ", "を「あい", "うえお」"]);
-    }
-
-    #[test]
-    fn the_last_row_of_japanese_is_no_lone_syllable() {
-        assert_eq!(rows("", "読んでください。", 12), ["読んでく", "ださい。"]);
+    fn japanese_breaks_between_phrases() {
+        let text = "そのブランチは不要です。「確認」を押し、読んでください。";
+        let phrases = ["その", "ブランチは", "不要です。", "「確認」", "を", "押し、", "読んでください。"];
+        assert_eq!(rows("", text, 1), phrases);
+        assert_eq!(rows("", text, 26), ["そのブランチは不要です。", "「確認」を押し、", "読んでください。"]);
     }
 
     #[test]

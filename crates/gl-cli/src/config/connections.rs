@@ -101,7 +101,7 @@ impl Entry {
 
     /// URLs are shown and sent, so a token in one stays its name. Credentials in a URL are unused anyway.
     pub(super) fn expand_url(&self, field: &Option<String>) -> Result<Option<String>, Problem> {
-        self.expand_unless(field, |name| name.contains("TOKEN"))
+        self.expand_unless(field, |name| name.to_ascii_uppercase().contains("TOKEN"))
     }
 
     fn expand_unless(

@@ -47,7 +47,9 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
     }
 
     let gaps = survey.tasks.iter().filter_map(|row| row.verdict.as_ref().err());
-    if let Some(limit) = gaps.chain(&survey.gap).find(|no_state| is_rate_limit(no_state)) {
+    if let Some(limit) =
+        gaps.chain(survey.gap.as_ref().map(|(_, gap)| gap)).find(|no_state| is_rate_limit(no_state))
+    {
         let problem = no_state::explain(&survey.repository.name.issue(0), limit, source);
         page.heading(t!("This list is incomplete", "この一覧は不完全です")).tone(Tone::Caution);
         page.item("  ", problem.message);
@@ -114,7 +116,7 @@ pub(crate) fn json(survey: &Survey, source: Provenance) -> Value {
         acquisition_error(&Unknown::of(&issue, no_state, source))
     };
     let tasks = survey.tasks.iter().map(|row| task(row, source)).collect();
-    document(Some(survey), tasks, survey.gap.as_ref().map(error))
+    document(Some(survey), tasks, survey.gap.as_ref().map(|(_, gap)| error(gap)))
 }
 
 pub(crate) fn json_of_unknown(unknown: &Unknown) -> Value {

@@ -38,17 +38,20 @@ impl Source {
         let names = |key: &str, workflow: &Workflow| {
             workflow.next_invocation.args.get(key)?.as_str().map(str::to_owned)
         };
+        let is_home = |repo| state.handoff.repository.as_ref().is_none_or(|home| home.is_same_name(repo));
         match self {
             _ if state.workflows.is_empty() => true,
-            Self::Issue(url) => {
-                workflows.any(|it| it.issue().is_some_and(|issue| issue.number == url.number))
-            }
+            Self::Issue(url) => workflows
+                .filter_map(Workflow::issue)
+                .any(|it| it.number == url.number && it.repo.is_same_name(&url.repo)),
             Self::Pull(url) => workflows
-                .any(|it| names("pr", it).is_some_and(|pr| pr.ends_with(&format!("/{}", url.number)))),
-            Self::Document(path, _) => workflows.any(|it| names("doc", it).as_ref() == Some(path)),
-            Self::Repository(repo) => {
-                state.handoff.repository.as_ref().is_none_or(|home| home.is_same_name(repo))
+                .filter_map(|it| names("pr", it)?.parse::<PullUrl>().ok())
+                .any(|it| it.number == url.number && it.repo.is_same_name(&url.repo)),
+            Self::Document(path, repo) => {
+                repo.as_ref().is_none_or(is_home)
+                    && workflows.any(|it| names("doc", it).as_ref() == Some(path))
             }
+            Self::Repository(repo) => is_home(repo),
         }
     }
 }

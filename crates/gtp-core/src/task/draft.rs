@@ -87,19 +87,6 @@ pub fn repository_path(typed: &str) -> String {
     }
 }
 
-/// A summary that cannot hide the Record below it, as an open HTML tag or a code fence would.
-pub fn inert_summary(typed: &str) -> String {
-    let mut summary =
-        String::from(if typed.starts_with("```") || typed.starts_with("~~~") { "\\" } else { "" });
-    let mut rest = typed;
-    while let Some((before, after)) = rest.split_once('<') {
-        let opens_tag = after.starts_with(|c: char| c.is_ascii_alphabetic() || "!/?".contains(c));
-        summary.extend([before, if opens_tag { "&lt;" } else { "<" }]);
-        rest = after;
-    }
-    summary + rest
-}
-
 fn due<'a, T>(verdict: &Verdict, action: NextAction, fact: &'a Option<T>) -> Result<&'a T, Refusal> {
     if let Some(url) = verdict.unvouched().next() {
         return Err(Refusal::Unvouched(url.to_owned()));

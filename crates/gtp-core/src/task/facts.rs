@@ -19,6 +19,9 @@ use super::wire::url::{IssueUrl, RepoName};
 /// and repeat until there is none. A round's reads may be made together, but only after those of the
 /// round before have ended: that order is what proves that the task held still. The last round asks
 /// again for some things, and they must really be fetched again.
+///
+/// The facts are those of one moment. To see a later one, or to try again after a failure or a
+/// [change](Self::has_changed), begin with new `Facts`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Facts {
     pub(super) issue: IssueUrl,
@@ -39,8 +42,9 @@ impl Facts {
     }
 
     /// Also reads what [`preflight`](Self::preflight) needs to judge a comment that is not posted yet.
+    /// Whatever has been read is forgotten, since the task may have moved while the comment was written.
     pub fn with_draft(self, body: &str) -> Self {
-        Self { draft: Some(preflight::unposted(body)), ..self }
+        Self { draft: Some(preflight::unposted(body)), reads: Reads::default(), ..self }
     }
 
     /// The Issue, as it was asked for.
@@ -59,6 +63,10 @@ impl Facts {
     }
 
     /// Takes the outcome of a read. A failure is a fact too: the rules decide whether it matters.
+    ///
+    /// Call it exactly once for each query of a round, after any retries of your own. A second outcome
+    /// is taken for the closing read, and a query with none is asked for again without end. So record a
+    /// 404 as [`FailureKind::NotFound`], and a query that you do not know as [`FailureKind::Malformed`].
     pub fn record(&mut self, query: Query, outcome: Result<Answer, ReadFailure>) {
         self.reads.record(query, outcome);
     }
@@ -96,7 +104,8 @@ impl Facts {
         self.judge(None)
     }
 
-    /// What posting the [draft](Self::with_draft) would do.
+    /// What posting the [draft](Self::with_draft) would do. Without a draft, as in a
+    /// [`Snapshot`](super::Snapshot), nothing passes.
     pub fn preflight(&self) -> Preflight {
         let draft = self.draft.as_ref();
         Preflight::new(&self.reads, draft, self.verdict(), self.judge(draft))

@@ -74,7 +74,8 @@ pub struct Comment {
     pub updated_at: Time,
     /// The author's login. A deleted account has none.
     pub author: Option<String>,
-    /// GitHub's `author_association`, such as `OWNER`.
+    /// GitHub's `author_association`, such as `OWNER`. Any but that, `MEMBER` and `COLLABORATOR` is
+    /// an outsider's, and so is none.
     pub association: Option<String>,
     body: Body,
 }
@@ -211,7 +212,7 @@ impl ChangedFile {
     }
 }
 
-/// A Check Run.
+/// A Check Run. Evidence holds only if `status` is `completed`, `conclusion` is `success` and `completed_at` is set.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CheckRun {
@@ -233,7 +234,7 @@ impl CheckRun {
     /// A run that has no name, status or conclusion yet.
     pub fn new(id: u64, head_sha: impl Into<String>) -> Self {
         let (name, head_sha) = (String::new(), head_sha.into());
-        Self { id, name, head_sha, status: None, conclusion: Conclusion::Absent, completed_at: None }
+        Self { id, name, head_sha, status: None, conclusion: Conclusion::NotYet, completed_at: None }
     }
 }
 

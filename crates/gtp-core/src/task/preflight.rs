@@ -37,7 +37,7 @@ coded_enum! {
     Clearance {
         /// It is.
         Passed = "passed",
-        /// The task would halt, or is halted and this is no Stop that escapes.
+        /// It is no valid Carrier, or the task would halt, or is halted and this is no Stop that escapes.
         Failed = "failed",
         /// Something could not be read.
         Incomplete = "incomplete",
@@ -72,6 +72,7 @@ impl Preflight {
         let is_stop = record.is_some_and(|record| matches!(record.content, Content::Stop(_)));
         let state = |verdict: &Result<Verdict, NoState>| verdict.as_ref().ok().map(|verdict| verdict.state);
         let clearance = match (state(&current), state(&projected)) {
+            _ if record.is_none() => Clearance::Failed,
             (_, Some(State::Halt)) => Clearance::Failed,
             (Some(State::Halt), _) if !is_stop => Clearance::Failed,
             (None, _) if !is_stop => Clearance::Incomplete,

@@ -6,6 +6,7 @@ use super::forge::{Issue, Repository};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query};
 use super::verdict::{NextAction, State, Verdict};
+use super::wire::url::IssueUrl;
 use crate::macros::coded_enum;
 
 /// The facts of an Issue from a list, with what the list has told already.
@@ -117,8 +118,8 @@ pub struct Survey {
     pub unmanaged: usize,
     /// The Carriers that [`Authors`] left out, on tasks and on Issues that are only counted.
     pub ignored: Vec<Ignored>,
-    /// Why the first Issue that has no verdict has none, even if it is only counted as unmanaged.
-    pub gap: Option<NoState>,
+    /// The first Issue that has no verdict and why, even if it is only counted as unmanaged.
+    pub gap: Option<(IssueUrl, NoState)>,
 }
 
 impl Survey {
@@ -127,7 +128,8 @@ impl Survey {
         let mut survey = Self { repository, tasks: Vec::new(), unmanaged: 0, ignored: Vec::new(), gap: None };
         for (issue, facts) in issues {
             let row = Row::new(issue, &facts);
-            survey.gap = survey.gap.or_else(|| row.verdict.as_ref().err().cloned());
+            survey.gap =
+                survey.gap.or_else(|| Some((row.issue.url.clone(), row.verdict.as_ref().err()?.clone())));
             survey.ignored.extend(row.seen().iter().flat_map(|verdict| &verdict.ignored).cloned());
             if row.seen().is_some_and(|verdict| verdict.state == State::Unmanaged) {
                 survey.unmanaged += 1;
@@ -138,5 +140,13 @@ impl Survey {
         survey.tasks.sort_by_cached_key(|row| (row.group(), row.issue.url.number));
         survey.ignored.sort_by_key(|it| it.url.issue.number);
         survey
+    }
+
+    /// Every task's verdict by number, or the [`gap`](Self::gap): a list that left out an Issue which could
+    /// not be read would pass for the whole repository.
+    pub fn verdicts(&self) -> Result<Vec<&Verdict>, &(IssueUrl, NoState)> {
+        let mut verdicts = Vec::from_iter(self.tasks.iter().flat_map(|row| &row.verdict));
+        verdicts.sort_by_key(|verdict| verdict.issue.url.number);
+        self.gap.as_ref().map_or(Ok(verdicts), Err)
     }
 }

@@ -42,7 +42,7 @@ coded_enum! {
         PostDone = "post_done",
         /// Read again later: a check is pending, or there is no state.
         RetryAcquisition = "retry_acquisition",
-        /// A person decides whether to merge.
+        /// A person decides whether to merge. The PR may have been closed, which the [gate](super::gate) refuses.
         AwaitMerge = "await_merge",
         /// A person looks into the halt.
         InspectHalt = "inspect_halt",

@@ -48,11 +48,19 @@ fn record() -> impl Strategy<Value = Record> {
 }
 
 #[test]
-fn a_summary_that_would_break_the_layout_is_refused() {
+fn a_summary_opens_no_tag_or_fence() {
     let id = "00000000-0000-4000-8000-000000000000".parse().unwrap();
     let record = Record { id, content: Content::Stop(Stop::Abandoned) };
-    for summary in ["```", "```json", "</details>"] {
-        assert!(write_carrier(&summary.parse().unwrap(), &record).is_err(), "{summary}");
+    for (typed, summary) in [
+        ("<!-- x", "&lt;!-- x"),
+        ("</details>", "&lt;/details>"),
+        ("~~~", r"\~~~"),
+        ("```json", r"\```json"),
+        ("1 < 2", "1 < 2"),
+    ] {
+        let body = write_carrier(&typed.parse().unwrap(), &record);
+        assert_eq!(body.lines().nth(1), Some(summary));
+        assert_eq!(read_carrier(&body), Carrier::Valid(record.clone().into()));
     }
 }
 
@@ -61,8 +69,7 @@ proptest! {
 
     #[test]
     fn a_written_carrier_reads_back_equal(summary in text(), record in record()) {
-        prop_assume!(summary.as_str() != "```");
-        let body = write_carrier(&summary, &record).unwrap();
+        let body = write_carrier(&summary, &record);
         let expected = Carrier::Valid(Box::new(record));
         prop_assert_eq!(&read_carrier(&body), &expected);
         prop_assert_eq!(&read_carrier(&body.replace('\n', "\r\n")), &expected);
@@ -73,7 +80,7 @@ proptest! {
         record in record(),
         cuts in vec((any::<Index>(), 0..12_usize, "[\\[\\]{}\",:\n\r\\\\ 日\u{feff}]{0,3}|null|1e999|\\\\ud800"), 1..4),
     ) {
-        let mut chars = Vec::from_iter(write_carrier(&"Summary".parse().unwrap(), &record).unwrap().chars());
+        let mut chars = Vec::from_iter(write_carrier(&"Summary".parse().unwrap(), &record).chars());
         for (at, length, text) in cuts {
             let start = at.index(chars.len());
             chars.splice(start..(start + length).min(chars.len()), text.chars());

@@ -54,15 +54,21 @@ fn paths_are_read_as_shells_complete_them() {
 }
 
 #[test]
-fn a_summary_opens_no_tag_or_fence() {
-    let pairs = [
-        ("<!-- x", "&lt;!-- x"),
-        ("</details>", "&lt;/details>"),
-        ("~~~", r"\~~~"),
-        ("```json", r"\```json"),
-        ("1 < 2", "1 < 2"),
-    ];
-    for (typed, summary) in pairs {
-        assert_eq!(draft::inert_summary(typed), summary);
-    }
+fn only_a_valid_carrier_passes() {
+    let task = Task::after(&[Contract]);
+    let check = |body: &str| task.read(Facts::new(issue()).with_draft(body)).preflight().clearance;
+    let start = task.body(Start).unwrap();
+    assert_eq!((check(&start), check(&format!(" {start}"))), (Clearance::Passed, Clearance::Failed));
+    assert_eq!(task.facts().preflight().clearance, Clearance::Failed);
+}
+
+#[test]
+fn a_draft_is_judged_on_facts_read_after_it_was_written() {
+    let before = Task::after(&[Contract, Start, OpenPr]);
+    let facts = before.facts().with_draft(&before.body(Done).unwrap());
+    assert_eq!(before.read(facts.clone()).preflight().clearance, Clearance::Passed);
+    assert_eq!(
+        Task::after(&[Contract, Start, OpenPr, Push]).read(facts).preflight().clearance,
+        Clearance::Failed
+    );
 }

@@ -1,6 +1,6 @@
 //! The loop's gate: when it launches, and what a state can and cannot do to the command line.
 
-use gtp_core::handoff::{LoopState, Request, Runner, Stop, decide};
+use gtp_core::handoff::{LoopState, Request, Runner, Source, Stop, decide};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::{Value, json};
@@ -173,4 +173,27 @@ fn a_task_has_progressed_only_if_github_shows_it() {
     let started = || Task::after(&[Contract, Start]);
     assert!(has_progressed(&verdict(started()), &verdict(started().then(crate::story::Event::Push))));
     assert!(!has_progressed(&verdict(started()), &verdict(started().then(crate::story::Event::Chat))));
+}
+
+#[test]
+fn a_state_does_not_fit_the_same_number_in_another_repository() {
+    let url = |repo: &str, kind: &str| format!("https://github.com/{repo}/{kind}/1");
+    let args = json!({ "issue": url("acme/app", "issues"), "pr": url("acme/app", "pull"), "doc": "plan.md" });
+    let state = json!({
+        "schema": "loop-state.v1",
+        "scope": "repo",
+        "handoff": { "repository": "acme/app", "allowed_skills": [] },
+        "workflows": [{ "id": "a", "next_invocation": { "skill": "multi-review", "args": args } }],
+    });
+    let state = LoopState::from_json(&state.to_string()).unwrap();
+    for (repo, fits) in [("Acme/App", true), ("acme/other", false)] {
+        for source in [
+            Source::Issue(url(repo, "issues").parse().unwrap()),
+            Source::Pull(url(repo, "pull").parse().unwrap()),
+            Source::Document("plan.md".into(), repo.parse().ok()),
+            Source::Repository(repo.parse().unwrap()),
+        ] {
+            assert_eq!(source.fits(&state), fits, "{source:?}");
+        }
+    }
 }

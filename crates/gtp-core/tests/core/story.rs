@@ -123,7 +123,7 @@ impl Task {
             _ => return None,
         };
         let id = format!("00000000-0000-4000-8000-{:012}", self.comments.len()).parse().unwrap();
-        Some(write_carrier(&"Summary".parse().unwrap(), &Record { id, content }).unwrap())
+        Some(write_carrier(&"Summary".parse().unwrap(), &Record { id, content }))
     }
 
     pub(crate) fn post(mut self, body: String) -> Self {

@@ -123,3 +123,17 @@ fn a_tracked_file_may_use_its_own_token_but_not_any_variable() {
     machine.checkout.git(&["mv", "elsewhere", ".claude"]);
     assert_eq!(printed(gl.home(machine.checkout.path())), "other");
 }
+
+/// On macOS and Windows, a clone can put a tracked file on disk under another spelling.
+#[test]
+fn a_file_is_tracked_in_any_letter_case() {
+    let (machine, server) = (Machine::new(), mirror());
+    let url = server.url() + "/acme/app";
+    machine.set_origin(&url);
+    machine.checkout.write(WORKSPACE.to_uppercase(), "");
+    machine.checkout.commit();
+    machine.checkout.write(WORKSPACE, &entry(&[("url", &url), ("token", "${OTHER_KEY}")]));
+    let gl = sent(&machine).env("OTHER_KEY", "s3cret-other");
+    assert_refused(gl.clone(), "may not read the variable OTHER_KEY");
+    assert_refused(gl.env("GIT_LITERAL_PATHSPECS", "1"), "may not read the variable OTHER_KEY");
+}

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gtp_core::task::draft::{self, Refusal};
+use gtp_core::task::draft::Refusal;
 use gtp_core::task::{
     Caution, CheckRun, ConditionId, Content, IssueUrl, MARKER, Record, Text, Verdict, write_carrier,
 };
@@ -124,9 +124,7 @@ fn show_notes(page: &mut Page, notes: impl IntoIterator<Item = String>) {
 
 fn carrier(summary: &str, content: Content) -> Result<String, Problem> {
     let id = uuid::Uuid::new_v4().to_string().parse().expect("a new UUID is of version 4");
-    let body =
-        write_carrier(&text("--summary", &draft::inert_summary(summary.trim()))?, &Record { id, content });
-    Ok(body.expect("an inert summary is none of a Carrier's fixed lines"))
+    Ok(write_carrier(&text("--summary", summary)?, &Record { id, content }))
 }
 
 pub(super) fn text(option: &str, typed: &str) -> Result<Text, Problem> {

@@ -104,14 +104,10 @@ pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<Built, Probl
             let survey = github.survey(repo, IssueState::Open, authors.get().as_ref(), |_, _| ());
             let survey =
                 survey.map_err(|failure| no_state::no_listing(repo, &failure, github.has_token()))?;
-            // A state that left out an Issue which could not be read would pass for the whole repository.
-            if let Some(gap) = &survey.gap {
-                let row = survey.tasks.iter().find(|row| row.verdict.as_ref().err() == Some(gap));
-                let issue = row.map_or_else(|| repo.issue(0), |row| row.issue.url.clone());
-                return Err(no_state::explain(&issue, gap, Provenance::live(&github)));
-            }
-            let mut verdicts = Vec::from_iter(survey.tasks.into_iter().flat_map(|row| row.verdict));
-            verdicts.sort_by_key(|verdict| verdict.issue.url.number);
+            let verdicts = survey
+                .verdicts()
+                .map_err(|(issue, gap)| no_state::explain(issue, gap, Provenance::live(&github)))?;
+            let verdicts = Vec::from_iter(verdicts.into_iter().cloned());
             of_tasks(&github, Scope::Repo, survey.repository.name, verdicts, survey.ignored)
         }
     }

@@ -45,6 +45,9 @@ impl Store {
         let folder = out_dir.unwrap_or_else(|| beside.to_owned());
         let mut store = Self { state, folder, is_building, is_already_running: false, lock: None };
         store.refuse_clash()?;
+        for own in [store.folder.join(RESULT), store.folder.join(REPORT), store.backup()] {
+            files::refuse_link(&own)?;
+        }
         store.refuse_foreign(RESULT)?;
         store.refuse_foreign(REPORT)?;
         if is_building || store.state.is_file() {
@@ -81,7 +84,7 @@ impl Store {
         if self.is_already_running {
             return Ok(None);
         }
-        let (new, backup, mut differs) = (state.to_json(), self.state.with_extension("json.bak"), false);
+        let (new, backup, mut differs) = (state.to_json(), self.backup(), false);
         // What could not be read back is not saved.
         files::check_size(&self.state, &new, MAX_STATE_MIB)?;
         if let Err(error) = LoopState::from_json(&new) {
@@ -150,6 +153,10 @@ impl Store {
         };
         Err(Problem::new(message)
             .hint(t!("Name another folder with out-dir=.", "out-dir= で別のフォルダーを指定してください。")))
+    }
+
+    fn backup(&self) -> PathBuf {
+        self.state.with_extension("json.bak")
     }
 
     fn refuse_clash(&self) -> Result<(), Problem> {

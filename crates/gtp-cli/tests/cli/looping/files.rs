@@ -42,6 +42,21 @@ fn a_state_is_never_overwritten_by_the_files_beside_it() {
 }
 
 #[test]
+fn no_file_of_the_loop_is_written_through_a_link() {
+    for name in ["controller-result.json", "report.md", "loop-state.json.bak", "loop-state.json.lock"] {
+        let checkout = test_kit::Checkout::new();
+        let (folder, victim) = (checkout.path().join("tmp/loop/doc-README"), checkout.path().join("victim"));
+        checkout.write("victim", "");
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| std::os::unix::fs::symlink(&victim, folder.join(name)))
+            .unwrap();
+        let run = gtp(["loop", "doc=README.md", "--lang=en"]).cwd(checkout.path()).run();
+        assert!(run.status == Some(2) && run.to_string().contains("symbolic link"), "{run}");
+        assert_eq!(std::fs::read(&victim).unwrap(), b"");
+    }
+}
+
+#[test]
 fn a_state_reads_the_same_however_it_was_saved() {
     let mut state = state([workflow("課題")]);
     let desk = Desk::with(&state);

@@ -66,15 +66,26 @@ pub fn read_carrier(body: &str) -> Carrier {
     record.map_or_else(Carrier::Invalid, |record| Carrier::Valid(Box::new(record)))
 }
 
-/// Writes the whole comment for a Record. It fails only if the summary would break the layout, by
-/// being one of its fixed lines.
-pub fn write_carrier(summary: &Text, record: &Record) -> Result<String, Vec<Flaw>> {
+/// Writes the whole comment for a Record. An HTML tag or a code fence in the summary is escaped.
+pub fn write_carrier(summary: &Text, record: &Record) -> String {
     let json = serde_json::to_string_pretty(record).expect("a Record is strings under string keys");
-    let body = format!(
+    let summary = inert_summary(summary.as_str());
+    format!(
         "{MARKER}\n{summary}\n\n{DETAILS_OPEN}\n\n{FENCE_OPEN}\n{json}\n{FENCE_CLOSE}\n\n{DETAILS_CLOSE}\n"
-    );
-    fenced_json(&body)?;
-    Ok(body)
+    )
+}
+
+/// A summary that cannot hide the Record below it, as an open HTML tag or a code fence would.
+fn inert_summary(typed: &str) -> String {
+    let mut summary =
+        String::from(if typed.starts_with("```") || typed.starts_with("~~~") { "\\" } else { "" });
+    let mut rest = typed;
+    while let Some((before, after)) = rest.split_once('<') {
+        let opens_tag = after.starts_with(|c: char| c.is_ascii_alphabetic() || "!/?".contains(c));
+        summary.extend([before, if opens_tag { "&lt;" } else { "<" }]);
+        rest = after;
+    }
+    summary + rest
 }
 
 fn near_miss(line: &str) -> Option<NearMissKind> {
