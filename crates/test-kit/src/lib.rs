@@ -2,7 +2,9 @@
 
 mod checkout;
 mod invocation;
+mod links;
 mod manual;
+mod reference;
 mod run;
 
 use std::sync::Mutex;
@@ -11,7 +13,9 @@ use std::thread;
 
 pub use checkout::Checkout;
 pub use invocation::{Invocation, Program};
+pub use links::check_links;
 pub use manual::check_command_lines;
+pub use reference::check_reference;
 pub use run::Run;
 
 /// Two runs, joined for a snapshot.

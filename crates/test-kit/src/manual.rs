@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Invocation, check_all};
 
@@ -14,12 +14,19 @@ const PLACEHOLDERS: [(&str, &str); 4] = [
     ("SHA", "0123456789abcdef0123456789abcdef01234567"),
 ];
 
+pub(crate) fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// The README and the pages under `docs/`.
+pub(crate) fn pages() -> Vec<PathBuf> {
+    let docs = fs::read_dir(root().join("docs")).unwrap().map(|page| page.unwrap().path());
+    docs.chain([root().join("README.md")]).filter(|page| page.extension() == Some("md".as_ref())).collect()
+}
+
 /// Fails if `binary` refuses the arguments of a line that starts with `name`, in the README, `docs/` or `skills`.
 pub fn check_command_lines(name: &str, binary: &Invocation, skills: impl IntoIterator<Item = String>) {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let manual = fs::read_dir(root.join("docs")).unwrap().map(|page| page.unwrap().path());
-    let manual = manual.chain([root.join("README.md")]).filter(|page| page.is_file());
-    let pages = manual.map(|page| fs::read_to_string(page).unwrap()).chain(skills);
+    let pages = pages().into_iter().map(|page| fs::read_to_string(page).unwrap()).chain(skills);
     let lines = BTreeSet::from_iter(pages.flat_map(|page| command_lines(name, &page)));
     let parse = |line: &String| {
         let words = shlex::split(line).ok_or(format!("{line}: an open quote"))?;

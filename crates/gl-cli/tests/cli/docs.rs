@@ -16,6 +16,11 @@ fn every_command_line_in_the_skill_and_the_manual_parses() {
 }
 
 #[test]
+fn the_reference_is_what_help_prints() {
+    test_kit::check_reference("gl", &gl([""; 0]));
+}
+
+#[test]
 fn the_plans_that_they_show_can_be_created() {
     for page in [SKILL, GUIDE] {
         let (lab, folder) = (Lab::new(), tempfile::tempdir().unwrap());

@@ -22,7 +22,7 @@ fn gtp_md_is_short_and_shows_a_valid_record_of_each_type() {
 #[test]
 fn the_readme_shows_what_its_first_command_prints() {
     let readme = read("README.md");
-    let (_, rest) = readme.split_once("cargo run -q -p gtp-cli -- ").unwrap();
+    let (_, rest) = readme.split_once("\ngtp ").unwrap();
     let run = gtp(rest.lines().next().unwrap().split(' ')).cwd(root()).run();
     let shown = rest.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     assert_eq!((run.status, run.stdout.as_str()), (Some(0), shown));
@@ -31,6 +31,16 @@ fn the_readme_shows_what_its_first_command_prints() {
 #[test]
 fn every_command_line_in_the_skills_and_the_manual_parses() {
     test_kit::check_command_lines("gtp", &gtp([""; 0]), skills().into_iter().map(|(_, text)| text));
+}
+
+#[test]
+fn the_reference_is_what_help_prints() {
+    test_kit::check_reference("gtp", &gtp([""; 0]));
+}
+
+#[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    test_kit::check_links();
 }
 
 #[test]

@@ -58,14 +58,14 @@ fn the_loop_replaces_no_file_but_its_own() {
     }
 }
 
-/// A link to itself cannot be read even by root.
+/// A folder cannot be read as a file even by root.
 #[test]
 fn the_loop_keeps_a_report_that_it_cannot_read() {
     let folder = with_plan();
     let report = folder.path().join("report.md");
-    std::os::unix::fs::symlink("report.md", &report).unwrap();
+    fs::create_dir(&report).unwrap();
     says(build_in(folder.path()), 2, &["report.md could not be read"]);
-    assert!(report.is_symlink());
+    assert!(report.is_dir());
 }
 
 #[test]
