@@ -55,11 +55,25 @@ impl From<Issue> for task::Issue {
 #[derive(Deserialize)]
 pub(crate) struct Comment {
     id: u64,
-    body: Option<String>,
+    body: Option<Body>,
     created_at: Time,
     updated_at: Time,
     user: Option<User>,
     author_association: Option<String>,
+}
+
+/// Emptied as it is decoded if the core would drop it, so that a page never holds ordinary prose.
+#[derive(Default, Deserialize)]
+#[serde(from = "String")]
+struct Body(String);
+
+impl From<String> for Body {
+    fn from(text: String) -> Self {
+        // A Carrier is slow to read, and is left until it is known to be within the limit.
+        let is_prose =
+            !text.contains(task::MARKER) && task::read_carrier(&text) == task::Carrier::Ordinary(None);
+        Self(if is_prose { String::new() } else { text })
+    }
 }
 
 #[derive(Deserialize)]
@@ -69,7 +83,7 @@ struct User {
 
 impl From<Comment> for task::Comment {
     fn from(shape: Comment) -> Self {
-        let mut comment = Self::new(shape.id, shape.created_at, shape.body.unwrap_or_default());
+        let mut comment = Self::new(shape.id, shape.created_at, shape.body.unwrap_or_default().0);
         comment.updated_at = shape.updated_at;
         comment.author = shape.user.map(|user| user.login);
         comment.association = shape.author_association;
