@@ -17,6 +17,14 @@ pub(super) struct Queue {
 }
 
 impl Queue {
+    /// One fresh issue for an integration branch, and nothing to review.
+    pub(super) fn plain() -> Self {
+        let mut world = World::new("acme/app");
+        world.push(INTEGRATION);
+        let claimable = post(&mut world, &format!("## Target branch\n\n{INTEGRATION}"), OPEN);
+        Self { world, skipped: Vec::new(), claimable, swept: Vec::new(), reviewable: 0 }
+    }
+
     /// `open` issues in all. The same 19 matter at any size; of the rest, `busy` are being worked on or
     /// reviewed, and the others wait or are not ours.
     pub(super) fn new(open: usize, busy: usize) -> Self {

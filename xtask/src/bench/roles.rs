@@ -35,15 +35,12 @@ pub(super) fn claim(bench: &mut Bench) -> Result<()> {
         ensure!(made && world.issue(queue.claimable).has_label("status:in-progress"), "it stopped short");
         Ok(())
     };
-    run(
-        bench,
-        &Role {
-            args: ["work", "claim"],
-            rows: ["claim, 30", "claim, 1,000", "claim, busy"],
-            round_trips: 9.0,
-            check,
-        },
-    )
+    let rows = ["claim, 30", "claim, 1,000", "claim, busy"];
+    let role = Role { args: ["work", "claim"], rows, round_trips: 9.0, check };
+    bench.scenario = "claim, 1";
+    let (plain, _) = measure(bench, &Gl::build()?, &role, &Queue::plain())?;
+    bench.at_most("round trips", plain.log.round_trips() as f64, 7.0);
+    run(bench, &role)
 }
 
 pub(super) fn review(bench: &mut Bench) -> Result<()> {

@@ -91,6 +91,10 @@ pub fn plan(facts: &Facts, only: Option<u64>, lost: &[Wait]) -> Result<(Pick, Ve
     let mut pick = Pick { skipped: lost.to_vec(), ..Pick::default() };
     let found = candidates::search(facts, only, &mut pick);
     let notices = candidates::dependency_notices(facts, &pick.skipped);
+    if found == Err(Stop::Unread) {
+        // Another round is coming anyway.
+        let _ = facts.require_role(Role::DEVELOPER);
+    }
     found?;
     let claim = pick.iid.map(|iid| {
         facts.require_role(Role::DEVELOPER)?;
