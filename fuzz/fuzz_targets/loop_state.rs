@@ -29,7 +29,9 @@ fn check_launch(state: &LoopState, ruling: &Ruling, request: &Request) {
     };
     let (workflow, invocation) = (ruling.workflow(), &ruling.workflow().next_invocation);
     assert!(workflow.risk == Risk::Low && !workflow.requires_confirmation && workflow.observed.is_none());
-    assert!(invocation.skill.parse::<Skill>().is_ok() && state.handoff.allowed_skills.contains(&invocation.skill));
+    assert!(
+        invocation.skill.parse::<Skill>().is_ok() && state.handoff.allowed_skills.contains(&invocation.skill)
+    );
     assert!(workflow.requested_operations.iter().all(|name| name.parse::<Operation>().is_ok()));
     assert!(!invocation.args.keys().any(|name| name.to_ascii_lowercase().ends_with("merge")));
     if let (Some(home), Some(issue)) = (&state.handoff.repository, workflow.issue()) {
@@ -38,5 +40,7 @@ fn check_launch(state: &LoopState, ruling: &Ruling, request: &Request) {
 
     assert_eq!(launch.argv[0], request.runner.as_ref().unwrap().program());
     let is_option = |word: &str| word.chars().all(|c| c == '-' || c.is_ascii_alphabetic());
-    assert!(launch.argv.iter().all(|word| !word.contains('\0') && (!word.starts_with('-') || is_option(word))));
+    assert!(
+        launch.argv.iter().all(|word| !word.contains('\0') && (!word.starts_with('-') || is_option(word)))
+    );
 }

@@ -42,7 +42,8 @@ fn check_issues(plan: &Plan) {
     for (iid, task) in (1_000_001..).zip(plan.tasks()) {
         let new = planting.next_issue(&node, Language::En).unwrap().unwrap();
         let text = new.description.as_str();
-        let origin = [Marker::Creator("mine".into()), Marker::PlanTask(format!("{}/{}", plan.name(), task.id))];
+        let origin =
+            [Marker::Creator("mine".into()), Marker::PlanTask(format!("{}/{}", plan.name(), task.id))];
         assert_eq!(Marker::all_in(text), origin, "{text:?}");
 
         let read = Sections::read(text, "");
@@ -52,7 +53,10 @@ fn check_issues(plan: &Plan) {
         assert_eq!(words(&read.acceptance), words(&task.acceptance), "{text:?}");
         assert_eq!(read.target_branch.as_deref(), plan.target_branch(), "{text:?}");
         for dependency in &task.dependencies {
-            assert!(!matches!(dependency, Dependency::Issue(iid) if !read.dependencies.contains(iid)), "{text:?}");
+            assert!(
+                !matches!(dependency, Dependency::Issue(iid) if !read.dependencies.contains(iid)),
+                "{text:?}"
+            );
         }
         assert!(read.dependencies.len() <= task.dependencies.len(), "{text:?}");
 
