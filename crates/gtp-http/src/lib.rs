@@ -5,6 +5,7 @@
 //! A [`Sender`] can also write.
 #![warn(missing_docs)]
 
+mod allowance;
 mod error;
 mod getter;
 mod limit;
@@ -13,9 +14,10 @@ mod parallel;
 mod root;
 mod sender;
 
+pub use allowance::Allowance;
 pub use error::Error;
 pub use getter::{Getter, Reply};
-pub use limit::{Allowance, Limit};
+pub use limit::Limit;
 pub use parallel::{MAX_IN_FLIGHT, fan_out, join};
 pub use root::{Root, Token, encode};
 pub use sender::{Method, Sender};

@@ -208,7 +208,11 @@ impl LoopState {
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StateError> {
     let mut json = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut json).map_err(|error| StateError {
-        field: format!("{:.200}", error.path().to_string()),
+        // Between two keys the path ends in `?`, which names no field.
+        field: match error.path().to_string().trim_end_matches('?').trim_end_matches('.') {
+            "" => ".".to_owned(),
+            path => format!("{path:.200}"),
+        },
         message: complaint(error.inner()),
     })?;
     json.end().map_err(|error| StateError { field: ".".to_owned(), message: error.to_string() })?;

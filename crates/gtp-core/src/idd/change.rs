@@ -2,8 +2,9 @@
 //!
 //! No type here can ask for a merge. Start from `default` and set the fields.
 
-use super::forge::{Issue, MergeRequest, MrState, User};
+use super::forge::{Issue, MergeRequest, User};
 use super::markdown::Markdown;
+use super::mr_state::MrState;
 use super::refusal::Refusal;
 use crate::macros::coded_enum;
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::mr_state::MrState;
 use super::refusal::Refusal;
 use crate::Time;
 
@@ -93,18 +94,6 @@ pub struct Note {
     pub body: String,
     /// When it was posted.
     pub created_at: Time,
-}
-
-/// Whether a merge request has ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum MrState {
-    /// It has not. That includes the moment in which it is being merged.
-    #[default]
-    Open,
-    /// It was merged.
-    Merged,
-    /// It was closed without a merge.
-    Closed,
 }
 
 /// A merge request.

@@ -1,6 +1,6 @@
 //! Why the rules forbid a step.
 
-use super::forge::MrState;
+use super::mr_state::MrState;
 use super::role::Role;
 use super::status::{Event, Status};
 use super::wait::Wait;

@@ -16,6 +16,7 @@ fn a_broken_state_is_pointed_at_and_never_overwritten() {
         (good.replace("loop-state.v1", "loop-state.v2"), "loop-state.v2"),
         (good.replacen("\"low\"", "\"high\", \"risk\": \"low\"", 1), "`risk`"),
         (good.replacen(',', "", 1), "line"),
+        (good.replace("\n}", ",\n}"), "loop-state.v1: trailing comma"),
         (String::new(), "loop-state.json"),
     ];
     let desk = Desk::with(&json!(null));
