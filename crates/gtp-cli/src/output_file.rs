@@ -1,22 +1,18 @@
 //! Writing to a file that the user names, without losing what it holds.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use gtp_term::{Problem, files, t};
 
 use crate::git;
 
-/// How far into a file its signature may stand.
-const HEAD_BYTES: u64 = 256;
-
 /// Gives what the user should be told. Only an earlier file of the same kind, known by `signature`, is
 /// replaced, and a copy of it is kept.
 pub(crate) fn write(file: &Path, content: &str, signature: &str) -> Result<Vec<String>, Problem> {
     let (name, mut notes) = (file.display(), Vec::new());
     if fs::metadata(file).is_ok_and(|old| old.is_file() && old.len() > 0) {
-        if !has_signature(file, signature) {
+        if !files::read_head(file).is_ok_and(|head| String::from_utf8_lossy(&head).contains(signature)) {
             return Err(Problem::new(t!(
                 "{name} exists and was not written by this command, so it is left as it is.",
                 "{name} はすでに存在し、このコマンドが作成したファイルではないため、上書きしません。"
@@ -44,12 +40,6 @@ pub(crate) fn in_the_way(file: &Path) -> Option<String> {
             name = file.display()
         )
     })
-}
-
-fn has_signature(file: &Path, signature: &str) -> bool {
-    let mut head = Vec::new();
-    let read = File::open(file).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-    read.is_ok() && String::from_utf8_lossy(&head).contains(signature)
 }
 
 /// The copy takes the first of `FILE.1.bak`, `FILE.2.bak` and so on that is free.

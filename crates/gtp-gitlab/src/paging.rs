@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{Error, GitLab};
 
-pub(crate) const PER_PAGE: usize = 100;
+const PER_PAGE: usize = 100;
 /// GitLab itself serves no row past the 50,000th of some lists.
 const MAX_PAGES: usize = 500;
 const MAX_ROWS: usize = MAX_PAGES * PER_PAGE;
@@ -48,6 +48,10 @@ impl GitLab {
             .into_iter()
             .filter_map(|(id, row)| id.is_none_or(|id| seen.insert(id)).then_some(row))
             .collect())
+    }
+
+    pub(crate) fn first_page(&self, list: &str) -> Result<Vec<Value>, Error> {
+        Ok(self.reply(&self.at(format_args!("{list}&per_page={PER_PAGE}")))?.body)
     }
 
     /// The pages after the first go together when GitLab gives their number. A short page is not the

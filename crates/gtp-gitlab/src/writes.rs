@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::client::segment;
 use crate::error::if_found;
-use crate::paging::{PER_PAGE, Row};
+use crate::paging::Row;
 use crate::{Error, GitLab, MrFilter, Noteable, shapes};
 
 const SENDS: usize = 3;
@@ -198,10 +198,6 @@ impl GitLab {
         fits: impl Fn(&Value) -> Result<bool, Error>,
     ) -> Result<Option<Value>, Error> {
         first(self.first_page(list)?, |row| Ok(row[key].as_u64() > Some(after) && fits(row)?))
-    }
-
-    pub(crate) fn first_page(&self, list: &str) -> Result<Vec<Value>, Error> {
-        Ok(self.reply(&self.at(format_args!("{list}&per_page={PER_PAGE}")))?.body)
     }
 }
 

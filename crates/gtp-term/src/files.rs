@@ -43,6 +43,13 @@ pub fn read_text(path: &Path, max_mib: u64) -> Result<String, Problem> {
     }
 }
 
+/// The first bytes of a file, which are enough to tell whether we wrote it.
+pub fn read_head(path: &Path) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(256).read_to_end(&mut head)?;
+    Ok(head)
+}
+
 /// The problem with a file that is in some other encoding.
 pub fn not_utf8(path: &Path) -> Problem {
     let name = path.display();

@@ -14,7 +14,7 @@ use std::thread;
 pub use checkout::Checkout;
 pub use invocation::{Invocation, Program};
 pub use links::check_links;
-pub use manual::check_command_lines;
+pub use manual::{check_command_lines, root};
 pub use reference::check_reference;
 pub use run::Run;
 

@@ -14,7 +14,8 @@ const PLACEHOLDERS: [(&str, &str); 4] = [
     ("SHA", "0123456789abcdef0123456789abcdef01234567"),
 ];
 
-pub(crate) fn root() -> PathBuf {
+/// The top of the repository.
+pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 

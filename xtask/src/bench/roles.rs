@@ -37,10 +37,11 @@ pub(super) fn claim(bench: &mut Bench) -> Result<()> {
     };
     let rows = ["claim, 30", "claim, 1,000", "claim, busy"];
     let role = Role { args: ["work", "claim"], rows, round_trips: 9.0, check };
+    let gl = Gl::build()?;
     bench.scenario = "claim, 1";
-    let (plain, _) = measure(bench, &Gl::build()?, &role, &Queue::plain())?;
+    let (plain, _) = measure(bench, &gl, &role, &Queue::plain())?;
     bench.at_most("round trips", plain.log.round_trips() as f64, 7.0);
-    run(bench, &role)
+    run(bench, &gl, &role)
 }
 
 pub(super) fn review(bench: &mut Bench) -> Result<()> {
@@ -54,6 +55,7 @@ pub(super) fn review(bench: &mut Bench) -> Result<()> {
     };
     run(
         bench,
+        &Gl::build()?,
         &Role {
             args: ["review", "next"],
             rows: ["review, 30", "review, 1,000", "review, busy"],
@@ -63,22 +65,21 @@ pub(super) fn review(bench: &mut Bench) -> Result<()> {
     )
 }
 
-fn run(bench: &mut Bench, role: &Role) -> Result<()> {
-    let gl = Gl::build()?;
+fn run(bench: &mut Bench, gl: &Gl, role: &Role) -> Result<()> {
     bench.scenario = role.rows[0];
-    let (few, [text, json]) = measure(bench, &gl, role, &Queue::new(FEW, 0))?;
+    let (few, [text, json]) = measure(bench, gl, role, &Queue::new(FEW, 0))?;
     bench.at_most("round trips", few.log.round_trips() as f64, role.round_trips);
     bench.at_most("bytes of text", text as f64, 8000.0);
     bench.at_most("bytes of JSON", json as f64, 8000.0);
 
     let more = |a: &Figures, b: &Figures| a.log.request_count() as f64 - b.log.request_count() as f64;
     bench.scenario = role.rows[1];
-    let (many, _) = measure(bench, &gl, role, &Queue::new(MANY, 0))?;
+    let (many, _) = measure(bench, gl, role, &Queue::new(MANY, 0))?;
     let pages = MANY.div_ceil(100) - FEW.div_ceil(100);
     bench.at_most("requests for each further page", more(&many, &few) / pages as f64, 3.0);
 
     bench.scenario = role.rows[2];
-    let (busy, _) = measure(bench, &gl, role, &Queue::new(MANY, BUSY))?;
+    let (busy, _) = measure(bench, gl, role, &Queue::new(MANY, BUSY))?;
     bench.at_most("requests for each further issue in hand", more(&busy, &many) / BUSY as f64, 3.0);
     Ok(())
 }

@@ -6,14 +6,14 @@ use std::time::SystemTime;
 use clap::Args;
 use gtp_core::Time;
 use gtp_core::task::{Facts, Snapshot, SnapshotError};
-use gtp_term::{Exit, Page, Problem, Tone, files, t};
+use gtp_term::{Exit, Page, Problem, files, t};
 
 use crate::exit::{CANNOT_TELL, YES};
 use crate::options::{AuthorsArg, TextAndJson};
 use crate::output_file;
 use crate::provenance::Provenance;
 use crate::reader::Reader;
-use crate::report::{Unknown, status_json, status_text};
+use crate::report::{Unknown, show_notes, status_json, status_text};
 
 const MAX_SNAPSHOT_MIB: u64 = 16;
 
@@ -61,9 +61,7 @@ impl Status {
             let snapshot = Snapshot::new(facts.clone(), now()?).to_json();
             files::check_size(file, &snapshot, MAX_SNAPSHOT_MIB)?;
             let mut page = Page::new();
-            for note in output_file::write(file, &snapshot, SNAPSHOT_SCHEMA)? {
-                page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
-            }
+            show_notes(&mut page, output_file::write(file, &snapshot, SNAPSHOT_SCHEMA)?);
             page.remark();
         }
         let exit = match facts.verdict() {

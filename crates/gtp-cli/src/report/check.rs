@@ -7,7 +7,7 @@ use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
 use super::snippet::Snippets;
-use super::{Unknown, preflight, status_json};
+use super::{Unknown, preflight, show_notes, status_json};
 use crate::provenance::Provenance;
 use crate::slips;
 use crate::words::flaw;
@@ -209,7 +209,7 @@ impl Checked {
     }
 
     fn caution(&mut self, code: &str, message: String) {
-        self.text.item(t!("Note: ", "注意: "), &message).tone(Tone::Caution);
+        show_notes(&mut self.text, [&message]);
         self.notice(json!({ "code": code, "message": message }));
     }
 

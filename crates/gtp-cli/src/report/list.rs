@@ -6,7 +6,7 @@ use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
 use super::status_json::acquisition_error;
-use super::{Unknown, command};
+use super::{Unknown, command, show_notes};
 use crate::provenance::Provenance;
 use crate::words::{authors, cause, no_state};
 
@@ -23,9 +23,7 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
         listed = survey.tasks.len(),
         unmanaged = survey.unmanaged
     ));
-    if let Some(ignored) = authors::ignored(&survey.ignored) {
-        page.item(t!("Note: ", "注意: "), ignored).tone(Tone::Caution);
-    }
+    show_notes(&mut page, authors::ignored(&survey.ignored));
 
     let digits = survey.tasks.iter().map(|row| row.issue.url.number.to_string().len()).max().unwrap_or(0);
     let indent = " ".repeat(digits + 5);
@@ -110,13 +108,9 @@ fn is_rate_limit(no_state: &NoState) -> bool {
 }
 
 pub(crate) fn json(survey: &Survey, source: Provenance) -> Value {
-    let error = |no_state| {
-        let row = survey.tasks.iter().find(|row| row.verdict.as_ref().err() == Some(no_state));
-        let issue = row.map_or_else(|| survey.repository.name.issue(0), |row| row.issue.url.clone());
-        acquisition_error(&Unknown::of(&issue, no_state, source))
-    };
     let tasks = survey.tasks.iter().map(|row| task(row, source)).collect();
-    document(Some(survey), tasks, survey.gap.as_ref().map(|(_, gap)| error(gap)))
+    let error = survey.gap.as_ref().map(|(issue, gap)| acquisition_error(&Unknown::of(issue, gap, source)));
+    document(Some(survey), tasks, error)
 }
 
 pub(crate) fn json_of_unknown(unknown: &Unknown) -> Value {

@@ -9,6 +9,7 @@ use gtp_term::{Page, Problem, Tone, json_text, quoted, t};
 use serde_json::{Value, json};
 
 use super::Suggestion;
+use super::show_notes;
 use crate::words::stop::Offer;
 use crate::words::{some_of, state, stop};
 
@@ -259,9 +260,7 @@ impl Report {
     fn page(&self) -> Page {
         let mut page = Page::new();
         page.line(t!("State file: {state}", "state ファイル: {state}", state = self.state));
-        for note in &self.notes {
-            page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
-        }
+        show_notes(&mut page, &self.notes);
         for Waiting { observed, reason, next_step, suggestion } in &self.waiting {
             page.heading(format!("{}: {}", observed.issue_url, observed.state))
                 .item("  ", reason)

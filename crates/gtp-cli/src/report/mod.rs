@@ -4,6 +4,7 @@ pub(crate) mod check;
 pub(crate) mod gate;
 pub(crate) mod list;
 pub(crate) mod looping;
+mod notes;
 pub(crate) mod preflight;
 pub(crate) mod scope;
 mod snippet;
@@ -12,5 +13,6 @@ pub(crate) mod status_text;
 mod suggestion;
 mod unknown;
 
+pub(crate) use notes::show_notes;
 pub(crate) use suggestion::{Suggestion, command};
 pub(crate) use unknown::Unknown;

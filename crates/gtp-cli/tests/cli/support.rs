@@ -1,22 +1,18 @@
 //! Runs the binary, and finds the cases in `acceptance/`.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use forge_sim::cases::{self, Case};
 use forge_sim::github::World;
 use test_kit::Program;
-pub(crate) use test_kit::{Checkout, Invocation as Gtp, Run, check_all, in_both_languages};
+pub(crate) use test_kit::{Checkout, Invocation as Gtp, Run, check_all, in_both_languages, root};
 
 /// The Issue of every story.
 pub(crate) const ISSUE: &str = "https://github.com/acme/app/issues/1";
 
 pub(crate) static STORIES: LazyLock<Vec<Case>> = LazyLock::new(|| load("stories.jsonl"));
-
-pub(crate) fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
-}
 
 pub(crate) fn acceptance(name: &str) -> PathBuf {
     root().join("acceptance").join(name)

@@ -1,7 +1,6 @@
 //! Whose Records count.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -26,13 +25,6 @@ impl Authors {
 impl<S: Into<String>> FromIterator<S> for Authors {
     fn from_iter<I: IntoIterator<Item = S>>(logins: I) -> Self {
         Self(logins.into_iter().map(Into::into).collect())
-    }
-}
-
-/// The logins with commas between them.
-impl fmt::Display for Authors {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&Vec::from_iter(self.logins()).join(","))
     }
 }
 

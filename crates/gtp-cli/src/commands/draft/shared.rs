@@ -8,12 +8,12 @@ use gtp_core::task::draft::Refusal;
 use gtp_core::task::{
     Caution, CheckRun, ConditionId, Content, IssueUrl, MARKER, Record, Text, Verdict, write_carrier,
 };
-use gtp_term::{Exit, Page, Problem, Tone, print_verbatim, t};
+use gtp_term::{Exit, Page, Problem, print_verbatim, t};
 
 use crate::exit::{NO, YES};
 use crate::options::AuthorsArg;
 use crate::reader::Reader;
-use crate::report::{Suggestion, preflight};
+use crate::report::{Suggestion, preflight, show_notes};
 use crate::words::{authors, refusal, remedy};
 use crate::{output_file, slips};
 
@@ -114,12 +114,6 @@ pub(super) fn refuse(refusals: &[Refusal], verdict: &Verdict, runs: &[CheckRun])
     show_notes(&mut page, authors::ignored(&verdict.ignored));
     page.remark();
     NO
-}
-
-fn show_notes(page: &mut Page, notes: impl IntoIterator<Item = String>) {
-    for note in notes {
-        page.item(t!("Note: ", "注意: "), note).tone(Tone::Caution);
-    }
 }
 
 fn carrier(summary: &str, content: Content) -> Result<String, Problem> {

@@ -1,7 +1,7 @@
 //! The files of a run: the state, its lock, the result and the report.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use gtp_core::handoff::{LoopState, Source};
@@ -127,11 +127,11 @@ impl Store {
 
     /// Only a file that is missing, empty or seen to start as ours may be replaced.
     fn refuse_foreign(&self, name: &str) -> Result<(), Problem> {
-        let (path, mut head) = (self.folder.join(name), Vec::new());
+        let path = self.folder.join(name);
         let start = if name == REPORT { format!("{TITLE}```") } else { RESULT_START.to_owned() };
         let name = path.display();
-        let message = match File::open(&path).and_then(|file| file.take(256).read_to_end(&mut head)) {
-            Ok(_) => {
+        let message = match files::read_head(&path) {
+            Ok(mut head) => {
                 // An editor or git may have changed the white space.
                 head.retain(|byte| !byte.is_ascii_whitespace());
                 let is_empty = || fs::metadata(&path).is_ok_and(|file| file.len() == 0);

@@ -59,6 +59,12 @@ pub struct Said {
     pub body: String,
 }
 
+impl Said {
+    pub(super) fn of(note: &crate::idd::Note) -> Self {
+        Self { author: note.author.username.clone(), body: note.body.clone() }
+    }
+}
+
 /// What a worker on the machine `host` needs to know of an issue.
 pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
     let task = facts.task(iid)?;
@@ -77,9 +83,7 @@ pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
         branch,
         target_branch: task.target_branch()?.to_owned(),
         mr: task.open_mr()?.map(Into::into),
-        notes: notes
-            .map(|it| Said { author: it.note.author.username.clone(), body: it.note.body.clone() })
-            .collect(),
+        notes: notes.map(|it| Said::of(&it.note)).collect(),
     })
 }
 

@@ -2,8 +2,8 @@
 
 use super::facts::{Stop, each};
 use super::task::Task;
+use crate::idd::Status;
 use crate::idd::wait::{Wait, WaitReason};
-use crate::idd::{MrState, Status};
 
 /// Has the dependencies of all these read in one round, a hundred to a request.
 pub(super) fn anticipate(tasks: &[Task]) {
@@ -45,5 +45,5 @@ pub(super) fn wait(task: Task) -> Result<Option<Wait>, Stop> {
 /// An issue can end without its work arriving.
 fn has_delivered(dependency: Task) -> Result<bool, Stop> {
     let mrs = dependency.mrs()?;
-    Ok(!dependency.issue.is_moved && (mrs.is_empty() || mrs.iter().any(|mr| mr.state == MrState::Merged)))
+    Ok(!dependency.issue.is_moved && (mrs.is_empty() || dependency.has_merged_mr()?))
 }

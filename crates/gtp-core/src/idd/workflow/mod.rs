@@ -18,7 +18,6 @@ pub mod review;
 mod step;
 pub mod sweep;
 mod task;
-
 pub mod work;
 
 pub use facts::{Facts, Stop};

@@ -235,10 +235,7 @@ fn offer(task: Task) -> Result<Result<Review, Wait>, Stop> {
         acceptance: task.sections.acceptance.clone(),
         rework_rounds: thread.count(&Marker::Rework),
         mr: task.open_mr()?.map(reviewed).transpose()?,
-        notes: thread
-            .for_reviewer()
-            .map(|note| Said { author: note.author.username.clone(), body: note.body.clone() })
-            .collect(),
+        notes: thread.for_reviewer().map(Said::of).collect(),
         can_approve: can_approve(task)?,
         can_rework: can_rework(&thread),
     }))
