@@ -6,7 +6,7 @@ use gtp_term::{Completions, Exit, Lang, Problem};
 use crate::commands::{check, draft, gate, init, list, looping, scope, status};
 use crate::exit::YES;
 
-/// Where a task handed to an agent stands, from facts on GitHub. It only ever sends GET.
+/// Where a task handed to an agent stands, from facts on GitHub. It only reads, unless asked to post.
 #[derive(Parser)]
 #[command(name = "gtp", version, max_term_width = 110, after_help = AFTER_HELP)]
 pub(crate) struct Gtp {

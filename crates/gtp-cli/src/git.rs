@@ -44,15 +44,15 @@ pub(crate) fn has_unpushed(branch: &str, pushed: &Sha) -> bool {
         .is_none_or(|known| output(&["merge-base", "--is-ancestor", local.as_str(), known.as_str()]).is_err())
 }
 
+/// Whether HEAD has a commit that `pushed` lacks, as far as this clone can tell.
+pub(crate) fn is_past(pushed: &Sha) -> bool {
+    output(&["merge-base", "--is-ancestor", "HEAD", pushed.as_str()]).is_err()
+}
+
 /// Whether the file is in the checkout, and neither tracked nor ignored.
 pub(crate) fn is_untracked(file: &Path) -> bool {
     let ask = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--"].map(OsStr::new);
     output(&[&ask[..], &[file.as_os_str()]].concat()).is_ok_and(|listed| !listed.is_empty())
-}
-
-/// A path for a file of this name in git's own folder, where it never counts as a change.
-pub(crate) fn private_path(name: &str) -> Option<String> {
-    line(&["rev-parse", "--git-path", name])
 }
 
 /// A rename is a deletion and an addition. A submodule changes only when its commit does.

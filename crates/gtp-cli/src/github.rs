@@ -1,21 +1,41 @@
-//! The client for GitHub, made from the environment when a command first needs it.
+//! The clients for GitHub, made from the environment when a command first needs one.
 
 use std::process::{Command, Stdio};
 
-use gtp_github::{API_ROOT, GitHub};
-use gtp_http::{Getter, Root, Token};
+use gtp_github::{API_ROOT, GitHub, Writer};
+use gtp_http::{Getter, Root, Sender, Token};
 use gtp_term::{Problem, t, variable};
 
 pub(crate) fn connect() -> Result<GitHub, Problem> {
+    let root = root()?;
+    let token = token(&root)?;
+    Ok(GitHub::new(Getter::new(root, token)))
+}
+
+/// The one client that can write.
+pub(crate) fn writer() -> Result<Writer, Problem> {
+    let root = root()?;
+    let token = token(&root)?.ok_or_else(|| {
+        Problem::new(t!(
+            "Posting needs a token, and there is none.",
+            "投稿にはトークンが必要ですが、設定されていません。"
+        ))
+        .hint(t!(
+            "Set GITHUB_TOKEN, or run `gh auth login`.",
+            "GITHUB_TOKEN を設定するか、`gh auth login` を実行してください。"
+        ))
+    })?;
+    Ok(Writer::new(Sender::new(root, token)))
+}
+
+fn root() -> Result<Root, Problem> {
     let root = variable("GTP_API_URL").unwrap_or_else(|| API_ROOT.to_owned());
-    let root = root.parse().ok().filter(Root::is_private).ok_or_else(|| {
+    root.parse().ok().filter(Root::is_private).ok_or_else(|| {
         Problem::new(t!("GTP_API_URL is not a usable API root.", "GTP_API_URL は API のルートとして使えません。")).hint(t!(
             "Give an https URL, or an http one on loopback, with no credentials or query. Unset it for github.com.",
             "認証情報やクエリを含まない https の URL（ループバックなら http も可）を指定してください。github.com なら設定は不要です。"
         ))
-    })?;
-    let token = token(&root)?;
-    Ok(GitHub::new(Getter::new(root, token)))
+    })
 }
 
 fn token(root: &Root) -> Result<Option<Token>, Problem> {

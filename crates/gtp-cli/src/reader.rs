@@ -1,6 +1,8 @@
 //! One task on GitHub, from the words that name it to its facts.
 
-use gtp_core::task::{Answer, CheckRun, Facts, IssueUrl, Preflight, Query, RepoName, Sha, Verdict};
+use gtp_core::task::{
+    Answer, CheckRun, Facts, IssueUrl, Preflight, Query, Replacing, RepoName, Sha, Verdict,
+};
 use gtp_github::GitHub;
 use gtp_term::Problem;
 
@@ -23,7 +25,8 @@ impl Reader {
     }
 
     pub(crate) fn of(issue: &IssueUrl, authors: &AuthorsArg) -> Result<Self, Problem> {
-        Ok(Self { github: github::connect()?, blank: Facts::new(issue.clone()).with_authors(authors.get()) })
+        let blank = Facts::new(issue.clone()).with_authors(authors.get()).with_next_step(gtp_github::now());
+        Ok(Self { github: github::connect()?, blank })
     }
 
     pub(crate) fn issue(&self) -> &IssueUrl {
@@ -39,7 +42,17 @@ impl Reader {
     }
 
     pub(crate) fn verdict(&self) -> Result<Verdict, Problem> {
-        self.facts().verdict().map_err(|no_state| no_state::explain(self.issue(), &no_state, self.source()))
+        self.judge(&self.blank)
+    }
+
+    /// The verdict to draft a replacing Record from.
+    pub(crate) fn verdict_making_way(&self, replacing: &Replacing) -> Result<Verdict, Problem> {
+        self.judge(&self.blank.clone().making_way_for(replacing.clone()))
+    }
+
+    fn judge(&self, blank: &Facts) -> Result<Verdict, Problem> {
+        let verdict = self.github.read_task(blank).verdict();
+        verdict.map_err(|no_state| no_state::explain(self.issue(), &no_state, self.source()))
     }
 
     pub(crate) fn preflight(&self, body: &str) -> Preflight {

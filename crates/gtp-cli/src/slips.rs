@@ -65,8 +65,8 @@ fn left_behind(done: &Done, verdict: &Verdict) -> Vec<Note> {
     let mut notes = Vec::new();
     if git::has_unpushed(branch.as_str(), &done.head_sha) {
         notes.push(("unpushed_commits", t!(
-            "The branch {branch} has commits here that are not in {sha}, which the Done claims. Push them first and draft again: a push after the Done halts the task.",
-            "ローカルのブランチ {branch} に、Done の対象（{sha}）に含まれないコミットがあります。Done の後に push するとタスクが halt するため、先に push してから作り直してください。",
+            "The branch {branch} has commits here that are not in {sha}, which the Done claims. Push them first and draft again: a push after the Done makes it stale.",
+            "ローカルのブランチ {branch} に、Done の対象（{sha}）に含まれないコミットがあります。Done の後に push すると Done が無効になるため、先に push してから作り直してください。",
             sha = short(&done.head_sha)
         )));
     }

@@ -20,15 +20,13 @@ impl Time {
     pub fn from_unix(seconds: i64) -> Option<Self> {
         Timestamp::from_second(seconds).ok().map(Self)
     }
-}
 
-#[cfg(feature = "idd")]
-impl Time {
     /// Never negative: a `Date` header has whole seconds, so it can lag behind what it reports.
     pub(crate) fn minutes_since(self, earlier: Self) -> f64 {
         self.0.duration_since(earlier.0).as_secs_f64().max(0.0) / 60.0
     }
 
+    #[cfg(feature = "idd")]
     pub(crate) fn plus_minutes(self, minutes: f64) -> Self {
         Self::from_unix(self.0.as_second().saturating_add((minutes * 60.0).ceil() as i64))
             .unwrap_or(Self::END)

@@ -21,7 +21,7 @@ const JSON: (&str, &str) = ("Accept", "application/vnd.github+json");
 /// Files of 1 to 100 MB are only described under this media type, and their content is left out.
 const OBJECT: (&str, &str) = ("Accept", "application/vnd.github.object+json");
 /// Replies may be cached for a minute, which would make a closing read agree with anything.
-const FRESH: (&str, &str) = ("Cache-Control", "no-cache");
+pub(crate) const FRESH: (&str, &str) = ("Cache-Control", "no-cache");
 
 impl GitHub {
     /// Answers one query about `repo`.
@@ -37,6 +37,11 @@ impl GitHub {
             || self.one::<shapes::Pull, _>(&format!("{base}/pulls/{}", url.number)),
         );
         Ok((repository.map_err(failure)?, pull.map_err(failure)?))
+    }
+
+    /// The login of the token's user. GitHub does not tell for an App's token or that of Actions.
+    pub fn login(&self) -> Result<String, ReadFailure> {
+        Ok(self.get::<shapes::User>("/user").map_err(failure)?.body.login)
     }
 
     /// The sub-issues of an Issue.
@@ -96,10 +101,24 @@ impl GitHub {
             Query::CheckRun(id) => {
                 Answer::CheckRun(self.one::<shapes::CheckRun, _>(&format!("{base}/check-runs/{id}"))?)
             }
-            Query::CheckRunsOf(sha) => {
+            Query::CheckRunsOf(sha) | Query::AllCheckRunsOf(sha) => {
+                let filter = if matches!(query, Query::AllCheckRunsOf(_)) { "?filter=all" } else { "" };
                 let page = |target: &str| self.get::<shapes::CheckRuns>(target);
-                Answer::CheckRuns(paging::read(&format!("{base}/commits/{sha}/check-runs"), None, page)?)
+                Answer::CheckRuns(paging::read(
+                    &format!("{base}/commits/{sha}/check-runs{filter}"),
+                    None,
+                    page,
+                )?)
             }
+            Query::StatusesOf(sha) => Answer::Statuses(
+                self.all::<shapes::Status, _>(&format!("{base}/commits/{sha}/statuses"), None)?,
+            ),
+            Query::Reviews(n) => {
+                Answer::Reviews(self.all::<shapes::Review, _>(&format!("{base}/pulls/{n}/reviews"), None)?)
+            }
+            Query::LineComments(n) => Answer::LineComments(
+                self.all::<shapes::Comment, _>(&format!("{base}/pulls/{n}/comments"), None)?,
+            ),
             Query::Entry { sha, path } => {
                 let target = format!("{base}/contents/{}?ref={sha}", encode_segments(path));
                 Answer::Entry(self.http.get::<shapes::Entry>(&target, &[VERSION, OBJECT, FRESH])?.body.0)

@@ -1,4 +1,5 @@
-//! Reads GitHub into the facts of [`gtp_core::task`]. It is given a client that can only GET.
+//! Reads GitHub into the facts of [`gtp_core::task`]. [`GitHub`] is given a client that can only GET.
+//! A separate [`Writer`] posts comments, and has no way to merge.
 #![warn(missing_docs)]
 
 mod endpoints;
@@ -6,9 +7,14 @@ mod paging;
 mod shapes;
 mod survey;
 mod task;
+mod writer;
 
+use std::time::SystemTime;
+
+use gtp_core::Time;
 use gtp_http::Getter;
 pub use survey::IssueState;
+pub use writer::{WriteError, Writer};
 
 /// Where github.com serves its API.
 pub const API_ROOT: &str = "https://api.github.com";
@@ -29,4 +35,10 @@ impl GitHub {
     pub fn has_token(&self) -> bool {
         self.http.has_token()
     }
+}
+
+/// The time on this machine's clock.
+pub fn now() -> Time {
+    let seconds = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed());
+    Time::from_unix(seconds).unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use gtp_core::Time;
-use gtp_core::task::{self, Conclusion, RepoName, Sha};
+use gtp_core::task::{self, AnyCarrier, Conclusion, Mark, RepoName, Sha};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -60,6 +60,8 @@ pub(crate) struct Comment {
     updated_at: Time,
     user: Option<User>,
     author_association: Option<String>,
+    /// Only on a line of a PR.
+    pull_request_review_id: Option<u64>,
 }
 
 /// Emptied as it is decoded if the core would drop it, so that a page never holds ordinary prose.
@@ -70,15 +72,14 @@ struct Body(String);
 impl From<String> for Body {
     fn from(text: String) -> Self {
         // A Carrier is slow to read, and is left until it is known to be within the limit.
-        let is_prose =
-            !text.contains(task::MARKER) && task::read_carrier(&text) == task::Carrier::Ordinary(None);
-        Self(if is_prose { String::new() } else { text })
+        let is_prose = !text.contains(task::MARKER) && AnyCarrier::read(&text) == AnyCarrier::Ordinary(None);
+        Self(if is_prose { Mark::of(&text).map_or("", Mark::line).to_owned() } else { text })
     }
 }
 
 #[derive(Deserialize)]
-struct User {
-    login: String,
+pub(crate) struct User {
+    pub(crate) login: String,
 }
 
 impl From<Comment> for task::Comment {
@@ -88,6 +89,44 @@ impl From<Comment> for task::Comment {
         comment.author = shape.user.map(|user| user.login);
         comment.association = shape.author_association;
         comment
+    }
+}
+
+impl From<Comment> for task::LineComment {
+    fn from(shape: Comment) -> Self {
+        let review_id = shape.pull_request_review_id;
+        Self::new(shape.into(), review_id)
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Review {
+    id: u64,
+    state: String,
+    submitted_at: Option<Time>,
+    user: Option<User>,
+    author_association: Option<String>,
+}
+
+impl From<Review> for task::Review {
+    fn from(shape: Review) -> Self {
+        let mut review = Self::new(shape.id, shape.state, shape.submitted_at);
+        review.author = shape.user.map(|user| user.login);
+        review.association = shape.author_association;
+        review
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Status {
+    context: String,
+    state: String,
+    created_at: Time,
+}
+
+impl From<Status> for task::CommitStatus {
+    fn from(shape: Status) -> Self {
+        Self::new(shape.context, shape.state, shape.created_at)
     }
 }
 
@@ -110,6 +149,12 @@ pub(crate) struct Pull {
     /// Null until the merge. A reply without the key must not pass for an unmerged PR.
     #[serde(deserialize_with = "Option::deserialize")]
     merged_at: Option<Time>,
+    closed_at: Option<Time>,
+    updated_at: Option<Time>,
+    draft: Option<bool>,
+    mergeable: Option<bool>,
+    comments: Option<u64>,
+    review_comments: Option<u64>,
     changed_files: Option<u64>,
     head: Side,
     base: Side,
@@ -135,7 +180,13 @@ impl From<Pull> for task::PullRequest {
         let mut pull = Self::new(shape.number, shape.created_at, side(shape.head), side(shape.base));
         pull.is_open = shape.state == "open";
         pull.merged_at = shape.merged_at;
+        pull.closed_at = shape.closed_at;
         pull.changed_files = shape.changed_files;
+        pull.activity.updated_at = shape.updated_at;
+        pull.activity.is_draft = shape.draft.unwrap_or(false);
+        pull.activity.is_mergeable = shape.mergeable;
+        pull.activity.comment_count = shape.comments;
+        pull.activity.line_comment_count = shape.review_comments;
         pull
     }
 }

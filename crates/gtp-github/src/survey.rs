@@ -10,7 +10,7 @@ use gtp_http::{MAX_IN_FLIGHT, encode, fan_out};
 
 use crate::endpoints::{failure, repo_path};
 use crate::task::Reader;
-use crate::{GitHub, shapes};
+use crate::{GitHub, now, shapes};
 
 /// Which Issues to read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,17 +72,20 @@ impl GitHub {
         let mut reader = Reader::new(self);
         reader.is_crowded = listed.iter().filter(|issue| issue.comment_count > 0).count() > MAX_IN_FLIGHT;
 
+        let now = now();
         let finished = AtomicUsize::new(0);
         let begun = fan_out(&listed, |issue| {
-            let facts = reader
-                .advance(survey::begin(&repository, issue, authors.cloned()), |facts, query| {
-                    !survey::shared_queries(facts).contains(query) && matters(facts)
-                });
+            let facts = reader.advance(
+                survey::begin(&repository, issue, authors.cloned()).with_next_step(now),
+                |facts, query| !survey::shared_queries(facts).contains(query) && matters(facts),
+            );
             progress(finished.fetch_add(1, Ordering::Relaxed) + 1, listed.len());
             ((*issue).clone(), facts)
         });
 
-        let blank = |number| Facts::new(repository.name.issue(number)).with_authors(authors.cloned());
+        let blank = |number| {
+            Facts::new(repository.name.issue(number)).with_authors(authors.cloned()).with_next_step(now)
+        };
         let mut issues = BTreeMap::from_iter(opening.keys().copied().zip(begun));
         // An Issue that the closing list leaves open, by failing or by lacking it, is closed by its own reads.
         let mut unsettled = Vec::from_iter(opening.keys().copied());

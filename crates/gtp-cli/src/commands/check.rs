@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gtp_core::task::{Carrier, Content, read_carrier};
+use gtp_core::task::{AnyCarrier, AnyRecord};
 use gtp_term::{Exit, Problem, files};
 
 use crate::exit::{CANNOT_TELL, NO, YES};
@@ -41,13 +41,11 @@ impl Check {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
         let (checked, exit) = match read_as_posted(&self.file) {
             Ok(body) => {
-                let carrier = read_carrier(&body);
+                let carrier = AnyCarrier::read(&body);
                 let checked = Checked::of(&self.file, &body, &carrier);
                 match (carrier, &self.issue) {
-                    (Carrier::Valid(record), Some(issue)) => {
-                        self.against(issue, &body, &record.content, checked)
-                    }
-                    (Carrier::Valid(record), None) => (checked.offline(&record.content), YES),
+                    (AnyCarrier::Valid(record), Some(issue)) => self.against(issue, &body, &record, checked),
+                    (AnyCarrier::Valid(record), None) => (checked.offline(&record), YES),
                     _ => (checked, NO),
                 }
             }
@@ -57,12 +55,12 @@ impl Check {
         Ok(exit)
     }
 
-    fn against(&self, issue: &str, body: &str, content: &Content, checked: Checked) -> (Checked, Exit) {
+    fn against(&self, issue: &str, body: &str, record: &AnyRecord, checked: Checked) -> (Checked, Exit) {
         match Reader::open(issue, &self.authors) {
             Ok(reader) => {
                 let preflight = reader.preflight(body);
                 (
-                    checked.against(content, &preflight, reader.issue(), reader.source()),
+                    checked.against(record, &preflight, reader.issue(), reader.source()),
                     exit_of(preflight.clearance),
                 )
             }

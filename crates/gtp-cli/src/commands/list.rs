@@ -17,7 +17,7 @@ const EXAMPLES: &str = "Examples:
   gtp list
   gtp list acme/shop --state all --json";
 
-/// List a repository's tasks, those that need a person first
+/// List a repository's tasks by what they wait for: a person, an agent or CI
 ///
 /// Exits 0 if every Issue was read, whatever the states, and 2 if not.
 #[derive(Args)]
@@ -28,6 +28,9 @@ pub(crate) struct List {
     /// Which Issues to read
     #[arg(long, default_value = "open", ignore_case = true)]
     state: Which,
+    /// Also list the Issues that have no Record
+    #[arg(long)]
+    unmanaged: bool,
     #[command(flatten)]
     authors: AuthorsArg,
     /// Print JSON in place of the text
@@ -54,9 +57,9 @@ impl List {
             Err(problem) => return Err(problem),
         };
         if self.json {
-            print_json(&list::json(&survey, source))?;
+            print_json(&list::json(&survey, source, self.unmanaged))?;
         } else {
-            let mut page = list::text(&survey, source);
+            let mut page = list::text(&survey, source, self.unmanaged);
             if survey.tasks.is_empty() && !matches!(self.state, Which::All) {
                 page.text(t!(
                     "--state all reads both the open Issues and the closed ones.",

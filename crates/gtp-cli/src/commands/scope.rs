@@ -51,7 +51,20 @@ impl Scope {
         let outside = contract.content.outside_scope(changed.iter().map(String::as_str));
 
         let checked_out = git::current_branch();
-        let report = Report { verdict: &verdict, contract, checked_out, base, merge_base, changed, outside };
+        let claimed = verdict.done.as_ref().filter(|_| verdict.state == State::InProgress);
+        let makes_done_stale = claimed.is_some_and(|done| {
+            git::is_past(&done.content.head_sha) || git::uncommitted().is_ok_and(|paths| !paths.is_empty())
+        });
+        let report = Report {
+            verdict: &verdict,
+            contract,
+            checked_out,
+            base,
+            merge_base,
+            changed,
+            outside,
+            makes_done_stale,
+        };
         if self.json { print_json(&report.json()) } else { report.text().print() }?;
         Ok(if report.outside.is_empty() { YES } else { NO })
     }

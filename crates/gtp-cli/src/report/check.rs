@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gtp_core::task::{Carrier, Clearance, Content, Flaw, IssueUrl, MARKER, NearMiss, Preflight};
+use gtp_core::task::{AnyCarrier, AnyRecord, Clearance, Flaw, IssueUrl, MARKER, NearMiss, Preflight};
 use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use super::snippet::Snippets;
 use super::{Unknown, preflight, show_notes, status_json};
 use crate::provenance::Provenance;
 use crate::slips;
-use crate::words::flaw;
+use crate::words::{flaw, remedy};
 
 /// The JSON has more.
 const ERRORS_SHOWN: usize = 20;
@@ -50,21 +50,22 @@ impl Checked {
         checked
     }
 
-    pub(crate) fn of(file: &Path, body: &str, carrier: &Carrier) -> Self {
+    pub(crate) fn of(file: &Path, body: &str, carrier: &AnyCarrier) -> Self {
         let name = if file == Path::new("-") { "<stdin>".to_owned() } else { file.display().to_string() };
         let source = Snippets::new(&name, body);
         match carrier {
-            Carrier::Ordinary(miss) => Self::ordinary(&source, miss.as_ref()),
-            Carrier::Invalid(flaws) => Self::invalid(&source, flaws),
-            Carrier::Valid(record) => {
+            AnyCarrier::Ordinary(miss) => Self::ordinary(&source, miss.as_ref()),
+            AnyCarrier::Invalid(flaws) => Self::invalid(&source, flaws),
+            AnyCarrier::Valid(record) => {
                 let mut checked = Self::new(Some(true), Some(true));
-                let (kind, id) = (record.content.type_name(), &record.id);
+                let (kind, id) = (record.content().type_name(), record.id());
                 let verdict = t!(
                     "{name} is a well-formed {kind} Record.",
                     "{name} は形式の正しい {kind} Record です。"
                 );
                 checked.text.item(t!("Valid: ", "形式 OK: "), verdict).tone(Tone::Good);
-                checked.json["record"] = json!({ "type": kind, "id": id });
+                checked.json["record"] =
+                    json!({ "type": kind, "id": id, "gtp": record.version(), "replaces": record.replaces() });
                 checked.cautions(body);
                 checked
             }
@@ -72,8 +73,10 @@ impl Checked {
     }
 
     /// Closes a check of a valid Carrier that did not read the Issue.
-    pub(crate) fn offline(mut self, content: &Content) -> Self {
-        for (code, message) in slips::of(content, None) {
+    pub(crate) fn offline(mut self, record: &AnyRecord) -> Self {
+        for (code, message) in
+            slips::of(record.content(), None).into_iter().chain(remedy::of_version(record, None))
+        {
             self.caution(code, message);
         }
         self.text.text(t!(
@@ -86,12 +89,12 @@ impl Checked {
     /// Closes a check with what posting the comment would do.
     pub(crate) fn against(
         mut self,
-        content: &Content,
+        record: &AnyRecord,
         preflight: &Preflight,
         issue: &IssueUrl,
         source: Provenance,
     ) -> Self {
-        let notes = preflight::notes(preflight, content);
+        let notes = preflight::notes(preflight, record);
         preflight::explain(&mut self.text, preflight, issue, source, &notes);
         self.json["issue_url"] = json!(issue);
         self.json["contextual_checks"] = json!(preflight.clearance);
@@ -148,8 +151,8 @@ impl Checked {
     fn invalid(source: &Snippets, flaws: &[Flaw]) -> Self {
         let mut checked = Self::new(Some(true), Some(false));
         let verdict = t!(
-            "do not post this. It would halt the Issue, and a posted Record cannot be edited.",
-            "投稿しないでください。投稿するとタスクが halt します。投稿した Record は訂正できません。"
+            "do not post this. It would halt the Issue.",
+            "投稿しないでください。投稿するとタスクが halt します。"
         );
         checked.text.item(t!("Invalid: ", "形式エラー: "), verdict).tone(Tone::Bad);
         // A missing field is also judged as null. A person needs to hear of it once.

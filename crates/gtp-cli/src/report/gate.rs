@@ -2,13 +2,13 @@
 //! never rename.
 
 use gtp_core::task::gate::{Decision, Reason};
-use gtp_core::task::{PullUrl, Verdict};
+use gtp_core::task::{NextStep, NoticeKind, PullUrl, Verdict};
 use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
-use super::status_json::{acquisition_error, diagnostics};
-use super::{Suggestion, Unknown};
-use crate::words::{authors, cause, state};
+use super::status_json::{acquisition_error, diagnostics, next_command};
+use super::{Suggestion, Unknown, status_text};
+use crate::words::{authors, cause, changes, next, state};
 
 const LABEL: usize = 8;
 
@@ -47,6 +47,9 @@ impl<'a> Report<'a> {
         for (label, value) in self.fields() {
             page.field(&label, LABEL, value);
         }
+        for task in self.outcome.iter().flat_map(|decision| &decision.tasks) {
+            status_text::contract_changes(&mut page, task);
+        }
         if let Some(hint) = &self.why.hint {
             page.heading(t!("What to do next", "次にすること")).item("  ", hint);
             self.suggestion().inspect(|suggestion| suggestion.show(&mut page));
@@ -62,6 +65,11 @@ impl<'a> Report<'a> {
                 "state": verdict.state,
                 "halt_reason": verdict.halt_reason(),
                 "next_action": verdict.next_action(),
+                "next_step": verdict.next.step,
+                "waits_for": verdict.next.step.waits_for(),
+                "next_urls": verdict.next.urls,
+                "next_command": next_command(verdict),
+                "contract_changes": verdict.contract_changes,
                 "primary_url": verdict.primary_url(),
                 "bound_pr": verdict.bound_pr,
                 "diagnostics": diagnostics(verdict),
@@ -87,20 +95,24 @@ impl<'a> Report<'a> {
         })
     }
 
-    /// For the refusals that the task's own next step answers.
     fn suggestion(&self) -> Option<Suggestion> {
         let decision = self.outcome.ok()?;
-        let is_next_step = matches!(
-            decision.reason,
-            Reason::NoTask | Reason::NoDone | Reason::Halted | Reason::OutsideAuthor
-        );
-        let task = decision.tasks.iter().find(|task| task.in_doubt().is_some()).or(decision.tasks.first());
-        Suggestion::next(task.filter(|_| is_next_step)?)
+        let task = decision.tasks.iter().find(|task| task.in_doubt().is_some()).or(decision.tasks.first())?;
+        match decision.reason {
+            Reason::SeveralTasks | Reason::ForkPr | Reason::OtherPr | Reason::ChecksUnread => None,
+            Reason::ContractChangedByWorker => Some(Suggestion::accept_terms(task)),
+            // Its command is the gate itself.
+            _ if task.next.step == NextStep::Merge => None,
+            _ => Suggestion::next(task),
+        }
     }
 
     fn headline(&self) -> (String, Tone) {
         match self.outcome.map(|decision| (decision.passes(), decision.reason)) {
             Ok((true, reason)) => (t!("Gate: passed ({reason})", "ゲート: 通過（{reason}）"), Tone::Good),
+            Ok((_, reason @ Reason::ChecksUnread)) => {
+                (t!("Gate: could not tell ({reason})", "ゲート: 判定不能（{reason}）"), Tone::Caution)
+            }
             Ok((false, reason)) => (t!("Gate: refused ({reason})", "ゲート: 不通過（{reason}）"), Tone::Bad),
             Err(_) => {
                 (t!("Gate: could not tell (unreadable)", "ゲート: 判定不能（unreadable）"), Tone::Caution)
@@ -122,6 +134,8 @@ impl<'a> Report<'a> {
             fields.push(("Issue".to_owned(), format!("{} ({})", task.issue.url, task.state)));
             fields.push((t!("Title", "タイトル"), task.issue.title.clone()));
             fields.extend(task.contract.as_ref().map(|it| (t!("Goal", "目的"), it.content.goal.to_string())));
+            let cited = task.earlier.evidence.iter().filter(|(id, _)| task.evidence_for(id).is_some());
+            fields.extend(cited.map(|(id, name)| ("Evidence".to_owned(), format!("{id}: {name}"))));
             if matches!(decision.reason, Reason::Halted | Reason::CheckPending) {
                 fields.push((t!("See", "参照"), task.primary_url()));
             }
@@ -155,8 +169,8 @@ fn explain(decision: &Decision) -> Problem {
             none
         } else {
             none.hint(t!(
-                "Post a Contract and a Start on an Issue, then open a PR from that Start's new branch. If PRs need no task here, pass --allow-unmanaged.",
-                "Issue に Contract と Start を投稿し、その Start の新しいブランチから PR を作成してください。タスクのない PR を認める場合は --allow-unmanaged を指定します。"
+                "Post a Contract on an Issue, then a Start that adopts this PR: `gtp draft start ISSUE --protocol 1.2 --branch BRANCH --post`. If PRs need no task here, pass --allow-unmanaged.",
+                "Issue に Contract を投稿し、この PR を引き継ぐ Start を投稿してください（`gtp draft start ISSUE --protocol 1.2 --branch BRANCH --post`）。タスクのない PR を認める場合は --allow-unmanaged を指定します。"
             ))
         };
     };
@@ -173,8 +187,8 @@ fn explain(decision: &Decision) -> Problem {
                 count = decision.tasks.len()
             ),
             t!(
-                "A Stop posted now does not free this PR. Close it, stop the unfinished tasks, and go on in a new Issue from a branch with a new name.",
-                "今から Stop を投稿してもこの PR はゲートを通過できません。PR をクローズし、未完了のタスクに Stop を投稿したうえで、新しい Issue と新しい名前のブランチで続けてください。"
+                "A Stop posted now does not free this PR. Close it, move all but one task to other branches (`gtp draft start --replace --branch NAME`) or stop them, replace the Start of the one that stays, and open a new PR.",
+                "今から Stop を投稿してもこの PR はゲートを通過できません。PR をクローズし、1 つを除くタスクを別のブランチへ移す（`gtp draft start --replace --branch NAME`）か中止したうえで、残したタスクの Start を差し替え、新しい PR を作成してください。"
             ),
         ),
         Reason::ForkPr => (
@@ -189,30 +203,41 @@ fn explain(decision: &Decision) -> Problem {
         ),
         Reason::OtherPr => (
             t!(
-                "The task's PR is {own}, not this one.",
-                "このタスクの PR は {own} で、この PR ではありません。",
-                own = task.pr().map(ToString::to_string).unwrap_or_default()
+                "The task's work is at {own}, not in this PR.",
+                "このタスクの作業は {own} にあり、この PR ではありません。",
+                own = task
+                    .pr()
+                    .map(ToString::to_string)
+                    .or(task.branch.as_ref().map(ToString::to_string))
+                    .unwrap_or_default()
             ),
             t!(
-                "Close this PR. Further work needs a new Issue and a branch with a new name.",
-                "この PR はクローズしてください。追加の作業には新しい Issue と新しい名前のブランチが必要です。"
+                "Close this PR. Other work needs an Issue and a branch of its own.",
+                "この PR はクローズしてください。別の作業には、専用の Issue とブランチが必要です。"
             ),
         ),
-        Reason::PrClosed => (
-            t!("The PR is closed and was not merged.", "PR はマージされずにクローズされています。"),
-            t!("Reopen the PR, or post a Stop.", "PR を再オープンするか、Stop を投稿してください。"),
+        Reason::ContractChangedByWorker => (changes::by_worker(), changes::by_worker_advice()),
+        Reason::CheckRerunFailed => (cause::notice(NoticeKind::CheckRerunFailed), next::advice(task)),
+        Reason::ChecksUnread => (
+            t!(
+                "The PR's checks could not be read, so a cited one may have failed since.",
+                "PR のチェックを読み取れなかったため、Done が示したチェックがその後に失敗していないか確認できません。"
+            ),
+            t!("Run this again.", "再実行してください。"),
         ),
         Reason::NoDone if task.pull.is_some() => (
             t!(
-                "No Done is posted. A merge now would halt the task for good.",
-                "Done が未投稿です。今マージすると、このタスクは完了できなくなります。"
+                "No Done is posted, so nothing is claimed yet.",
+                "Done が未投稿のため、完了はまだ報告されていません。"
             ),
-            t!(
-                "When review is over and the checks pass, whoever did the work posts a Done. Then run the gate again.",
-                "レビューが終わりチェックが通ったら、作業者が Done を投稿します。その後でゲートを再実行してください。"
-            ),
+            next::advice(task),
         ),
-        _ => (state::reason(task), state::next_step(task)),
+        // The gate judges the claim. A conflict or a review is for GitHub's own rules to hold back.
+        Reason::AwaitMerge if task.next.step != NextStep::Merge => (
+            state::of_the_records(task),
+            t!("{why} {advice}", "{why}{advice}", why = state::reason(task), advice = next::advice(task)),
+        ),
+        _ => (state::reason(task), next::advice(task)),
     };
     Problem::new(message).hint(hint)
 }

@@ -1,21 +1,21 @@
 //! The text and the JSON of `gtp list`. The JSON's keys are a public interface: add, never rename.
 
-use gtp_core::task::survey::{Group, Row, Survey};
-use gtp_core::task::{FailureKind, NextAction, NoState, Verdict};
+use gtp_core::task::survey::{Row, Survey};
+use gtp_core::task::{FailureKind, NextAction, NextStep, NoState, Verdict, WaitsFor};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
-use super::status_json::acquisition_error;
+use super::status_json::{acquisition_error, next_command};
 use super::{Unknown, command, show_notes};
 use crate::provenance::Provenance;
-use crate::words::{authors, cause, no_state};
+use crate::words::{authors, cause, next, no_state, state};
 
 /// The longest code that a row begins with.
-const CODE: usize = "conflicting_records".len();
+const CODE: usize = "resolve_conflict".len();
 
-pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
+pub(crate) fn text(survey: &Survey, source: Provenance, lists_unmanaged: bool) -> Page {
     let mut page = Page::new();
-    let urgent = survey.tasks.iter().filter(|row| row.group().needs_person()).count();
+    let urgent = survey.tasks.iter().filter(|row| needs_person(row)).count();
     page.text(survey.repository.name.as_str()).tone(Tone::Strong);
     page.text(t!(
         "Listed: {listed}. Need a person: {urgent}. Issues with no Record: {unmanaged}.",
@@ -27,13 +27,19 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
 
     let digits = survey.tasks.iter().map(|row| row.issue.url.number.to_string().len()).max().unwrap_or(0);
     let indent = " ".repeat(digits + 5);
-    for rows in survey.tasks.chunk_by(|a, b| a.group() == b.group()) {
-        let (title, tone) = heading(rows[0].group());
+    for rows in survey.tasks.chunk_by(|a, b| a.waits_for() == b.waits_for()) {
+        let (title, tone) = heading(rows[0].waits_for());
         page.heading(title).tone(tone);
         for row in rows {
             let lead = format!("  #{:<digits$}  {:CODE$}  ", row.issue.url.number, code(row.seen()));
             page.item(lead, &row.issue.title);
             details(&mut page, &indent, row, source);
+        }
+    }
+    if lists_unmanaged && !survey.unmanaged_issues.is_empty() {
+        page.heading(t!("With no Record", "Record なし"));
+        for issue in &survey.unmanaged_issues {
+            page.item(format!("  #{}  ", issue.url.number), &issue.title);
         }
     }
     if let Some(first) = survey.tasks.first().and_then(Row::seen) {
@@ -63,23 +69,21 @@ pub(crate) fn text(survey: &Survey, source: Provenance) -> Page {
     page
 }
 
-fn heading(group: Group) -> (String, Tone) {
-    match group {
-        Group::Halted => (t!("Halted", "要確認（halt）"), Tone::Bad),
-        Group::Unreadable => (t!("Could not be read", "読み取り不可"), Tone::Caution),
-        Group::AwaitingMerge => (t!("Awaiting a person's merge", "マージ待ち"), Tone::Good),
-        Group::UnderWay => (t!("Under way", "進行中"), Tone::Strong),
-        _ => (t!("Ended", "終了"), Tone::Strong),
-    }
+fn heading(waits_for: Option<WaitsFor>) -> (String, Tone) {
+    let tone = if waits_for == Some(WaitsFor::Person) { Tone::Caution } else { Tone::Strong };
+    (waits_for.map_or_else(|| t!("Ended", "終了"), next::waits_for), tone)
 }
 
-/// The most telling word: why it halted, how it ended, or what comes next.
+fn needs_person(row: &Row) -> bool {
+    row.waits_for() == Some(WaitsFor::Person)
+}
+
+/// The most telling word: how it ended, or what comes next.
 fn code(verdict: Option<&Verdict>) -> &'static str {
-    let Some(verdict) = verdict else { return "?" };
-    match (verdict.halt_reason(), verdict.next_action()) {
-        (Some(reason), _) => reason.code(),
-        (_, NextAction::NoneDone | NextAction::NoneStopped) => verdict.state.code(),
-        (_, action) => action.code(),
+    match verdict {
+        None => "?",
+        Some(verdict) if verdict.next.step == NextStep::None => verdict.state.code(),
+        Some(verdict) => verdict.next.step.code(),
     }
 }
 
@@ -88,11 +92,15 @@ fn details(page: &mut Page, indent: &str, row: &Row, source: Provenance) {
         page.item(indent, authors::outsider(posters)).tone(Tone::Caution);
     }
     match (row.seen(), &row.verdict) {
-        (Some(verdict), _) if row.group().needs_person() => {
-            if let Some(fault) = verdict.diagnostics.first() {
-                page.item(indent, cause::describe(fault.cause()));
+        (Some(verdict), _) => {
+            if let Some(reason) = verdict.halt_reason() {
+                page.item(indent, format!("{reason}: {}", cause::describe(verdict.diagnostics[0].cause())));
+            } else if verdict.next.step == NextStep::Inspect {
+                state::of_the_pull(verdict).map(|reason| page.item(indent, reason));
             }
-            page.line(format!("{indent}{}", verdict.primary_url()));
+            if let Some(url) = verdict.next.urls.first().filter(|_| needs_person(row)) {
+                page.line(format!("{indent}{url}"));
+            }
         }
         // A rate limit is explained once, at the end.
         (None, Err(no_state)) if !is_rate_limit(no_state) => {
@@ -107,10 +115,16 @@ fn is_rate_limit(no_state: &NoState) -> bool {
     no_state.failure().is_some_and(|failure| failure.kind == FailureKind::RateLimited)
 }
 
-pub(crate) fn json(survey: &Survey, source: Provenance) -> Value {
+pub(crate) fn json(survey: &Survey, source: Provenance, lists_unmanaged: bool) -> Value {
     let tasks = survey.tasks.iter().map(|row| task(row, source)).collect();
     let error = survey.gap.as_ref().map(|(issue, gap)| acquisition_error(&Unknown::of(issue, gap, source)));
-    document(Some(survey), tasks, error)
+    let mut document = document(Some(survey), tasks, error);
+    if lists_unmanaged {
+        let issues = survey.unmanaged_issues.iter();
+        document["unmanaged_issues"] =
+            issues.map(|it| json!({ "issue_url": it.url, "title": it.title })).collect();
+    }
+    document
 }
 
 pub(crate) fn json_of_unknown(unknown: &Unknown) -> Value {
@@ -140,8 +154,12 @@ fn task(row: &Row, source: Provenance) -> Value {
         "state": seen.map(|verdict| verdict.state),
         "halt_reason": seen.and_then(Verdict::halt_reason),
         "next_action": seen.map_or(NextAction::RetryAcquisition, Verdict::next_action),
+        "next_step": row.next_step(),
+        "waits_for": row.waits_for(),
+        "next_urls": seen.map_or(&[][..], |verdict| &verdict.next.urls),
+        "next_command": seen.and_then(next_command),
         "primary_url": seen.map(Verdict::primary_url).or(no_state.map(|it| it.resource.clone())),
-        "needs_person": row.group().needs_person(),
+        "needs_person": needs_person(row),
         "acquisition": match (no_state, seen) {
             (None, _) => "complete",
             (_, Some(_)) => "unconfirmed",

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 use gtp_core::handoff::{LoopState, Observed, Ruling, Stop};
-use gtp_core::task::{IssueUrl, Verdict};
+use gtp_core::task::{IssueUrl, NextStep, Verdict};
 use gtp_term::{Page, Problem, Tone, json_text, quoted, t};
 use serde_json::{Value, json};
 
 use super::Suggestion;
 use super::show_notes;
 use crate::words::stop::Offer;
-use crate::words::{some_of, state, stop};
+use crate::words::{next, some_of, state, stop};
 
 const LABEL: usize = 10;
 /// How the Markdown starts.
@@ -21,7 +21,8 @@ pub(crate) const TITLE: &str = "# gtp loop";
 pub(crate) struct Waiting {
     observed: Observed,
     reason: String,
-    next_step: String,
+    step: NextStep,
+    advice: String,
     suggestion: Option<Suggestion>,
 }
 
@@ -30,7 +31,8 @@ impl Waiting {
         Self {
             observed: verdict.into(),
             reason: state::reason(verdict),
-            next_step: state::next_step(verdict),
+            step: verdict.next.step,
+            advice: next::advice(verdict),
             suggestion: Suggestion::next(verdict),
         }
     }
@@ -115,7 +117,7 @@ impl Entry {
             Outcome::Ended { status, .. } if !status.success() => {
                 t!("The runner failed. Read its output.", "ランナーが失敗しました。出力を確認してください。")
             }
-            Outcome::Ended { after: Some(Ok(verdict)), .. } => state::next_step(verdict),
+            Outcome::Ended { after: Some(Ok(verdict)), .. } => next::advice(verdict),
             Outcome::Ended { .. } => t!(
                 "Check the work yourself: an exit code of 0 proves nothing.",
                 "作業結果を直接確認してください。終了コードが 0 でも、作業が完了したとは限りません。"
@@ -169,7 +171,7 @@ impl Entry {
                 page.field(&t!("Runner", "ランナー"), LABEL, end);
                 let now = after.as_ref().map(|read| match read {
                     Ok(verdict) => {
-                        format!("{}, {}", verdict.state, state::next_action(verdict.next_action()))
+                        format!("{}, {}", verdict.state, state::next_action(verdict))
                     }
                     Err(problem) => problem.message.clone(),
                 });
@@ -237,8 +239,15 @@ impl Report {
 
     fn json(&self) -> Value {
         let halt = self.halt.as_ref();
-        let waiting = self.waiting.iter().map(|Waiting { observed, reason, .. }| {
-            json!({ "issue_url": observed.issue_url, "state": observed.state, "next_action": observed.next_action, "reason": reason })
+        let waiting = self.waiting.iter().map(|Waiting { observed, reason, step, .. }| {
+            json!({
+                "issue_url": observed.issue_url,
+                "state": observed.state,
+                "next_action": observed.next_action,
+                "next_step": step,
+                "waits_for": step.waits_for(),
+                "reason": reason,
+            })
         });
         let mut result = json!({
         "schema": "loop-controller-result.v1",
@@ -261,10 +270,10 @@ impl Report {
         let mut page = Page::new();
         page.line(t!("State file: {state}", "state ファイル: {state}", state = self.state));
         show_notes(&mut page, &self.notes);
-        for Waiting { observed, reason, next_step, suggestion } in &self.waiting {
+        for Waiting { observed, reason, advice, suggestion, .. } in &self.waiting {
             page.heading(format!("{}: {}", observed.issue_url, observed.state))
                 .item("  ", reason)
-                .item("  ", next_step);
+                .item("  ", advice);
             suggestion.iter().for_each(|suggestion| suggestion.show(&mut page));
         }
         // Where there are workflows, each says it for itself.

@@ -1,6 +1,6 @@
 //! What posting a draft would do, for `gtp check --issue` and `gtp draft`.
 
-use gtp_core::task::{Clearance, Content, IssueUrl, NoticeKind, Preflight, State, Verdict};
+use gtp_core::task::{AnyRecord, Clearance, Content, IssueUrl, NoticeKind, Preflight, State, Verdict};
 use gtp_term::{Exit, Page, Tone, t};
 
 use super::{Unknown, status_text};
@@ -36,16 +36,27 @@ pub(crate) fn unknown(preflight: &Preflight, issue: &IssueUrl, source: Provenanc
 }
 
 /// All that is worth saying beside the answer, if the draft is this Record.
-pub(crate) fn notes(preflight: &Preflight, content: &Content) -> Vec<Note> {
+pub(crate) fn notes(preflight: &Preflight, record: &AnyRecord) -> Vec<Note> {
+    let content = record.content();
     let verdict = preflight.projected.as_ref().or(preflight.current.as_ref()).ok();
     let ignored = verdict.and_then(|verdict| authors::ignored(&verdict.ignored));
     let mut notes = Vec::from_iter(ignored.map(|message| ("ignored_records", message)));
     if let Some(verdict) = verdict.filter(|_| preflight.clearance == Clearance::Passed) {
         notes.extend(preflight.cautions.iter().map(remedy::caution));
         notes.extend(slips::of(content, Some(verdict)));
+        notes.extend(remedy::of_version(record, preflight.current.as_ref().ok()));
         let kinds = verdict.notices.iter().map(|it| it.kind).filter(|_| matches!(content, Content::Done(_)));
-        let of_pull = kinds.filter(|kind| matches!(kind, NoticeKind::PrClosed | NoticeKind::BaseNotDefault));
-        notes.extend(of_pull.map(|kind| (kind.code(), cause::notice(kind))));
+        let mut of_pull = Vec::from_iter(kinds.filter(|kind| {
+            matches!(
+                kind,
+                NoticeKind::PrClosed
+                    | NoticeKind::BaseNotDefault
+                    | NoticeKind::ArtifactUnchanged
+                    | NoticeKind::CheckRerunFailed
+            )
+        }));
+        of_pull.dedup();
+        notes.extend(of_pull.into_iter().map(|kind| (kind.code(), cause::notice(kind))));
     }
     notes
 }
@@ -62,9 +73,15 @@ pub(crate) fn explain(
         cannot_tell(page, &unknown);
     } else if let Some(verdict) = halted(preflight) {
         refuse(page, verdict, preflight.current.as_ref().ok().filter(|current| current.state == State::Halt));
+    } else if preflight.clearance == Clearance::Failed {
+        let why = t!(
+            "the task is done, so nothing is left to replace.",
+            "タスクは完了済みのため、差し替えるものはありません。"
+        );
+        page.item(t!("Do not post: ", "投稿不可: "), why).tone(Tone::Bad);
     } else if let Ok(verdict) = &preflight.projected {
-        // Neither of these is a reason to hold the Record back.
-        if notes.iter().all(|(code, _)| matches!(*code, "already_posted" | "pr_open")) {
+        // None of these is a reason to hold the Record back.
+        if notes.iter().all(|(code, _)| matches!(*code, "already_posted" | "pr_open" | "first_extension")) {
             page.text(t!("Safe to post on {issue}", "{issue} に投稿できます。")).tone(Tone::Good);
         } else {
             page.text(t!(
@@ -74,7 +91,7 @@ pub(crate) fn explain(
             .tone(Tone::Caution);
         }
         page.item(t!("  State after it: ", "  投稿後の状態: "), verdict.state.code());
-        page.item(t!("  Next action: ", "  次の行動: "), state::next_action(verdict.next_action()));
+        page.item(t!("  Next action: ", "  次の行動: "), state::next_action(verdict));
     }
 }
 
@@ -88,20 +105,20 @@ pub(crate) fn cannot_tell(page: &mut Page, unknown: &Unknown) {
 fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) {
     let why = match halted_already {
         Some(_) => t!(
-            "the task is halted already, and only a valid Stop may follow.",
-            "タスクはすでに halt しています。投稿できるのは有効な Stop だけです。"
+            "the task is halted already, and this does not lift the halt.",
+            "タスクはすでに halt しており、これを投稿しても解消しません。"
         ),
-        None => t!(
-            "the task would halt, and a posted Record cannot be corrected.",
-            "投稿するとタスクが halt します。投稿した Record は訂正できません。"
-        ),
+        None => t!("the task would halt.", "投稿するとタスクが halt します。"),
     };
     page.item(t!("Do not post: ", "投稿不可: "), why).tone(Tone::Bad);
     status_text::list_faults(page, verdict);
 
     page.heading(put_right());
-    // A halt that stands comes first, unless this is the Stop that was meant to escape it.
-    let is_escape = |current: &&Verdict| verdict.stop.is_some() && current.stop.is_none();
+    // A halt that stands comes first, unless this is the Record that was meant to escape it.
+    let is_escape = |current: &&Verdict| {
+        let is_lifted = current.diagnostics.iter().all(|fault| !verdict.diagnostics.contains(fault));
+        current.stop.is_none() && (verdict.stop.is_some() || is_lifted)
+    };
     match halted_already.filter(|current| !is_escape(current) || current.completed_at.is_some()) {
         Some(current) => status_text::advise(page, current),
         None => {

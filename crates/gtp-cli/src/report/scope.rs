@@ -6,7 +6,7 @@ use gtp_core::task::{Contract, Posted, Sha, State, Verdict};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
-use super::command;
+use super::{Suggestion, command};
 use crate::words::{authors, short, some_of};
 
 pub(crate) struct Report<'a> {
@@ -17,6 +17,8 @@ pub(crate) struct Report<'a> {
     pub(crate) merge_base: Sha,
     pub(crate) changed: BTreeSet<String>,
     pub(crate) outside: Vec<String>,
+    /// Whether the checkout has work that the Done's commit lacks.
+    pub(crate) makes_done_stale: bool,
 }
 
 impl Report<'_> {
@@ -31,6 +33,7 @@ impl Report<'_> {
             "merge_base": self.merge_base,
             "changed": self.changed,
             "outside": self.outside,
+            "makes_done_stale": self.makes_done_stale,
             "ignored": self.verdict.ignored,
             "authority": "none",
         })
@@ -65,6 +68,13 @@ impl Report<'_> {
             );
         for caution in self.cautions() {
             page.gap().text(caution).tone(Tone::Caution);
+        }
+        if self.makes_done_stale {
+            page.gap().text(t!(
+                "The task has a Done, and pushing this work makes it stale. Once the checks of the push pass, replace it:",
+                "このタスクには Done があり、この変更を push すると無効になります。push 後のチェックが通ったら、Done を差し替えてください:"
+            )).tone(Tone::Caution);
+            Suggestion::done(self.verdict, true).show(&mut page);
         }
         if outside > 0 {
             self.remedy(&mut page);
@@ -109,8 +119,9 @@ impl Report<'_> {
             ))
             .line(format!("    git restore --source={at} --staged --worktree -- PATH"))
             .item("- ", t!(
-                "If the work needs them, open a new Issue with a wider scope and stop this one (`gtp draft stop`). A Contract cannot be edited.",
-                "作業に必要な変更なら、変更範囲を広げた新しい Issue を作成し、この Issue には Stop を投稿します（`gtp draft stop`）。Contract は編集できません。"
+                "If the work needs them, ask whoever set the terms to widen the scope:",
+                "作業に必要な変更なら、Contract を定めた人に次のコマンドで範囲を広げてもらいます:"
             ));
+        Suggestion::widen(self.verdict, &self.outside).show(page);
     }
 }

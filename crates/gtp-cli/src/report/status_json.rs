@@ -1,10 +1,10 @@
 //! The JSON of `gtp status`. Its keys are a public interface: add, never rename.
 
-use gtp_core::task::{Cause, Diagnostic, NextAction, Posted, Verdict};
+use gtp_core::task::{Cause, Diagnostic, NextAction, NextStep, Posted, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::Unknown;
+use super::{Suggestion, Unknown};
 use crate::provenance::Provenance;
 use crate::words::limits;
 
@@ -22,6 +22,10 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Value {
         "outlook": verdict.outlook(),
         "details": Vec::from_iter(verdict.diagnostics.iter().filter_map(detail)),
         "next_action": verdict.next_action(),
+        "next_step": verdict.next.step,
+        "waits_for": verdict.next.step.waits_for(),
+        "next_urls": verdict.next.urls,
+        "next_command": next_command(verdict),
         "primary_url": verdict.primary_url(),
         "authority": "none",
         "acquisition": "complete",
@@ -30,6 +34,8 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Value {
         "start": record("start", &verdict.start),
         "done": record("done", &verdict.done),
         "stop": record("stop", &verdict.stop),
+        "replaced": verdict.replaced,
+        "contract_changes": verdict.contract_changes,
         "branch": verdict.branch.as_ref().map(|name| json!({ "name": name, "observation": observation })),
         "pr_candidate": verdict.pr_candidate,
         "bound_pr": verdict.bound_pr,
@@ -62,6 +68,10 @@ pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Value
         "outlook": null,
         "details": [],
         "next_action": NextAction::RetryAcquisition,
+        "next_step": NextStep::Inspect,
+        "waits_for": NextStep::Inspect.waits_for(),
+        "next_urls": [unknown.resource],
+        "next_command": null,
         "primary_url": unknown.resource,
         "authority": "none",
         "acquisition": "incomplete",
@@ -70,6 +80,8 @@ pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Value
         "start": null,
         "done": null,
         "stop": null,
+        "replaced": [],
+        "contract_changes": [],
         "branch": null,
         "pr_candidate": null,
         "bound_pr": null,
@@ -89,6 +101,10 @@ pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Value
             "handoff_semantics": limits::of_prose(),
         },
     })
+}
+
+pub(crate) fn next_command(verdict: &Verdict) -> Option<String> {
+    Suggestion::next(verdict).map(|suggestion| suggestion.line().to_owned())
 }
 
 pub(crate) fn acquisition_error(unknown: &Unknown) -> Value {
@@ -130,9 +146,9 @@ fn replay(source: Option<Provenance>) -> Value {
 }
 
 fn record<T: Serialize>(type_name: &str, posted: &Option<Posted<T>>) -> Option<Value> {
-    posted.as_ref().map(|Posted { id, content, url, aliases, author, posted_at, .. }| {
+    posted.as_ref().map(|Posted { id, content, url, aliases, author, posted_at, version, .. }| {
         let observation = json!({ "url": url, "aliases": aliases, "comment_id": url.id, "created_at": posted_at });
-        json!({ "type": type_name, "id": id, "author": author, "observation": observation, "content": content })
+        json!({ "gtp": version, "type": type_name, "id": id, "author": author, "observation": observation, "content": content })
     })
 }
 
@@ -144,6 +160,7 @@ fn conditions(verdict: &Verdict) -> Map<String, Value> {
             "text": condition.text,
             "evidence_kind": condition.evidence_kind,
             "evidence_url": url,
+            "evidence_name": url.and(verdict.earlier.evidence.get(id)),
             "evidence_status": if url.is_some() { "presented" } else { "not_presented" },
             "evidence_state": verdict.evidence.get(id),
         });

@@ -1,11 +1,11 @@
 //! The text of `gtp status`: six lines for scripts, then one screen for a person.
 
-use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, Posted, State, Verdict};
+use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, NextStep, Posted, State, Verdict};
 use gtp_term::{Page, Tone, t};
 
 use super::{Suggestion, Unknown};
 use crate::provenance::Provenance;
-use crate::words::{self, authors, cause, limits, state};
+use crate::words::{self, authors, cause, changes, limits, next, state};
 
 /// The JSON has them all.
 const FAULTS_SHOWN: usize = 5;
@@ -13,19 +13,12 @@ const LABEL: usize = 8;
 const STEP: usize = 12;
 
 pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Page {
-    let (stop_work, action) = (state::must_stop(verdict.state), state::next_action(verdict.next_action()));
-    let mut page = head(
-        verdict.state.code(),
-        tone(verdict.state),
-        &stop_work,
-        &action,
-        &state::reason(verdict),
-        &verdict.primary_url(),
-    );
+    let mut page = head_of(verdict);
     replay_note(&mut page, Some(source));
     task(&mut page, verdict);
     progress(&mut page, verdict);
     conditions(&mut page, verdict);
+    contract_changes(&mut page, verdict);
     faults(&mut page, verdict);
     notices(&mut page, verdict);
 
@@ -38,12 +31,37 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Page {
     page
 }
 
+/// The six lines and what to do next, for whoever has just posted a Record.
+pub(crate) fn in_brief(verdict: &Verdict) -> Page {
+    let mut page = head_of(verdict);
+    faults(&mut page, verdict);
+    page.heading(t!("What to do next", "次にすること"));
+    advise(&mut page, verdict);
+    page
+}
+
+fn head_of(verdict: &Verdict) -> Page {
+    let (stop_work, action) = (state::must_stop(verdict), state::next_action(verdict));
+    head(
+        verdict.state.code(),
+        tone(verdict.state),
+        &stop_work,
+        &action,
+        &state::reason(verdict),
+        &verdict.primary_url(),
+    )
+}
+
 pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Page {
     let stop_work = t!(
         "unknown. This is not a halt, but do not act on a guess.",
         "不明。halt ではありませんが、推測で進めないでください。"
     );
-    let action = state::next_action(NextAction::RetryAcquisition);
+    let action = t!(
+        "{action} (read the task again once the reason is gone)",
+        "{action}（原因が解消したら再実行する）",
+        action = NextAction::RetryAcquisition
+    );
     let mut page = head(
         &t!("unknown", "不明"),
         Tone::Caution,
@@ -61,7 +79,20 @@ pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Page 
 
 /// The next step, and its command.
 pub(crate) fn advise(page: &mut Page, verdict: &Verdict) {
-    page.item("  ", state::next_step(verdict));
+    if let Some(reason) = state::of_the_pull(verdict).filter(|_| verdict.state == State::Halt) {
+        page.item("  ", reason);
+    }
+    page.item("  ", next::advice(verdict));
+    // The pages of the other steps are in the report already.
+    if matches!(
+        verdict.next.step,
+        NextStep::Answer | NextStep::AddressReview | NextStep::FixChecks | NextStep::WaitForChecks
+    ) {
+        for url in verdict.next.urls.iter().take(FAULTS_SHOWN) {
+            page.line(format!("  - {url}"));
+        }
+        more_in_json(page, verdict.next.urls.len());
+    }
     Suggestion::next(verdict).inspect(|suggestion| suggestion.show(page));
 }
 
@@ -116,7 +147,7 @@ fn task(page: &mut Page, verdict: &Verdict) {
 
 fn progress(page: &mut Page, verdict: &Verdict) {
     fn by<T>(posted: &Posted<T>) -> String {
-        posted.author.clone().unwrap_or_else(|| t!("a deleted account", "削除済みアカウント"))
+        words::author(posted.author.as_deref())
     }
     if verdict.state == State::Unmanaged {
         return;
@@ -175,6 +206,12 @@ fn progress(page: &mut Page, verdict: &Verdict) {
     } else if steps.iter().all(|(_, fact, _)| fact.is_none()) {
         page.item("  ", t!("No Record is in effect.", "有効な Record はありません。"));
     }
+    if let count @ 1.. = verdict.replaced.len() {
+        page.item(
+            "  ",
+            t!("Earlier Records that were replaced: {count}", "差し替え済みの Record: {count} 件"),
+        );
+    }
 }
 
 fn conditions(page: &mut Page, verdict: &Verdict) {
@@ -199,6 +236,9 @@ fn conditions(page: &mut Page, verdict: &Verdict) {
             }
             (None, EvidenceKind::Artifact) => (' ', Tone::Plain, t!("needs a file", "ファイルが必要")),
         };
+        let cited = verdict.earlier.evidence.get(id).filter(|_| url.is_some()).map(String::as_str);
+        let name = cited.or(contract.content.evidence_name(id).map(|name| name.as_str()));
+        let finding = name.map_or(finding.clone(), |name| format!("{finding}: {name}"));
         page.item(
             format!("  [{mark}] "),
             t!("{id}: {text} ({finding})", "{id}: {text}（{finding}）", text = condition.text),
@@ -219,8 +259,20 @@ fn faults(page: &mut Page, verdict: &Verdict) {
         _ => t!("Faults that the Stop left behind", "Stop の前に起きていた問題"),
     });
     list_faults(page, verdict);
-    if let Some(outlook) = state::outlook(verdict) {
-        page.heading(t!("Can this Issue be saved?", "この Issue で続行できるか")).item("  ", outlook);
+}
+
+pub(crate) fn contract_changes(page: &mut Page, verdict: &Verdict) {
+    if !verdict.contract_changes.is_empty() {
+        page.heading(t!("Changes of Contract", "Contract の変更履歴"));
+    }
+    for change in &verdict.contract_changes {
+        page.item("  ", changes::headline(change)).tone(Tone::Caution).line(format!("  {}", change.url));
+        for difference in changes::differences(change) {
+            page.item("    - ", difference);
+        }
+    }
+    if verdict.is_contract_changed_by_worker {
+        page.item("  ", changes::by_worker()).tone(Tone::Bad);
     }
 }
 

@@ -3,17 +3,21 @@
 use std::path::Path;
 
 use gtp_core::task::{
-    Authors, Cause, Diagnostic, EvidenceKind, IssueUrl, NextAction, Outlook, Posters, Verdict,
+    Authors, EvidenceKind, Hindrance, IssueUrl, NextStep, Outlook, Posters, RecordType, Repair, ScopeEntry,
+    Verdict,
 };
 use gtp_term::{Page, quoted, t};
 
 use crate::git;
-use crate::words::state;
+use crate::words::next;
 
+#[derive(Clone)]
 pub(crate) struct Suggestion {
     line: String,
     /// The words to replace, and what each stands for.
     blanks: Vec<(&'static str, String)>,
+    /// A command for later or for someone else, and the words that lead to it.
+    then: Option<(String, Box<Self>)>,
 }
 
 /// `gtp WORDS TARGET`, heeding the same authors as the run that suggests it.
@@ -25,42 +29,110 @@ pub(crate) fn command(words: &str, target: &impl ToString, authors: Option<&Auth
 }
 
 impl Suggestion {
-    /// The command for [`state::next_step`], if it has one.
+    /// The command for the task's next step, if it has one. The core has chosen the step and the repair.
     pub(crate) fn next(verdict: &Verdict) -> Option<Self> {
         let issue = &verdict.issue.url;
-        if let Some(posters) = verdict.in_doubt() {
-            return Some(Self::without_outsiders(issue, posters));
-        }
-        if state::is_hidden(verdict) {
-            let own =
-                verdict.ignored.iter().filter(|it| !it.is_by_outsider).filter_map(|it| it.author.as_deref());
-            let wider = verdict.authors.iter().flat_map(Authors::logins).chain(own).collect();
-            return Some(Self::new(command("status", issue, Some(&wider))));
-        }
-        let gtp = |words: &str, issue| Self::new(command(words, issue, verdict.authors.as_ref()));
-        let draft = |kind| gtp(&format!("draft {kind}"), issue);
-        let is_out_of_scope =
-            matches!(verdict.diagnostics.first().map(Diagnostic::cause), Some(Cause::OutOfScope { .. }));
-        let (kind, suggestion) = match (verdict.next_action(), verdict.outlook()) {
-            (NextAction::PostContract, _) => ("contract", draft("contract").with_terms()),
-            (NextAction::PostStart, _) => ("start", draft("start").with_branch(verdict)),
-            (NextAction::PostDone, _) if !state::is_closed(verdict) => {
-                ("done", draft("done").with_evidence(verdict))
+        let gtp = |words: &str| Self::gtp(words, verdict);
+        let on_pull = |words: &str| Some(Self::new(format!("gh pr {words} {}", quoted(verdict.pr()?))));
+        let repair = verdict.repair.as_ref().map(|repair| Self::repair(repair, verdict));
+        let done = || Self::done(verdict, verdict.done.is_some());
+
+        let first = match (verdict.next.step, &verdict.next.hindrance) {
+            (NextStep::None, _) => {
+                return Some(Self::new(command(
+                    "status",
+                    next::successor(verdict)?,
+                    verdict.authors.as_ref(),
+                )));
             }
-            (NextAction::ContinueWork, _) => return Some(gtp("scope", issue)),
-            (NextAction::NoneStopped, _) => return Some(gtp("status", state::successor(verdict)?)),
-            (_, Some(Outlook::Recoverable)) if is_out_of_scope => return Some(gtp("scope", issue)),
-            (_, Some(Outlook::Recoverable | Outlook::StopOnly)) => {
-                let meaning = t!(
-                    "the number of the new Issue that the Stop is to name",
-                    "Stop の引き継ぎ先にする新しい Issue の番号"
-                );
-                ("stop", draft("stop").with("--successor NUMBER").blank("NUMBER", meaning))
+            (NextStep::PostContract, _) => return Some(gtp("draft contract").with_terms().with("--post")),
+            (NextStep::PostStart, _) => return Some(gtp("draft start").with_branch(verdict).with("--post")),
+            (NextStep::PostDone | NextStep::AddressReview, _) => return repair.or_else(|| Some(done())),
+            (NextStep::MendRecord, _) => return repair,
+            (NextStep::Merge, _) => return Some(gtp("gate")),
+            (NextStep::Work, _) => Some(gtp("scope")),
+            (NextStep::ReopenOrStop, _) => on_pull("reopen"),
+            (NextStep::FixChecks | NextStep::WaitForChecks, _) | (_, Some(Hindrance::NoCheck(_))) => {
+                on_pull("checks")
             }
-            _ => return None,
+            (NextStep::ResolveConflict, _) => verdict.pull.as_ref().map(|pull| {
+                Self::new(format!(
+                    "git pull --no-rebase origin {}",
+                    quoted(&format!("refs/heads/{}", pull.base.branch))
+                ))
+            }),
+            (NextStep::Answer, _) => {
+                let reply = Self::new(format!("gh issue comment {} --body 'TEXT'", quoted(issue)));
+                Some(reply.blank("TEXT", t!("your answer", "回答の内容")))
+            }
+            (_, Some(Hindrance::Outsider)) => Some(Self::without_outsiders(issue, verdict.in_doubt()?)),
+            (_, Some(Hindrance::AuthorsLeftOut)) => {
+                let own = verdict
+                    .ignored
+                    .iter()
+                    .filter(|it| !it.is_by_outsider)
+                    .filter_map(|it| it.author.as_deref());
+                let wider = verdict.authors.iter().flat_map(Authors::logins).chain(own).collect();
+                Some(Self::new(command("status", issue, Some(&wider))))
+            }
+            (_, Some(Hindrance::ContractChangedByWorker)) => Some(Self::accept_terms(verdict)),
+            (_, Some(Hindrance::DraftPr)) => on_pull("ready"),
+            _ => {
+                let can_stop = verdict.outlook().is_some_and(|outlook| outlook != Outlook::Final);
+                return repair.or_else(|| can_stop.then(|| gtp("draft stop").with("--post")));
+            }
         };
-        let name = format!("gtp-{kind}-{}.md", issue.number);
-        Some(suggestion.with(&format!("-o {}", quoted(&git::private_path(&name).unwrap_or(name)))))
+        let (Some(first), Some(repair)) = (first.clone(), repair.clone()) else { return first.or(repair) };
+        let lead = if verdict.repair.as_ref().is_some_and(|repair| !repair.add_scope.is_empty()) {
+            t!(
+                "To widen the scope, whoever set the terms runs:",
+                "範囲を広げる場合は、Contract を定めた人が次を実行します:"
+            )
+        } else {
+            t!("After that, this lifts the halt:", "その後、次のコマンドで halt を解消できます:")
+        };
+        Some(Self { then: Some((lead, Box::new(repair))), ..first })
+    }
+
+    /// The command with which a person makes the worker's Contract their own.
+    pub(crate) fn accept_terms(verdict: &Verdict) -> Self {
+        Self::gtp("draft contract", verdict).with("--replace --post")
+    }
+
+    /// The command that widens the scope.
+    pub(crate) fn widen(verdict: &Verdict, paths: &[String]) -> Self {
+        Self::gtp("draft contract", verdict).with("--replace").with_paths(paths).with("--post")
+    }
+
+    /// The command that posts a Done.
+    pub(crate) fn done(verdict: &Verdict, replaces: bool) -> Self {
+        let draft = Self::gtp("draft done", verdict);
+        if replaces { draft.with("--replace") } else { draft }.with_evidence(verdict).with("--post")
+    }
+
+    pub(crate) fn line(&self) -> &str {
+        &self.line
+    }
+
+    fn repair(repair: &Repair, verdict: &Verdict) -> Self {
+        let draft = Self::gtp(&format!("draft {}", repair.record_type), verdict);
+        let draft = draft.with(if repair.replaces { "--replace" } else { "--protocol 1.2" });
+        let draft = repair
+            .also_replace
+            .iter()
+            .fold(draft, |it, url| it.with(&format!("--also-replace {}", quoted(url))));
+        match repair.record_type {
+            RecordType::Contract if verdict.earlier.contract.is_none() => draft.with_terms(),
+            RecordType::Contract => draft.with_paths(&repair.add_scope),
+            RecordType::Start if repair.needs_other_branch => draft.with_other_branch(),
+            RecordType::Start => draft.with_branch(verdict),
+            RecordType::Done | RecordType::Stop => draft.with_evidence(verdict),
+        }
+        .with("--post")
+    }
+
+    fn gtp(words: &str, verdict: &Verdict) -> Self {
+        Self::new(command(words, &verdict.issue.url, verdict.authors.as_ref()))
     }
 
     /// The command that posts a draft.
@@ -83,10 +155,13 @@ impl Suggestion {
         for (word, meaning) in &self.blanks {
             page.item(format!("    {word:width$}  "), meaning);
         }
+        if let Some((lead, then)) = &self.then {
+            then.show(page.item("  ", lead));
+        }
     }
 
     fn new(line: String) -> Self {
-        Self { line, blanks: Vec::new() }
+        Self { line, blanks: Vec::new(), then: None }
     }
 
     fn with(self, words: &str) -> Self {
@@ -123,16 +198,39 @@ impl Suggestion {
             ))
     }
 
-    fn with_branch(self, verdict: &Verdict) -> Self {
-        if git::current_branch().is_some_and(|branch| branch != verdict.repository.default_branch) {
-            return self;
+    /// A path that begins with `-` stays a value behind its `=`.
+    fn with_paths(self, paths: &[String]) -> Self {
+        const MOST: usize = 20;
+        if paths.len() > MOST
+            || paths.iter().any(|path| path.parse::<ScopeEntry>().is_err() || path.contains(char::is_control))
+        {
+            let meaning = t!(
+                "a directory that holds those paths, with a final /",
+                "該当のパスを含むディレクトリ（末尾に /）"
+            );
+            return self.with("--add-scope DIRECTORY").blank("DIRECTORY", meaning);
         }
+        let option = |path: &String| {
+            format!("--add-scope{}{}", if path.starts_with('-') { '=' } else { ' ' }, quoted(path))
+        };
+        paths.iter().fold(self, |it, path| it.with(&option(path)))
+    }
+
+    fn with_branch(self, verdict: &Verdict) -> Self {
+        let is_known = verdict.earlier.branch.is_some()
+            || git::current_branch().is_some_and(|branch| branch != verdict.repository.default_branch);
+        if is_known { self } else { self.with_other_branch() }
+    }
+
+    fn with_other_branch(self) -> Self {
         self.with("--branch BRANCH")
             .blank("BRANCH", t!("the new branch, once it is pushed", "push した新しいブランチの名前"))
     }
 
     fn with_evidence(self, verdict: &Verdict) -> Self {
-        let conditions = verdict.contract.iter().flat_map(|it| it.content.done_conditions.iter());
+        let Some(contract) = verdict.contract.as_ref().map(|it| &it.content) else { return self };
+        let is_known = |id| contract.evidence_name(id).is_some() || verdict.earlier.evidence.contains_key(id);
+        let conditions = contract.done_conditions.iter().filter(|(id, _)| !is_known(id));
         conditions.fold(self, |suggestion, (id, condition)| {
             let (word, meaning) = match condition.evidence_kind {
                 EvidenceKind::Check => ("CHECK_NAME", t!(

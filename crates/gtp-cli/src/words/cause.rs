@@ -118,6 +118,12 @@ pub(crate) fn describe(cause: &Cause) -> String {
                 "{condition} の Evidence がファイルではありません（{found}）。"
             )
         }
+        Cause::CheckNotSuccessful { condition, status: None, conclusion: Some(state), .. } => {
+            t!(
+                "The check for {condition} did not succeed ({state}).",
+                "{condition} のチェックが成功していません（{state}）。"
+            )
+        }
         Cause::CheckNotSuccessful { condition, status, conclusion, .. } => t!(
             "The check for {condition} did not succeed (status {status}, conclusion {conclusion}).",
             "{condition} のチェックが成功していません（status {status}、conclusion {conclusion}）。",
@@ -162,6 +168,18 @@ pub(crate) fn describe(cause: &Cause) -> String {
             "The task was done at {completed_at}, and the Stop comes after that.",
             "タスクは {completed_at} に完了しており、その後に Stop があります。"
         ),
+        Cause::PrEndedBeforeStart => t!(
+            "The Done names a PR that was closed or merged before the Start.",
+            "Done が、Start より前にクローズまたはマージされた PR を指しています。"
+        ),
+        Cause::EvidenceOfOtherName { condition, pinned, actual, .. } => t!(
+            "The Contract pins {condition} to \"{pinned}\", but its Evidence is \"{actual}\".",
+            "Contract は {condition} の Evidence を「{pinned}」に限定していますが、指定されたのは「{actual}」です。"
+        ),
+        Cause::MergedUnderReplacedStart { merged_at, .. } => t!(
+            "A PR was merged at {merged_at} under a Start that is replaced. Replacing cannot undo a merge.",
+            "差し替え対象の Start の PR が {merged_at} にマージされています。マージは差し替えでは取り消せません。"
+        ),
         _ => format!("{cause:?}"),
     }
 }
@@ -190,6 +208,27 @@ pub(crate) fn notice(kind: NoticeKind) -> String {
         NoticeKind::CommentsMissing => t!(
             "GitHub counts more comments than it lists. A Record by an account that GitHub hides would not be seen.",
             "取得できたコメントが GitHub の示す件数より少なくなっています。GitHub が非表示にしたアカウントの Record は読み取れません。"
+        ),
+        NoticeKind::ArtifactUnchanged => t!(
+            "The PR does not touch a file that is offered as Evidence. It was there before this work.",
+            "Evidence のファイルは、この PR では変更されていません。作業の前から存在していたものです。"
+        ),
+        NoticeKind::CheckRerunFailed => t!(
+            "A check that the Done cites was run again, and failed.",
+            "Done が示したチェックは、その後に再実行されて失敗しています。"
+        ),
+        NoticeKind::PrDraft => t!("The PR is a draft.", "PR はドラフトです。"),
+        NoticeKind::DoneAfterMerge => t!(
+            "The Done was posted after the merge, so whoever merged did not see it.",
+            "Done はマージの後に投稿されたため、マージした人は確認していません。"
+        ),
+        NoticeKind::ChecksUnread => t!(
+            "The PR's checks could not all be read. The state holds, but the next step may be wrong.",
+            "PR のチェックの一部を読み取れませんでした。状態は正しいものの、次の手順は異なる可能性があります。"
+        ),
+        NoticeKind::PrUnread => t!(
+            "The PR's reviews, comments or files could not all be read. The state holds, but the next step may be wrong.",
+            "PR のレビュー・コメント・ファイルの一部を読み取れませんでした。状態は正しいものの、次の手順は異なる可能性があります。"
         ),
         _ => kind.to_string(),
     }

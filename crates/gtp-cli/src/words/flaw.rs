@@ -1,6 +1,6 @@
 //! What is wrong with a Carrier, and how to put it right.
 
-use gtp_core::task::{Flaw, MARKER, NearMissKind, Rule};
+use gtp_core::task::{AnyRecord, Flaw, MARKER, NearMissKind, Rule};
 use gtp_term::t;
 
 pub(crate) fn describe(flaw: &Flaw) -> String {
@@ -146,15 +146,57 @@ fn wording(flaw: &Flaw) -> (String, String) {
                 "{path} が Check Run の URL でもファイルのパーマリンクでもありません"
             ),
             t!(
-                "write https://github.com/OWNER/REPO/runs/ID, or …/blob/SHA/PATH with the full 40-digit SHA",
-                "https://github.com/OWNER/REPO/runs/ID か、40 桁の SHA を使った …/blob/SHA/PATH を書いてください"
+                "write https://github.com/OWNER/REPO/runs/ID, or with the full 40-digit SHA …/blob/SHA/PATH or (in 1.2) …/commit/SHA/checks#NAME",
+                "https://github.com/OWNER/REPO/runs/ID か、40 桁の SHA を使った …/blob/SHA/PATH（1.2 では …/commit/SHA/checks#NAME も可）を書いてください"
             ),
         ),
-        Rule::UniqueScope => (
+        Rule::UniqueScope | Rule::UniqueReplaced => (
             t!("{path} repeats an earlier entry", "{path} は前の項目と重複しています"),
             t!("remove it", "削除してください"),
         ),
-        Rule::Version => one_of("\"1.0\""),
+        Rule::Version => one_of("\"1.0\" | \"1.2\""),
+        Rule::ReleasedVersion => (
+            t!(
+                "there is no GTP 1.1: it was a draft that was never released",
+                "GTP 1.1 は公開されなかった草案のため、使えません"
+            ),
+            t!(
+                "write \"1.0\", or \"1.2\" with a `replaces` list",
+                "\"1.0\" と書くか、`replaces` を付けて \"1.2\" と書いてください"
+            ),
+        ),
+        Rule::StopVersion => (
+            t!(
+                "there is no 1.2 Stop: a Stop replaces nothing",
+                "1.2 の Stop はありません。Stop は何も差し替えません"
+            ),
+            one_of("\"1.0\"").1,
+        ),
+        Rule::NamedCheckVersion => (
+            t!(
+                "{path} cites a check by its name, which 1.0 cannot",
+                "{path} はチェックを名前で指定していますが、1.0 では使えません"
+            ),
+            t!(
+                "write the Check Run's URL, or make this a 1.2 Record with \"replaces\": []",
+                "Check Run の URL を書くか、\"replaces\": [] を付けて 1.2 の Record にしてください"
+            ),
+        ),
+        Rule::Array => (
+            t!("{path} is not an array", "{path} が配列ではありません"),
+            t!(
+                "write comment URLs in [ ], or [] for none",
+                "コメントの URL を [ ] の中に並べてください（なければ []）"
+            ),
+        ),
+        Rule::MostReplaced => (
+            t!(
+                "{path} is past the limit of {most} comments",
+                "{path} が上限の {most} 件を超えています",
+                most = AnyRecord::MOST_REPLACED
+            ),
+            t!("leave out those that are replaced already", "差し替え済みのコメントは省いてください"),
+        ),
         Rule::RecordType => one_of("\"contract\" | \"start\" | \"done\" | \"stop\""),
         Rule::EvidenceKind => one_of("\"check\" | \"artifact\""),
         Rule::StopReason => one_of("\"abandoned\" | \"superseded\""),

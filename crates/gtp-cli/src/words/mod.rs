@@ -2,8 +2,10 @@
 
 pub(crate) mod authors;
 pub(crate) mod cause;
+pub(crate) mod changes;
 pub(crate) mod flaw;
 pub(crate) mod limits;
+pub(crate) mod next;
 pub(crate) mod no_state;
 pub(crate) mod refusal;
 pub(crate) mod remedy;
@@ -31,4 +33,8 @@ pub(crate) fn some_of(items: &[impl Display]) -> String {
         0 => shown,
         more => t!("{shown} and {more} more", "{shown} ほか {more} 件"),
     }
+}
+
+pub(crate) fn author(login: Option<&str>) -> String {
+    login.map_or_else(|| t!("a deleted account", "削除済みアカウント"), str::to_owned)
 }

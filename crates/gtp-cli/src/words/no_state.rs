@@ -87,8 +87,9 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
                 pull = short(pull)
             ),
             t!(
-                "Run this again. If the PR is closed it will not catch up: put the branch back, or post a Stop.",
-                "再実行してください。クローズ済みの PR はブランチに追従しないので、その場合はブランチを戻すか Stop を投稿します。"
+                "Run this again. If the PR is closed it will not catch up: reopen it, or leave it behind with `gtp draft start {issue} --replace --post`.",
+                "再実行してください。クローズ済みの PR はブランチに追従しないので、その場合は再オープンするか、`gtp draft start {issue} --replace --post` で着手し直します。",
+                issue = quoted(issue)
             ),
         ),
         Obstacle::NoCompletionTime => (
@@ -106,6 +107,17 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
             t!(
                 "This will not change. A person decides what happened, and any further work goes in a new Issue.",
                 "再実行しても変わりません。人が経緯を判断し、続きの作業は新しい Issue で行ってください。"
+            ),
+        ),
+        Obstacle::NamedCheckGone => (
+            t!(
+                "The PR is merged, and its commit has no check {resource}.",
+                "PR はマージ済みですが、そのコミットにチェック {resource} がありません。"
+            ),
+            t!(
+                "It never ran, or GitHub has deleted it. To cite another: `gtp draft done {issue} --replace --evidence ID=NAME --post`",
+                "実行されなかったか、GitHub が削除しました。別のチェックを示すには: `gtp draft done {issue} --replace --evidence ID=NAME --post`",
+                issue = quoted(issue)
             ),
         ),
         _ => (no_state.to_string(), again()),
@@ -152,15 +164,17 @@ fn not_found(issue: &IssueUrl, query: &Query, resource: &str, has_token: bool) -
                 "ブランチ {name} が GitHub に見つかりません（404）。"
             ),
             t!(
-                "This may never go away by itself. Push the branch, or post a Stop to end the task.",
-                "待っても解消しない可能性があります。ブランチを push するか、Stop を投稿してタスクを終了してください。"
+                "This may never go away by itself. Push the branch, or post a Stop, or name another: `gtp draft start {issue} --replace --branch NAME --post`",
+                "待っても解消しない可能性があります。ブランチを push するか、Stop を投稿するか、別のブランチを宣言してください: `gtp draft start {issue} --replace --branch NAME --post`",
+                issue = quoted(issue)
             ),
         ),
         _ => (
             t!("{resource} was not found (404).", "{resource} が見つかりません（404）。"),
             t!(
-                "If a posted Record has a mistyped URL, this will never go away. While the PR is unmerged, post a Stop and go on in a new Issue. After a merge, post nothing: no Record helps.",
-                "投稿済みの Record の URL が誤っている場合は解消しません。PR が未マージなら Stop を投稿し、新しい Issue で続けてください。マージ後は Record では直せないので、何も投稿しないでください。"
+                "If the Done has a mistyped URL, this will never go away. Replace it: `gtp draft done {issue} --replace --post`",
+                "Done の URL が誤っている場合は解消しません。Done を差し替えてください: `gtp draft done {issue} --replace --post`",
+                issue = quoted(issue)
             ),
         ),
     };

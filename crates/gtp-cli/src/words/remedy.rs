@@ -1,6 +1,6 @@
 //! How to put a fault right while its Record is still a draft.
 
-use gtp_core::task::{Cause, Caution, FailureKind, NoState, Obstacle, Query};
+use gtp_core::task::{AnyRecord, Cause, Caution, FailureKind, NoState, Obstacle, Query, Verdict, Version};
 use gtp_term::{Problem, t};
 
 use super::{Note, authors, quoted};
@@ -12,10 +12,7 @@ pub(crate) fn of(cause: &Cause) -> String {
             "Give it an id of its own. `gtp draft` makes a fresh one.",
             "別の id を付けてください。`gtp draft` を使うと新しい id が生成されます。"
         ),
-        SecondRecord { .. } | ContractAfterStart => t!(
-            "The Issue has such a Record, and it cannot be replaced. Go on with that one, or open a new Issue and post a Stop here that names it.",
-            "同種の Record がすでにあり、差し替えはできません。そのまま進めるか、新しい Issue を作成し、それを引き継ぎ先とする Stop をここに投稿してください。"
-        ),
+        SecondRecord { .. } | ContractAfterStart => add_replace(),
         StartNeedsOneContract { .. } => t!(
             "Post a Contract first. `gtp draft contract` writes it.",
             "先に Contract を投稿してください。`gtp draft contract` で作成できます。"
@@ -32,17 +29,33 @@ pub(crate) fn of(cause: &Cause) -> String {
             "Make a branch for the task and push it, as `git switch -c NAME && git push -u origin HEAD` does. Then draft the Start again.",
             "タスク用のブランチを作成して push し（例: `git switch -c NAME && git push -u origin HEAD`）、Start を作り直してください。"
         ),
-        PrNotAfterStart { .. } | SeveralPrs { .. } => t!(
-            "Push the commits under a new branch name and start on that. Open its PR after the Start is posted.",
-            "コミットを新しい名前のブランチに push し、そのブランチを Start に指定してください。PR は Start の投稿後に作成します。"
+        PrNotAfterStart { .. } => t!(
+            "A 1.0 Start must come before its PR. With --protocol 1.2, `gtp draft start` adopts an open PR and leaves closed ones behind.",
+            "1.0 の Start は PR より先に必要です。`gtp draft start` に --protocol 1.2 を付けると、オープン中の PR を引き継ぎ、クローズ済みの PR は対象外になります。"
         ),
-        PrFromOtherRepository | PrFromOtherBranch { .. } | HeadMoved { .. } => t!(
+        SeveralPrs { .. } => t!(
+            "Close all but one of the branch's PRs, then draft the Start again.",
+            "このブランチの PR を 1 つだけ残してクローズし、Start を作り直してください。"
+        ),
+        MergedBeforeDone { .. } => t!(
+            "A 1.0 Done must come before the merge. Draft it with `gtp draft done --protocol 1.2`.",
+            "1.0 の Done はマージより先に必要です。`gtp draft done --protocol 1.2` で作成してください。"
+        ),
+        MergedUnderReplacedStart { .. } => t!(
+            "The work is merged, so the Contract and the Start stay as they are. Only a Done can still be posted.",
+            "作業はマージ済みのため、Contract と Start は変更できません。投稿できるのは Done だけです。"
+        ),
+        EvidenceOfOtherName { condition, .. } => t!(
+            "Leave out --evidence for {condition}: `gtp draft done` takes what the Contract pins.",
+            "{condition} の --evidence は省いてください。`gtp draft done` が Contract の指定どおりに補います。"
+        ),
+        PrFromOtherRepository | PrFromOtherBranch { .. } | PrEndedBeforeStart | HeadMoved { .. } => t!(
             "Claim the present head of the PR from the Start's branch. `gtp draft done` fills in both.",
             "Start のブランチの PR と、その最新コミットを指定してください。`gtp draft done` を使うとどちらも自動で入ります。"
         ),
         OutOfScope { .. } => t!(
-            "Undo the changes to those paths and push. `gtp scope` checks them before a push.",
-            "該当パスの変更を取り消して push してください。push の前に `gtp scope` で確認できます。"
+            "Undo the changes to those paths and push. If the work needs them, whoever set the terms adds them with `gtp draft contract --replace --add-scope PATH`.",
+            "該当パスの変更を取り消して push してください。必要な変更なら、Contract を定めた人が `gtp draft contract --replace --add-scope PATH` で範囲に加えます。"
         ),
         SuccessorIsSelf | SuccessorIsPr | SuccessorInOtherRepository | SuccessorTooOld => t!(
             "Open a new Issue in this repository and name it with --successor, or name no successor.",
@@ -75,6 +88,22 @@ pub(crate) fn of(cause: &Cause) -> String {
             "`gtp status` でタスクの状態を確認してください。"
         ),
     }
+}
+
+pub(crate) fn add_replace() -> String {
+    t!(
+        "The Issue has such a Record already. To put a new one in its place, run `gtp draft` with --replace.",
+        "同種の Record がすでにあります。新しいものに差し替えるには、`gtp draft` に --replace を付けてください。"
+    )
+}
+
+/// For the first Record on an Issue that not every reader knows.
+pub(crate) fn of_version(record: &AnyRecord, now: Option<&Verdict>) -> Option<Note> {
+    let is_first = record.version() != Version::V1_0 && now.is_none_or(|it| !it.earlier.has_extension);
+    is_first.then(|| ("first_extension", t!(
+        "This is a GTP 1.2 Record. A reader that knows only 1.0, such as the Python CLI, halts on it.",
+        "これは GTP 1.2 の Record です。Python 版 CLI など 1.0 にしか対応していないツールでは halt になります。"
+    )))
 }
 
 /// For something that a draft names and GitHub does not have.

@@ -109,6 +109,7 @@ fn change(change: &Change) -> String {
             "the outsiders' Records that count have changed",
             "判定の対象となる外部ユーザーの Record が変わりました"
         ),
+        Change::Waits(step) => t!("the next step has become {step}", "次の手順が {step} に変わりました"),
         Change::Closed => t!("the Issue has been closed", "Issue がクローズされました"),
         Change::Reopened => t!("the Issue has been reopened", "Issue が再オープンされました"),
         _ => return t!("the task could not be read again", "タスクを再取得できませんでした"),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::concern::Concern;
 use super::limits::{Operation, Skill};
 use super::state::{Handoff, Invocation, LoopState, Risk, Scope, Version, Workflow};
-use crate::task::{Issue, NextAction, PullRequest, RepoName, Repository, ScopeEntry, Verdict};
+use crate::task::{Issue, PullRequest, RepoName, Repository, ScopeEntry, State, Verdict, WaitsFor};
 
 const TO_IMPLEMENT: &[Operation] = {
     use Operation::*;
@@ -15,19 +15,16 @@ const TO_IMPLEMENT: &[Operation] = {
 };
 const TO_REVIEW: &[Operation] = &[Operation::Read, Operation::Comment, Operation::Review];
 
-/// Whether an agent has something to do. Otherwise the task has ended, or waits for a check or a person.
+/// Whether an agent has something to do. Otherwise the task has ended or halted, or waits for a check or a
+/// person. A doubt about whose Records count is not weighed here: it is a [`Concern`] of the workflow.
 pub fn is_workable(verdict: &Verdict) -> bool {
-    use NextAction::*;
-    match verdict.next_action() {
-        PostContract | PostStart | ContinueWork | PostDone => true,
-        RetryAcquisition | AwaitMerge | InspectHalt | NoneDone | NoneStopped => false,
-    }
+    verdict.state != State::Halt && verdict.next.once_vouched.waits_for() == Some(WaitsFor::Agent)
 }
 
 /// Whether a task moved between two readings: its standing changed, or its branch did.
 pub fn has_progressed(before: &Verdict, after: &Verdict) -> bool {
-    (before.state, before.next_action(), &before.branch_head)
-        != (after.state, after.next_action(), &after.branch_head)
+    let standing = |it: &Verdict| (it.state, it.next_action(), it.next.step, it.branch_head.clone());
+    standing(before) != standing(after)
 }
 
 /// The workflow of an Issue, if it [is workable](is_workable).

@@ -1,7 +1,8 @@
 //! Whether a workflow still rests on what GitHub shows.
 
+use super::build::is_workable;
 use super::state::{Basis, Observed, Workflow};
-use crate::task::Verdict;
+use crate::task::{NextStep, Verdict};
 
 /// How a task differs from what its workflow was built on.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum Change {
     Closed,
     /// The Issue was reopened.
     Reopened,
+    /// It now waits for this step, which is no agent's.
+    Waits(NextStep),
 }
 
 impl Workflow {
@@ -34,6 +37,7 @@ impl Workflow {
             (then.contract_url != contract_url, Change::Contract),
             (then.outside_records != outside_records, Change::OutsideRecords),
             (then.is_open != is_open, if is_open { Change::Reopened } else { Change::Closed }),
+            (!is_workable(now), Change::Waits(now.next.step)),
         ];
         changes.into_iter().find_map(|(differs, change)| differs.then_some(change))
     }

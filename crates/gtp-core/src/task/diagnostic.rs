@@ -166,6 +166,14 @@ pub enum Cause {
     /// The Stop was posted although the task stood done.
     #[non_exhaustive]
     StopAfterCompletion { completed_at: Time },
+    /// The Done names a PR that its 1.2 Start disregards, since it was closed or merged by then.
+    PrEndedBeforeStart,
+    /// The condition is pinned to one check name or path, and its Evidence is another.
+    #[non_exhaustive]
+    EvidenceOfOtherName { condition: ConditionId, pinned: String, actual: String },
+    /// The PR of a Start was merged, and that Start is replaced.
+    #[non_exhaustive]
+    MergedUnderReplacedStart { merged_at: Time },
 }
 
 impl Cause {
@@ -182,6 +190,7 @@ impl Cause {
             | PrFromOtherRepository
             | PrFromOtherBranch { .. }
             | PrNotAfterStart { .. }
+            | PrEndedBeforeStart
             | SeveralPrs { .. }
             | OutOfScope { .. }
             | SuccessorIsSelf
@@ -192,11 +201,13 @@ impl Cause {
             EvidenceKeys { .. }
             | EvidenceOfWrongKind { .. }
             | EvidenceFromOtherRepository { .. }
+            | EvidenceOfOtherName { .. }
             | ArtifactNotAFile { .. }
             | CheckNotSuccessful { .. } => HaltReason::InvalidEvidence,
             HeadMoved { .. } | EvidenceOfOtherCommit { .. } => HaltReason::StaleEvidence,
             MergedWithoutDone { .. }
             | MergedBeforeDone { .. }
+            | MergedUnderReplacedStart { .. }
             | MergedAfterStop { .. }
             | RecordAfterStop { .. }
             | RecordAfterCompletion { .. }
@@ -206,7 +217,8 @@ impl Cause {
 }
 
 coded_enum! {
-    /// Whether a halted Issue can still be saved.
+    /// Whether a halted Issue can be saved under GTP 1.0. [`Verdict::repair`](super::Verdict::repair) says
+    /// how 1.2 saves it.
     #[non_exhaustive]
     Outlook {
         /// A change to the branch lifts the halt. What the rules examine after that may still fail.
@@ -225,7 +237,7 @@ pub struct Notice {
     /// What it is.
     #[serde(rename = "code")]
     pub kind: NoticeKind,
-    /// The comment or PR.
+    /// The page that shows it.
     pub url: String,
 }
 
@@ -245,5 +257,17 @@ coded_enum! {
         BaseNotDefault = "base_not_default",
         /// GitHub counts more comments than it lists, as it may when it hides an account.
         CommentsMissing = "comments_missing",
+        /// The PR does not touch a file that is Evidence.
+        ArtifactUnchanged = "artifact_unchanged",
+        /// A newer run of a cited check has failed.
+        CheckRerunFailed = "check_rerun_failed",
+        /// The PR is a draft.
+        PrDraft = "pr_draft",
+        /// The Done was posted after the merge.
+        DoneAfterMerge = "done_after_merge",
+        /// The PR's checks could not be read, so the next step may be wrong.
+        ChecksUnread = "checks_unread",
+        /// The PR's reviews, comments or files could not be read, so the next step may be wrong.
+        PrUnread = "pr_unread",
     }
 }

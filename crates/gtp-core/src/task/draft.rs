@@ -1,13 +1,20 @@
-//! A Start or a Done, filled in from a verdict and from what a person would type.
+//! A Start, a Done or a list of what to replace, filled in from a verdict and from what a person would type.
 //!
 //! Nothing here says that the Record is safe to post. [`Facts::with_draft`](super::Facts::with_draft) does.
 
+use super::checks::{self, Check};
+use super::diagnostic::Cause;
 use super::forge::{CheckRun, PullRequest};
+use super::ledger::{DRAFT_ID, Replaced, Replacing};
 use super::verdict::{NextAction, Verdict};
 use super::wire::paste::PastedUrl;
 use super::wire::record::{ByCondition, Done, Start};
-use super::wire::url::EvidenceUrl;
-use super::wire::values::{BranchName, ConditionId, EvidenceKind, Sha};
+use super::wire::url::{CommentUrl, EvidenceUrl};
+use super::wire::values::{BranchName, ConditionId, EvidenceKind, Sha, Text};
+use super::wire::version::AnyRecord;
+
+/// How many Carriers that are replaced already a Record names again. It keeps a long history's Records small.
+const NAMED_AGAIN: usize = 200;
 
 /// Why a Record cannot be filled in.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,6 +36,51 @@ pub enum Refusal {
     NoFile(ConditionId),
     /// It was offered the page of a file on another branch.
     FileOfOtherBranch(ConditionId),
+    /// These checks are all named like the one that the condition needs.
+    SeveralNames(ConditionId, Vec<Check>),
+    /// The checks of the PR's head could not be read.
+    ChecksUnread,
+    /// These broken Carriers are in the way, and are not known to be the user's own.
+    OthersBroken(Vec<CommentUrl>),
+    /// The comment is no Carrier of this Issue that a Record of this type can replace.
+    CannotReplace(CommentUrl),
+    /// This many Carriers are in the way, which is past [`AnyRecord::MOST_REPLACED`].
+    TooManyInTheWay(usize),
+}
+
+/// What a Record replaces.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replacement {
+    /// The Carriers that stand in its way now.
+    pub in_the_way: Vec<Replaced>,
+    /// Its `replaces`: those, and the ones that are replaced already, so that hiding an old comment
+    /// revives nothing.
+    pub named: Vec<CommentUrl>,
+}
+
+/// What a Record replaces, from the verdict of facts that [made way for it](super::Facts::making_way_for).
+pub fn replacement(verdict: &Verdict, replacing: &Replacing) -> Result<Replacement, Refusal> {
+    if verdict.stop.is_some() {
+        return Err(Refusal::NotNow);
+    }
+    let can_replace = |named| replacing.record_type.can_replace(named);
+    let replaced = verdict.replaced.iter().filter(|it| can_replace(it.record_type));
+    if let Some(unfit) = replacing.also.iter().find(|url| replaced.clone().all(|it| it.url.id != url.id)) {
+        return Err(Refusal::CannotReplace(unfit.clone()));
+    }
+    let left = verdict.earlier.broken.iter().filter(|(_, named)| can_replace(*named));
+    let left = Vec::from_iter(left.map(|(url, _)| url.clone()));
+    if !left.is_empty() {
+        return Err(Refusal::OthersBroken(left));
+    }
+    let (in_the_way, gone): (Vec<_>, Vec<_>) =
+        replaced.cloned().partition(|it| it.replaced_by.id == DRAFT_ID);
+    let room = AnyRecord::MOST_REPLACED.checked_sub(in_the_way.len());
+    let room = room.ok_or(Refusal::TooManyInTheWay(in_the_way.len()))?.min(NAMED_AGAIN);
+    let mut named = Vec::from_iter(gone.iter().rev().take(room).chain(&in_the_way).map(|it| it.url.clone()));
+    named.sort_by_key(|url| url.id);
+    Ok(Replacement { in_the_way, named })
 }
 
 /// The Start of a task that is ready.
@@ -45,24 +97,45 @@ pub fn commit_with_checks(verdict: &Verdict) -> Option<&Sha> {
 }
 
 /// The Done for the PR's head. An offer is a Check Run's name, a path, or the URL of a page of either.
-/// A check with no offer is the one of `runs` that is named like its condition.
+/// With no offer, a condition takes what it is pinned to, else what the last Done gave, else the one of
+/// `runs` that is named like it.
 pub fn done(
     verdict: &Verdict,
     runs: &[CheckRun],
     offers: &[(ConditionId, String)],
 ) -> Result<Done, Vec<Refusal>> {
     let pull = due(verdict, NextAction::PostDone, &verdict.pull).map_err(|refusal| vec![refusal])?;
-    let conditions = &verdict.contract.as_ref().ok_or(vec![Refusal::NotNow])?.content.done_conditions;
+    fill(&Head { verdict, pull, runs: Some(runs) }, offers)
+}
+
+/// As [`done`], for a 1.2 Record. It cites [`Verdict::checks`] by name, so that a re-run counts and a commit
+/// status will do, and it may follow the merge.
+pub fn done_by_name(verdict: &Verdict, offers: &[(ConditionId, String)]) -> Result<Done, Vec<Refusal>> {
+    let is_merged =
+        matches!(&verdict.diagnostics[..], [it] if matches!(it.cause(), Cause::MergedWithoutDone { .. }));
+    let action = if is_merged { NextAction::InspectHalt } else { NextAction::PostDone };
+    let pull = due(verdict, action, &verdict.pull).map_err(|refusal| vec![refusal])?;
+    fill(&Head { verdict, pull, runs: None }, offers)
+}
+
+fn fill(head: &Head, offers: &[(ConditionId, String)]) -> Result<Done, Vec<Refusal>> {
+    let Head { verdict, pull, .. } = *head;
+    let contract = &verdict.contract.as_ref().ok_or(vec![Refusal::NotNow])?.content;
+    let conditions = &contract.done_conditions;
     let unknown = offers.iter().filter(|(id, _)| conditions.get(id).is_none());
     let mut refusals = Vec::from_iter(unknown.map(|(id, _)| Refusal::UnknownCondition(id.clone())));
 
-    let head = Head { verdict, pull, runs };
     let mut evidence = Vec::new();
     for (id, condition) in conditions.iter() {
         let mut offered = offers.iter().filter(|(other, _)| other == id).map(|(_, offer)| offer.trim());
         let found = match (offered.next(), offered.next()) {
             (_, Some(_)) => Err(Refusal::OfferedTwice(id.clone())),
-            (offer, None) => head.evidence(id, condition.evidence_kind, offer.filter(|it| !it.is_empty())),
+            (offer, None) => {
+                let kept = verdict.earlier.evidence.get(id).map(String::as_str);
+                let offer =
+                    offer.filter(|it| !it.is_empty()).or(contract.evidence_name(id).map(Text::as_str));
+                head.evidence(id, condition.evidence_kind, offer.or(kept))
+            }
         };
         match found {
             Ok(url) => evidence.push((id.clone(), url)),
@@ -98,7 +171,8 @@ fn due<'a, T>(verdict: &Verdict, action: NextAction, fact: &'a Option<T>) -> Res
 struct Head<'a> {
     verdict: &'a Verdict,
     pull: &'a PullRequest,
-    runs: &'a [CheckRun],
+    /// The runs to cite by id. With none, checks are cited by name.
+    runs: Option<&'a [CheckRun]>,
 }
 
 impl Head<'_> {
@@ -110,6 +184,10 @@ impl Head<'_> {
         offer: Option<&str>,
     ) -> Result<EvidenceUrl, Refusal> {
         let no_file = || Refusal::NoFile(id.clone());
+        let by_name = offer.and_then(|offer| offer.parse::<EvidenceUrl>().ok());
+        if let Some(url) = by_name.filter(|url| url.check_name().is_some() && self.runs.is_none()) {
+            return Ok(url);
+        }
         match (offer.and_then(|offer| offer.parse().ok()), kind) {
             (Some(PastedUrl::CheckRun(repo, run)), _) => Ok(repo.check_run(run)),
             (Some(PastedUrl::Blob(repo, rest)), _) => {
@@ -127,18 +205,23 @@ impl Head<'_> {
     }
 
     fn check(&self, id: &ConditionId, name: Option<&str>) -> Result<EvidenceUrl, Refusal> {
-        let mut fits = Vec::from_iter(self.runs.iter().filter(|run| Some(&*run.name) == name));
-        if fits.is_empty()
-            && let Some(wanted) = name.map_or(Some(id.clone()), ConditionId::from_name)
-        {
-            fits.extend(
-                self.runs.iter().filter(|run| ConditionId::from_name(&run.name).as_ref() == Some(&wanted)),
-            );
+        let (home, wanted) = (&self.verdict.repository.name, name.unwrap_or(id.as_str()));
+        let no_check = || Refusal::NoCheck(id.clone());
+        if let Some(runs) = self.runs {
+            return match checks::named(runs, |run| &run.name, wanted)[..] {
+                [] => Err(no_check()),
+                [run] => Ok(home.check_run(run.id)),
+                ref fits => Err(Refusal::SeveralChecks(id.clone(), fits.iter().copied().cloned().collect())),
+            };
         }
-        match fits[..] {
-            [] => Err(Refusal::NoCheck(id.clone())),
-            [run] => Ok(self.verdict.repository.name.check_run(run.id)),
-            _ => Err(Refusal::SeveralChecks(id.clone(), fits.into_iter().cloned().collect())),
+        let all = self.verdict.checks.as_deref().ok_or(Refusal::ChecksUnread)?;
+        match checks::named(all, |check| &check.name, wanted)[..] {
+            [] => Err(no_check()),
+            // A name that is no text cannot be cited, but its run can.
+            [check] => (home.named_check(&self.pull.head.sha, &check.name).ok())
+                .or(check.run_id.map(|run| home.check_run(run)))
+                .ok_or_else(no_check),
+            ref fits => Err(Refusal::SeveralNames(id.clone(), fits.iter().copied().cloned().collect())),
         }
     }
 

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 
 use super::authors::{Authors, Posters};
 use super::forge::Comment;
+use super::ledger::{Ledger, Replacing};
 use super::lookup::Lookup;
 use super::no_state::{NoState, Obstacle};
 use super::preflight::{self, Preflight};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
 use super::reads::Reads;
-use super::rules;
+use super::rules::{self, Occasion};
 use super::verdict::Verdict;
 use super::wire::url::{IssueUrl, RepoName};
+use crate::Time;
 
 /// What has been read about one task.
 ///
@@ -28,12 +30,17 @@ pub struct Facts {
     pub(super) authors: Option<Authors>,
     pub(super) reads: Reads,
     draft: Option<Comment>,
+    replacing: Option<Replacing>,
+    /// When the facts are read, if the caller said.
+    pub(super) now: Option<Time>,
+    reads_next_step: bool,
 }
 
 impl Facts {
     /// Nothing read yet.
     pub fn new(issue: IssueUrl) -> Self {
-        Self { issue, authors: None, reads: Reads::default(), draft: None }
+        let (reads, draft, replacing, now) = Default::default();
+        Self { issue, authors: None, reads, draft, replacing, now, reads_next_step: false }
     }
 
     /// Reads the Carriers of anyone but `authors` as ordinary comments. Other readers still see them.
@@ -45,6 +52,18 @@ impl Facts {
     /// Whatever has been read is forgotten, since the task may have moved while the comment was written.
     pub fn with_draft(self, body: &str) -> Self {
         Self { draft: Some(preflight::unposted(body)), reads: Reads::default(), ..self }
+    }
+
+    /// Also reads the PR's reviews, comments and checks, from which [`Verdict::next`] is told. Without
+    /// them it rests on the Records alone. If one of these reads fails, that is only a notice.
+    pub fn with_next_step(self, now: Time) -> Self {
+        Self { now: Some(now), reads_next_step: true, ..self }
+    }
+
+    /// Reads the task as if all that is in the way of a Record were replaced already. The verdict is then
+    /// only fit to [draft](super::draft) that Record from.
+    pub fn making_way_for(self, replacing: Replacing) -> Self {
+        Self { replacing: Some(replacing), reads: Reads::default(), ..self }
     }
 
     /// The Issue, as it was asked for.
@@ -83,10 +102,11 @@ impl Facts {
         }
 
         // Every first read, with the draft and without, comes before any closing read.
-        let (mut first, mut closing) = (BTreeSet::new(), BTreeSet::new());
+        let (mut first, mut closing, mut welcome) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for draft in [None].into_iter().chain(self.draft.as_ref().map(Some)) {
             let lookup = self.lookup();
-            let outcome = rules::judge(&lookup, |lookup| self.comments_so_far(lookup), draft);
+            let outcome = rules::judge(&lookup, |lookup| self.comments_so_far(lookup), self.occasion(draft));
+            welcome.extend(lookup.welcome().into_iter().filter(|_| self.reads_next_step));
             let has_comments = self.reads.first(&Query::Comments(number)).is_some();
             match outcome.as_ref().map_err(|no_state| &*no_state.obstacle) {
                 _ if !has_comments => first.extend(lookup.wanted()),
@@ -96,7 +116,9 @@ impl Facts {
                 _ => closing.extend(lookup.unclosed()),
             }
         }
-        [first, closing].into_iter().find(|round| !round.is_empty()).map(Vec::from_iter)
+        // The state does not depend on the welcome reads, so they join any round.
+        welcome.extend(if first.is_empty() { closing } else { first });
+        (!welcome.is_empty()).then(|| Vec::from_iter(welcome))
     }
 
     /// Where the task stands, or why that cannot be told. A draft plays no part in it.
@@ -121,16 +143,23 @@ impl Facts {
         Lookup::new(&self.issue, self.authors.as_ref(), &self.reads)
     }
 
+    fn occasion<'a>(&'a self, draft: Option<&'a Comment>) -> Occasion<'a> {
+        Occasion { draft, replacing: self.replacing.as_ref(), now: self.now }
+    }
+
     fn judge(&self, draft: Option<&Comment>) -> Result<Verdict, NoState> {
         let lookup = self.lookup();
-        let outcome =
-            rules::judge(&lookup, |lookup| lookup.comments(Query::Comments(self.issue.number)), draft);
+        let all = Query::Comments(self.issue.number);
+        let outcome = rules::judge(&lookup, |lookup| lookup.comments(all.clone()), self.occasion(draft));
         match (outcome, lookup.confirm_steady()) {
             (Ok(verdict), steady) => steady.map(|()| verdict),
             (Err(_), Err(unsteady)) if unsteady.is_change() => Err(unsteady),
             (Err(no_state), _) => {
-                let comments = lookup.comments(Query::Comments(self.issue.number)).unwrap_or_default();
-                Err(NoState { posters: Posters::in_doubt(comments, self.authors.as_ref()), ..no_state })
+                let ledger = Ledger::read(lookup.comments(all).unwrap_or_default(), self.replacing.as_ref());
+                Err(NoState {
+                    posters: Posters::in_doubt(ledger.in_effect(), self.authors.as_ref()),
+                    ..no_state
+                })
             }
         }
     }

@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::wire::carrier::{Carrier, read_carrier};
+use super::wire::carrier::{AnyCarrier, declared_type};
+use super::wire::mark::Mark;
 use super::wire::url::{IssueUrl, RepoName};
-use super::wire::values::Sha;
+use super::wire::values::{BranchName, Sha};
+use super::wire::version::{AnyRecord, RecordType};
 use crate::Time;
 
 /// A repository.
@@ -62,7 +64,7 @@ impl Issue {
     }
 }
 
-/// A comment on an Issue. The prose of an ordinary comment is dropped at once: no rule reads it.
+/// A comment on an Issue or on a PR's conversation. The prose of an ordinary comment is dropped at once: no rule reads it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Comment {
@@ -93,13 +95,42 @@ impl Comment {
         }
     }
 
-    /// How many bytes of its body are kept: none, unless it is a Carrier or an attempt at one.
+    /// How many bytes of its body are kept: none, unless it is a Carrier, an attempt at one, or has a
+    /// [`Mark`].
     pub fn kept_bytes(&self) -> usize {
         self.body.text.len()
     }
 
-    pub(super) fn carrier(&self) -> &Carrier {
+    pub(super) fn carrier(&self) -> &AnyCarrier {
         &self.body.carrier
+    }
+
+    /// The Record that it holds, even if it was edited.
+    pub(super) fn record(&self) -> Option<&AnyRecord> {
+        if let AnyCarrier::Valid(record) = self.carrier() { Some(record) } else { None }
+    }
+
+    /// The Record that it holds, unless it is broken or edited.
+    pub(super) fn sound_record(&self) -> Option<&AnyRecord> {
+        self.record().filter(|_| !self.is_edited())
+    }
+
+    /// The `type` in its JSON, valid or not.
+    pub(super) fn record_type(&self) -> Option<RecordType> {
+        self.body.record_type
+    }
+
+    /// A deleted account is nobody's.
+    pub(super) fn is_by(&self, login: Option<&str>) -> bool {
+        self.author.as_deref().zip(login).is_some_and(|(author, login)| author.eq_ignore_ascii_case(login))
+    }
+
+    pub(super) fn is_edited(&self) -> bool {
+        self.updated_at != self.created_at
+    }
+
+    pub(super) fn mark(&self) -> Option<Mark> {
+        Mark::of(&self.body.text)
     }
 
     /// The whole text, if it is a Carrier.
@@ -108,7 +139,7 @@ impl Comment {
     }
 
     pub(super) fn is_carrier(&self) -> bool {
-        !matches!(self.carrier(), Carrier::Ordinary(_))
+        !matches!(self.carrier(), AnyCarrier::Ordinary(_))
     }
 
     pub(super) fn has_crlf(&self) -> bool {
@@ -116,8 +147,12 @@ impl Comment {
     }
 
     pub(super) fn is_by_outsider(&self) -> bool {
-        !matches!(self.association.as_deref(), Some("OWNER" | "MEMBER" | "COLLABORATOR"))
+        is_outsider(self.association.as_deref())
     }
+}
+
+pub(super) fn is_outsider(association: Option<&str>) -> bool {
+    !matches!(association, Some("OWNER" | "MEMBER" | "COLLABORATOR"))
 }
 
 /// A comment's text, parsed once. It is stored as text alone.
@@ -125,7 +160,8 @@ impl Comment {
 #[serde(from = "String", into = "String")]
 struct Body {
     text: String,
-    carrier: Carrier,
+    carrier: AnyCarrier,
+    record_type: Option<RecordType>,
 }
 
 /// A posted Carrier cannot be mended, so a few of its errors are enough to show why it is invalid.
@@ -133,13 +169,21 @@ const FLAWS_KEPT: usize = 10;
 
 impl From<String> for Body {
     fn from(text: String) -> Self {
-        match read_carrier(&text) {
-            Carrier::Ordinary(None) => Self { text: String::new(), carrier: Carrier::Ordinary(None) },
-            Carrier::Invalid(flaws) => {
-                Self { text, carrier: Carrier::Invalid(flaws.iter().take(FLAWS_KEPT).cloned().collect()) }
+        let (carrier, record_type) = match AnyCarrier::read(&text) {
+            carrier @ AnyCarrier::Ordinary(None) => {
+                let text = Mark::of(&text).map_or("", Mark::line).to_owned();
+                return Self { text, carrier, record_type: None };
             }
-            carrier @ (Carrier::Valid(_) | Carrier::Ordinary(Some(_))) => Self { text, carrier },
-        }
+            carrier @ AnyCarrier::Ordinary(Some(_)) => (carrier, None),
+            AnyCarrier::Invalid(flaws) => {
+                (AnyCarrier::Invalid(flaws.iter().take(FLAWS_KEPT).cloned().collect()), declared_type(&text))
+            }
+            AnyCarrier::Valid(record) => {
+                let record_type = record.content().record_type();
+                (AnyCarrier::Valid(record), Some(record_type))
+            }
+        };
+        Self { text, carrier, record_type }
     }
 }
 
@@ -167,12 +211,54 @@ pub struct PullRequest {
     pub merged_at: Option<Time>,
     /// How many files it changes. GitHub's list of PRs does not say.
     pub changed_files: Option<u64>,
+    /// When it was closed, unless it is open again.
+    pub closed_at: Option<Time>,
+    /// What may change from one read to the next without touching the state.
+    #[serde(default)]
+    pub activity: PullActivity,
+}
+
+/// What only [the next step](super::NextStep) depends on. Whatever is unknown may be left as it is.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PullActivity {
+    /// When anything last happened to the PR, a push included.
+    pub updated_at: Option<Time>,
+    /// Whether it is a draft.
+    pub is_draft: bool,
+    /// False if it conflicts with its base. GitHub takes a moment to work that out.
+    pub is_mergeable: Option<bool>,
+    /// How many comments its conversation has.
+    pub comment_count: Option<u64>,
+    /// How many comments there are on its lines.
+    pub line_comment_count: Option<u64>,
 }
 
 impl PullRequest {
     /// An open PR.
     pub fn new(number: u64, created_at: Time, head: PullSide, base: PullSide) -> Self {
-        Self { number, created_at, head, base, is_open: true, merged_at: None, changed_files: None }
+        Self {
+            number,
+            created_at,
+            head,
+            base,
+            is_open: true,
+            merged_at: None,
+            changed_files: None,
+            closed_at: None,
+            activity: PullActivity::default(),
+        }
+    }
+
+    /// Whether it was closed without a merge.
+    pub fn is_abandoned(&self) -> bool {
+        !self.is_open && self.merged_at.is_none()
+    }
+
+    /// Whether it comes from this branch of the repository itself, and not from a fork.
+    pub(super) fn is_from(&self, repository: &Repository, branch: &BranchName) -> bool {
+        self.head.repo_id == Some(repository.id) && self.head.branch == branch.as_str()
     }
 }
 
@@ -248,4 +334,63 @@ pub enum Conclusion {
     NotYet,
     /// Such as `success` or `failure`.
     Reached(String),
+}
+
+/// A commit status, which Jenkins and others post in place of a Check Run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CommitStatus {
+    /// Its name.
+    pub context: String,
+    /// `success`, `pending`, `failure` or `error`.
+    pub state: String,
+    /// When it was posted.
+    pub created_at: Time,
+}
+
+impl CommitStatus {
+    /// A status as GitHub lists it.
+    pub fn new(context: impl Into<String>, state: impl Into<String>, created_at: Time) -> Self {
+        Self { context: context.into(), state: state.into(), created_at }
+    }
+}
+
+/// A review of a PR.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Review {
+    /// The id.
+    pub id: u64,
+    /// `APPROVED`, `CHANGES_REQUESTED`, `COMMENTED`, `DISMISSED` or `PENDING`.
+    pub state: String,
+    /// When it was submitted. A pending one has not been.
+    pub submitted_at: Option<Time>,
+    /// As for a [`Comment`].
+    pub author: Option<String>,
+    /// As for a [`Comment`].
+    pub association: Option<String>,
+}
+
+impl Review {
+    /// A review by an unknown author.
+    pub fn new(id: u64, state: impl Into<String>, submitted_at: Option<Time>) -> Self {
+        Self { id, state: state.into(), submitted_at, author: None, association: None }
+    }
+}
+
+/// A comment on a line of a PR.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LineComment {
+    /// The comment.
+    pub comment: Comment,
+    /// The [`Review`] that it is part of.
+    pub review_id: Option<u64>,
+}
+
+impl LineComment {
+    /// A comment, and the review that it is part of.
+    pub fn new(comment: Comment, review_id: Option<u64>) -> Self {
+        Self { comment, review_id }
+    }
 }

@@ -1,16 +1,19 @@
 //! Whether a PR may go to a person for merging, and which Issues are its tasks. In doubt, it may not.
 
 use super::authors::Ignored;
+use super::diagnostic::NoticeKind;
 use super::facts::Facts;
 use super::forge::{Comment, PullRequest};
+use super::ledger::Ledger;
 use super::lookup::Lookup;
+use super::next::NextStep;
 use super::no_state::NoState;
 use super::query::Query;
-use super::verdict::{NextAction, State, Verdict};
-use super::wire::carrier::Carrier;
-use super::wire::record::Content;
+use super::verdict::{NextAction, Posted, State, Verdict};
+use super::wire::carrier::AnyCarrier;
+use super::wire::record::{Content, Done};
 use super::wire::url::IssueUrl;
-use super::wire::values::Sha;
+use super::wire::values::{EvidenceKind, Sha};
 use crate::macros::coded_enum;
 
 coded_enum! {
@@ -43,6 +46,12 @@ coded_enum! {
         NoDone = "no_done",
         /// A check of the claim has not finished.
         CheckPending = "check_pending",
+        /// The worker replaced someone else's Contract with its own.
+        ContractChangedByWorker = "contract_changed_by_worker",
+        /// A newer run of a check of the claim has failed.
+        CheckRerunFailed = "check_rerun_failed",
+        /// Whether a check of the claim was run again could not be read.
+        ChecksUnread = "checks_unread",
     }
 }
 
@@ -94,6 +103,9 @@ impl Decision {
             [task] => match standing(task) {
                 reason @ (Reason::Halted | Reason::Stopped) => reason,
                 _ if task.pull.is_some() && judged.is_none() => Reason::OtherPr,
+                _ if task.branch.as_ref().is_some_and(|it| it.as_str() != pull.head.branch) => {
+                    Reason::OtherPr
+                }
                 reason => reason,
             },
             _ => Reason::SeveralTasks,
@@ -133,10 +145,15 @@ fn names_branch(lookup: &Lookup, pull: &PullRequest) -> Result<bool, NoState> {
     if is_short(lookup)? {
         lookup.read_twice(query.clone());
     }
-    Ok(lookup
-        .comments(query)?
-        .iter()
-        .any(|comment| lookup.hears(comment) && starts(comment, &pull.head.branch)))
+    let heard = lookup.comments(query)?.iter().filter(|comment| lookup.hears(comment));
+    let ledger = Ledger::read(heard.clone(), None);
+    // A replaced Start still ties the PRs of its time, and a passer-by cannot end that time.
+    let is_over = |start: &Comment| {
+        ledger
+            .replacer_of(start.id)
+            .is_some_and(|by| by.created_at < pull.created_at && lookup.trusts_author_of(by))
+    };
+    Ok(heard.into_iter().any(|comment| starts(comment, &pull.head.branch) && !is_over(comment)))
 }
 
 fn ignored_starts(facts: &Facts, pull: &PullRequest) -> Vec<Ignored> {
@@ -158,14 +175,12 @@ fn is_short(lookup: &Lookup) -> Result<bool, NoState> {
 /// PR free.
 fn starts(comment: &Comment, branch: &str) -> bool {
     match comment.carrier() {
-        Carrier::Valid(record) => {
-            matches!(&record.content, Content::Start(start) if start.branch.as_str() == branch)
+        AnyCarrier::Valid(record) => {
+            matches!(record.content(), Content::Start(start) if start.branch.as_str() == branch)
         }
-        Carrier::Invalid(_) => has_word(comment.text(), branch),
-        Carrier::Ordinary(Some(_)) => {
-            comment.updated_at != comment.created_at && has_word(comment.text(), branch)
-        }
-        Carrier::Ordinary(None) => false,
+        AnyCarrier::Invalid(_) => has_word(comment.text(), branch),
+        AnyCarrier::Ordinary(Some(_)) => comment.is_edited() && has_word(comment.text(), branch),
+        AnyCarrier::Ordinary(None) => false,
     }
 }
 
@@ -185,16 +200,29 @@ fn is_unvouched(task: &Verdict) -> bool {
 }
 
 fn standing(task: &Verdict) -> Reason {
-    let is_closed = task.pull.as_ref().is_some_and(|pull| !pull.is_open && pull.merged_at.is_none());
+    let cites_a_run = |done: &Posted<Done>| {
+        done.content
+            .evidence
+            .iter()
+            .any(|(_, url)| url.kind() == EvidenceKind::Check && url.check_name().is_none())
+    };
     match task.next_action() {
         NextAction::PostContract => Reason::NoTask,
         NextAction::InspectHalt => Reason::Halted,
         NextAction::NoneStopped => Reason::Stopped,
+        _ if task.next.step == NextStep::ReopenOrStop => Reason::PrClosed,
+        _ if task.is_contract_changed_by_worker => Reason::ContractChangedByWorker,
         NextAction::NoneDone => Reason::Done,
-        _ if is_closed => Reason::PrClosed,
         NextAction::PostStart | NextAction::ContinueWork | NextAction::PostDone => Reason::NoDone,
+        _ if task.has_notice(NoticeKind::CheckRerunFailed) => Reason::CheckRerunFailed,
         NextAction::RetryAcquisition => Reason::CheckPending,
-        NextAction::AwaitMerge if task.pull.as_ref().is_some_and(|pull| pull.is_open) => Reason::AwaitMerge,
-        NextAction::AwaitMerge => Reason::PrClosed,
+        NextAction::AwaitMerge
+            if task.checks.is_none()
+                && task.has_notice(NoticeKind::ChecksUnread)
+                && task.done.as_ref().is_some_and(cites_a_run) =>
+        {
+            Reason::ChecksUnread
+        }
+        NextAction::AwaitMerge => Reason::AwaitMerge,
     }
 }

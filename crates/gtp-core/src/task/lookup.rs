@@ -5,7 +5,9 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use super::authors::Authors;
-use super::forge::{ChangedFile, CheckRun, Comment, Issue, PullRequest, Repository};
+use super::forge::{
+    ChangedFile, CheckRun, Comment, CommitStatus, Issue, PullRequest, Repository, is_outsider,
+};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
 use super::reads::{Reads, is_steady};
@@ -18,6 +20,8 @@ pub(super) struct Lookup<'a> {
     reads: &'a Reads,
     wanted: RefCell<BTreeSet<Query>>,
     must_hold_still: RefCell<BTreeSet<Query>>,
+    /// The reads that were glanced at and are not in.
+    welcome: RefCell<BTreeSet<Query>>,
 }
 
 /// The payload of one variant of [`Answer`]. Any other variant is the fetcher's mistake.
@@ -33,7 +37,8 @@ macro_rules! consult {
 
 impl<'a> Lookup<'a> {
     pub(super) fn new(issue: &'a IssueUrl, authors: Option<&'a Authors>, reads: &'a Reads) -> Self {
-        Self { issue, authors, reads, wanted: RefCell::default(), must_hold_still: RefCell::default() }
+        let (wanted, must_hold_still, welcome) = Default::default();
+        Self { issue, authors, reads, wanted, must_hold_still, welcome }
     }
 
     pub(super) fn asked_for(&self) -> &'a IssueUrl {
@@ -47,6 +52,35 @@ impl<'a> Lookup<'a> {
     /// Whether a comment is by someone whose Carriers count.
     pub(super) fn hears(&self, comment: &Comment) -> bool {
         self.authors().is_none_or(|authors| comment.author.as_deref().is_some_and(|it| authors.contains(it)))
+    }
+
+    /// Whether this author is named, or with nobody named, is an owner, member or collaborator.
+    pub(super) fn trusts(&self, author: Option<&str>, association: Option<&str>) -> bool {
+        match self.authors() {
+            Some(authors) => author.is_some_and(|it| authors.contains(it)),
+            None => !is_outsider(association),
+        }
+    }
+
+    pub(super) fn trusts_author_of(&self, comment: &Comment) -> bool {
+        self.trusts(comment.author.as_deref(), comment.association.as_deref())
+    }
+
+    /// The latest answer to a read that the state does not depend on. It need not hold still, or succeed.
+    pub(super) fn glance(&self, query: &Query) -> Option<&'a Answer> {
+        if self.reads.first(query).is_none() {
+            self.welcome.borrow_mut().insert(query.clone());
+        }
+        self.reads.closing(query).and_then(|it| it.as_ref().ok()).or(self.reads.answer(query))
+    }
+
+    pub(super) fn has_failed(&self, query: &Query) -> bool {
+        self.reads.first(query).is_some_and(Result::is_err)
+    }
+
+    /// The reads that were glanced at and are not in.
+    pub(super) fn welcome(&self) -> BTreeSet<Query> {
+        self.welcome.take()
     }
 
     /// Says that a read is likely to be consulted, so that it joins the round. Its failure does not matter.
@@ -84,9 +118,7 @@ impl<'a> Lookup<'a> {
     /// twice, like any fact that must hold still.
     pub(super) fn is_home_or_unknown_name(&self, name: &RepoName) -> Result<bool, NoState> {
         match self.is_home(name) {
-            Err(no_state)
-                if no_state.failure().is_some_and(|failure| failure.kind == FailureKind::NotFound) =>
-            {
+            Err(no_state) if no_state.is_not_found() => {
                 self.read_twice(Query::Repository(name.clone()));
                 Ok(false)
             }
@@ -137,6 +169,14 @@ impl<'a> Lookup<'a> {
 
     pub(super) fn check_run(&self, id: u64) -> Result<&'a CheckRun, NoState> {
         consult!(self, Query::CheckRun(id), CheckRun)
+    }
+
+    pub(super) fn all_check_runs(&self, sha: &Sha) -> Result<&'a [CheckRun], NoState> {
+        consult!(self, Query::AllCheckRunsOf(sha.clone()), CheckRuns).map(Vec::as_slice)
+    }
+
+    pub(super) fn statuses(&self, sha: &Sha) -> Result<&'a [CommitStatus], NoState> {
+        consult!(self, Query::StatusesOf(sha.clone()), Statuses).map(Vec::as_slice)
     }
 
     pub(super) fn entry_type(&self, query: Query) -> Result<&'a String, NoState> {
@@ -210,6 +250,10 @@ impl<'a> Lookup<'a> {
             | Query::Files(_)
             | Query::CheckRun(_)
             | Query::CheckRunsOf(_)
+            | Query::AllCheckRunsOf(_)
+            | Query::StatusesOf(_)
+            | Query::Reviews(_)
+            | Query::LineComments(_)
             | Query::Entry { .. }
             | Query::Elsewhere(..) => false,
         }

@@ -1,6 +1,6 @@
-//! GTP 1.0: Records in Issue comments, and the state that they and GitHub's facts add up to.
+//! GTP 1.0 and 1.2: Records in Issue comments, and the state that they and GitHub's facts add up to.
 //!
-//! - [`read_carrier`] and [`write_carrier`] turn a comment into a [`Record`] and back.
+//! - [`AnyCarrier`] turns a comment into a Record and back. [`read_carrier`] knows 1.0 alone.
 //! - [`Facts`] says what to fetch from GitHub, takes the answers, and gives a [`Verdict`].
 //!
 //! ```
@@ -28,12 +28,16 @@
 //! `examples/embed.rs` takes a task all the way to `done`.
 
 mod authors;
+mod changes;
+mod checks;
 mod diagnostic;
 pub mod draft;
 mod facts;
 mod forge;
 pub mod gate;
+mod ledger;
 mod lookup;
+mod next;
 mod no_state;
 mod preflight;
 mod query;
@@ -45,17 +49,26 @@ mod verdict;
 mod wire;
 
 pub use authors::{Authors, Ignored, Posters};
+pub use changes::{ContractChange, Term};
+pub use checks::{Check, CheckResult};
 pub use diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
 pub use facts::Facts;
-pub use forge::{ChangedFile, CheckRun, Comment, Conclusion, Issue, PullRequest, PullSide, Repository};
+pub use forge::{
+    ChangedFile, CheckRun, Comment, CommitStatus, Conclusion, Issue, LineComment, PullActivity, PullRequest,
+    PullSide, Repository, Review,
+};
+pub use ledger::{Replaced, Replacing};
+pub use next::{Hindrance, Next, NextStep, Repair, WaitsFor};
 pub use no_state::{NoState, Obstacle};
 pub use preflight::{Caution, Clearance, Preflight};
 pub use query::{Answer, FailureKind, Query, ReadFailure};
 pub use snapshot::{Snapshot, SnapshotError};
-pub use verdict::{EvidenceState, NextAction, Posted, State, Verdict};
-pub use wire::carrier::{Carrier, MARKER, NearMiss, NearMissKind, read_carrier, write_carrier};
+pub use verdict::{Earlier, EvidenceState, NextAction, Posted, State, Verdict};
+pub use wire::carrier::{AnyCarrier, Carrier, MARKER, NearMiss, NearMissKind, read_carrier, write_carrier};
 pub use wire::flaw::{Flaw, Rule};
+pub use wire::mark::Mark;
 pub use wire::paste::PastedUrl;
 pub use wire::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop};
 pub use wire::url::{CommentUrl, EvidenceTarget, EvidenceUrl, IssueUrl, PullUrl, RepoName};
 pub use wire::values::{BranchName, ConditionId, EvidenceKind, RecordId, ScopeEntry, Sha, Text};
+pub use wire::version::{AnyRecord, RecordType, Version};

@@ -36,10 +36,22 @@ impl NoState {
         matches!(*self.obstacle, Obstacle::Changed(_) | Obstacle::BranchMoved { .. })
     }
 
+    pub(super) fn is_not_found(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind == FailureKind::NotFound)
+    }
+
+    /// Whether the cause is what a Record names, so that reading again cannot help and replacing it may.
+    pub(super) fn is_lasting(&self) -> bool {
+        self.is_not_found()
+            || matches!(
+                *self.obstacle,
+                Obstacle::BranchMoved { .. } | Obstacle::FilesIncomplete { .. } | Obstacle::NamedCheckGone
+            )
+    }
+
     /// Who posted the Carriers, if what is missing may be something that only an outsider's Record names.
     pub fn in_doubt(&self) -> Option<&Posters> {
-        let is_lasting = self.failure().is_some_and(|failure| failure.kind == FailureKind::NotFound)
-            || *self.obstacle == Obstacle::SameSecondAsStop;
+        let is_lasting = self.is_not_found() || *self.obstacle == Obstacle::SameSecondAsStop;
         self.posters.as_deref().filter(|_| is_lasting)
     }
 
@@ -92,4 +104,7 @@ pub enum Obstacle {
     /// It happened in the second of the Stop, and GitHub's times are whole seconds.
     #[error("it happened in the same second as the Stop, so their order is unknown")]
     SameSecondAsStop,
+    /// The PR is merged, and its commit has no check of the name that the Done cites.
+    #[error("the merged commit has no check of this name")]
+    NamedCheckGone,
 }

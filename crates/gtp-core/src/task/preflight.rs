@@ -1,17 +1,17 @@
 //! What posting a comment would do: the one verdict, with the comment appended after every fact read.
 
 use super::forge::{Comment, PullRequest};
+use super::ledger::DRAFT_ID;
+use super::next::NextStep;
 use super::no_state::NoState;
 use super::query::{Answer, Query};
 use super::reads::Reads;
-use super::verdict::{State, Verdict};
-use super::wire::carrier::Carrier;
-use super::wire::record::{Content, Record};
+use super::verdict::{Posted, State, Verdict};
+use super::wire::record::Content;
 use super::wire::url::{CommentUrl, EvidenceUrl, PullUrl};
+use super::wire::version::{AnyRecord, Version};
 use crate::Time;
 use crate::macros::coded_enum;
-
-const DRAFT_ID: u64 = u64::MAX;
 
 /// A comment that is not posted yet comes last, both in Server Order and in time.
 pub(super) fn unposted(body: &str) -> Comment {
@@ -30,6 +30,9 @@ pub struct Preflight {
     pub projected: Result<Verdict, NoState>,
     /// What could still go wrong after a draft that passes.
     pub cautions: Vec<Caution>,
+    /// The Issue's last Record and its author, if it says just what the draft says and nothing calls for
+    /// saying that again. Whoever meant to post the draft has probably done so already.
+    pub repeats: Option<(CommentUrl, Option<String>)>,
 }
 
 coded_enum! {
@@ -37,7 +40,7 @@ coded_enum! {
     Clearance {
         /// It is.
         Passed = "passed",
-        /// It is no valid Carrier, or the task would halt, or is halted and this is no Stop that escapes.
+        /// It is no valid Carrier, or the task would halt, or is done, or is halted and this does not lift that.
         Failed = "failed",
         /// Something could not be read.
         Incomplete = "incomplete",
@@ -65,25 +68,26 @@ impl Preflight {
         current: Result<Verdict, NoState>,
         projected: Result<Verdict, NoState>,
     ) -> Self {
-        let record = match draft.map(Comment::carrier) {
-            Some(Carrier::Valid(record)) => Some(&**record),
-            _ => None,
-        };
-        let is_stop = record.is_some_and(|record| matches!(record.content, Content::Stop(_)));
-        let state = |verdict: &Result<Verdict, NoState>| verdict.as_ref().ok().map(|verdict| verdict.state);
-        let clearance = match (state(&current), state(&projected)) {
+        let record = draft.and_then(Comment::record);
+        let is_stop = record.is_some_and(|record| matches!(record.content(), Content::Stop(_)));
+        let can_lift = is_stop || record.is_some_and(|record| record.version() != Version::V1_0);
+        let is_retry = |verdict| record.is_some_and(|record| posted_as(verdict, record).is_some());
+        let clearance = match (&current, &projected) {
             _ if record.is_none() => Clearance::Failed,
-            (_, Some(State::Halt)) => Clearance::Failed,
-            (Some(State::Halt), _) if !is_stop => Clearance::Failed,
-            (None, _) if !is_stop => Clearance::Incomplete,
-            (_, None) => Clearance::Incomplete,
-            (_, Some(_)) => Clearance::Passed,
+            (_, Ok(then)) if then.state == State::Halt => Clearance::Failed,
+            (Ok(now), _) if now.state == State::Halt && !can_lift => Clearance::Failed,
+            (Ok(now), Ok(then)) if now.state == State::Done && !is_retry(then) => Clearance::Failed,
+            (Err(unread), _) if !(is_stop || can_lift && unread.is_lasting()) => Clearance::Incomplete,
+            (_, Err(_)) => Clearance::Incomplete,
+            (_, Ok(_)) => Clearance::Passed,
         };
+        let repeats =
+            current.as_ref().ok().zip(record).and_then(|(now, record)| repeated(now, record.content()));
         let cautions = match (&projected, record, clearance) {
             (Ok(verdict), Some(record), Clearance::Passed) => cautions(reads, verdict, record),
             _ => Vec::new(),
         };
-        Self { clearance, current, projected: projected.map(name_the_draft), cautions }
+        Self { clearance, current, projected: projected.map(name_the_draft), cautions, repeats }
     }
 }
 
@@ -93,17 +97,45 @@ fn name_the_draft(mut verdict: Verdict) -> Verdict {
     for diagnostic in &mut verdict.diagnostics {
         diagnostic.replace_url(&placeholder, &name);
     }
+    for url in verdict.next.urls.iter_mut().filter(|url| **url == placeholder) {
+        url.clone_from(&name);
+    }
     verdict
 }
 
-fn cautions(reads: &Reads, verdict: &Verdict, record: &Record) -> Vec<Caution> {
-    let posted = match &record.content {
-        Content::Contract(_) => verdict.contract.as_ref().map(|it| &it.url),
-        Content::Start(_) => verdict.start.as_ref().map(|it| &it.url),
-        Content::Done(_) => verdict.done.as_ref().map(|it| &it.url),
-        Content::Stop(_) => verdict.stop.as_ref().map(|it| &it.url),
+/// The comment that holds this very Record already.
+fn posted_as<'a>(projected: &'a Verdict, record: &AnyRecord) -> Option<&'a CommentUrl> {
+    let (url, aliases) = match record.content() {
+        Content::Contract(_) => projected.contract.as_ref().map(|it| (&it.url, &it.aliases)),
+        Content::Start(_) => projected.start.as_ref().map(|it| (&it.url, &it.aliases)),
+        Content::Done(_) => projected.done.as_ref().map(|it| (&it.url, &it.aliases)),
+        Content::Stop(_) => projected.stop.as_ref().map(|it| (&it.url, &it.aliases)),
+    }?;
+    (url.id != DRAFT_ID && aliases.iter().any(|alias| alias.id == DRAFT_ID)).then_some(url)
+}
+
+fn repeated(now: &Verdict, content: &Content) -> Option<(CommentUrl, Option<String>)> {
+    fn same<T: PartialEq>(
+        now: &Verdict,
+        posted: &Option<Posted<T>>,
+        content: &T,
+    ) -> Option<(CommentUrl, Option<String>)> {
+        let posted = posted.as_ref().filter(|it| it.content == *content)?;
+        (posted.aliases.last() == now.earlier.last_carrier.as_ref())
+            .then(|| (posted.url.clone(), posted.author.clone()))
+    }
+    // A new Start leaves a closed PR behind, and a new Done answers a review.
+    let (found, is_called_for) = match content {
+        Content::Contract(contract) => (same(now, &now.contract, contract), false),
+        Content::Start(start) => (same(now, &now.start, start), now.next.step == NextStep::ReopenOrStop),
+        Content::Done(done) => (same(now, &now.done, done), now.next.step == NextStep::AddressReview),
+        Content::Stop(stop) => (same(now, &now.stop, stop), false),
     };
-    let retry = posted.filter(|url| url.id != DRAFT_ID).cloned().map(Caution::AlreadyPosted);
+    found.filter(|_| now.state != State::Halt && !is_called_for)
+}
+
+fn cautions(reads: &Reads, verdict: &Verdict, record: &AnyRecord) -> Vec<Caution> {
+    let retry = posted_as(verdict, record).cloned().map(Caution::AlreadyPosted);
     let pending = verdict.pending_checks().cloned().map(Caution::PendingCheck);
     let left_open = pulls_of_stopped(reads, verdict)
         .iter()

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::forge::{ChangedFile, CheckRun, Comment, Issue, PullRequest, Repository};
+use super::forge::{
+    ChangedFile, CheckRun, Comment, CommitStatus, Issue, LineComment, PullRequest, Repository, Review,
+};
 use super::wire::url::{IssueUrl, RepoName, encode_path};
 use super::wire::values::{BranchName, Sha};
 use crate::Time;
@@ -32,7 +34,7 @@ pub enum Query {
     Files(u64),
     /// `GET R/check-runs/ID`. Gives [`Answer::CheckRun`].
     CheckRun(u64),
-    /// Every page of `GET R/commits/SHA/check-runs`. Gives [`Answer::CheckRuns`]. Only drafts need it.
+    /// Every page of `GET R/commits/SHA/check-runs`. Gives [`Answer::CheckRuns`]. A re-run hides the run before it.
     CheckRunsOf(Sha),
     /// `GET R/contents/PATH?ref=SHA`. Gives [`Answer::Entry`].
     Entry {
@@ -43,6 +45,14 @@ pub enum Query {
     },
     /// The inner query, about the named repository in place of `R`.
     Elsewhere(RepoName, Box<Query>),
+    /// Every page of `GET R/commits/SHA/check-runs?filter=all`. Gives [`Answer::CheckRuns`].
+    AllCheckRunsOf(Sha),
+    /// Every page of `GET R/commits/SHA/statuses`. Gives [`Answer::Statuses`].
+    StatusesOf(Sha),
+    /// Every page of `GET R/pulls/N/reviews`. Gives [`Answer::Reviews`].
+    Reviews(u64),
+    /// Every page of `GET R/pulls/N/comments`. Gives [`Answer::LineComments`].
+    LineComments(u64),
 }
 
 impl Query {
@@ -56,10 +66,12 @@ impl Query {
             Self::PullsFrom(name) => {
                 format!("{}/pulls?q=head%3A{}", repo.web_url(), encode_path(name.as_str()))
             }
-            Self::Pull(n) => repo.pull(*n).to_string(),
+            Self::Pull(n) | Self::Reviews(n) | Self::LineComments(n) => repo.pull(*n).to_string(),
             Self::Files(n) => format!("{}/files", repo.pull(*n)),
             Self::CheckRun(id) => repo.check_run(*id).to_string(),
-            Self::CheckRunsOf(sha) => format!("{}/commit/{sha}/checks", repo.web_url()),
+            Self::CheckRunsOf(sha) | Self::AllCheckRunsOf(sha) | Self::StatusesOf(sha) => {
+                format!("{}/commit/{sha}/checks", repo.web_url())
+            }
             Self::Entry { sha, path } => format!("{}/blob/{sha}/{}", repo.web_url(), encode_path(path)),
             Self::Elsewhere(name, query) => query.web_url(&name.issue(issue.number)),
         }
@@ -91,6 +103,12 @@ pub enum Answer {
     CheckRuns(Vec<CheckRun>),
     /// The `type` of what is at a path: `file`, `dir`, `symlink` or `submodule`.
     Entry(String),
+    /// The statuses of a commit, newest first.
+    Statuses(Vec<CommitStatus>),
+    /// The reviews of a PR.
+    Reviews(Vec<Review>),
+    /// The comments on the lines of a PR.
+    LineComments(Vec<LineComment>),
 }
 
 /// Why a [`Query`] has no answer.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::forge::{PullActivity, PullRequest};
 use super::query::{Answer, Query, ReadFailure};
 use super::wire::url::RepoName;
 
@@ -53,6 +54,14 @@ pub(super) fn is_steady(before: &Answer, after: &Answer) -> bool {
         (Answer::Issue(a), Answer::Issue(b)) => {
             (&a.url, a.updated_at, a.comment_count) == (&b.url, b.updated_at, b.comment_count)
         }
+        (Answer::Pull(a), Answer::Pull(b)) => without_activity(a) == without_activity(b),
+        (Answer::Pulls(a), Answer::Pulls(b)) => {
+            a.iter().map(without_activity).eq(b.iter().map(without_activity))
+        }
         _ => before == after,
     }
+}
+
+fn without_activity(pull: &PullRequest) -> PullRequest {
+    PullRequest { activity: PullActivity::default(), ..pull.clone() }
 }

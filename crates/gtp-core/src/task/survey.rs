@@ -3,9 +3,10 @@
 use super::authors::{Authors, Ignored};
 use super::facts::Facts;
 use super::forge::{Issue, Repository};
+use super::next::{NextStep, WaitsFor};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query};
-use super::verdict::{NextAction, State, Verdict};
+use super::verdict::{State, Verdict};
 use super::wire::url::IssueUrl;
 use crate::macros::coded_enum;
 
@@ -33,7 +34,7 @@ pub fn shared_queries(facts: &Facts) -> [Query; 2] {
 }
 
 coded_enum! {
-    /// The parts of a list, in their order.
+    /// How a task stands, in brief. [`Row::waits_for`] says who has to act.
     #[non_exhaustive]
     Group {
         /// It is halted.
@@ -81,13 +82,23 @@ impl Row {
         self.verdict.as_ref().ok().or(self.unconfirmed.as_ref())
     }
 
-    /// Its part of the list.
+    /// What is to happen next.
+    pub fn next_step(&self) -> NextStep {
+        self.seen().map_or(NextStep::Inspect, |verdict| verdict.next.step)
+    }
+
+    /// Who has to act, unless the task has ended.
+    pub fn waits_for(&self) -> Option<WaitsFor> {
+        self.next_step().waits_for()
+    }
+
+    /// How it stands.
     pub fn group(&self) -> Group {
-        match self.seen().map(Verdict::next_action) {
+        match self.seen().map(|verdict| (verdict.state, verdict.next.once_vouched)) {
             None => Group::Unreadable,
-            Some(NextAction::InspectHalt) => Group::Halted,
-            Some(NextAction::AwaitMerge) => Group::AwaitingMerge,
-            Some(NextAction::NoneDone | NextAction::NoneStopped) => Group::Ended,
+            Some((State::Halt, _)) => Group::Halted,
+            Some((_, NextStep::Merge)) => Group::AwaitingMerge,
+            Some((_, NextStep::None)) => Group::Ended,
             Some(_) => Group::UnderWay,
         }
     }
@@ -112,10 +123,12 @@ fn unconfirmed(facts: &Facts, no_state: &NoState) -> Option<Verdict> {
 pub struct Survey {
     /// The repository.
     pub repository: Repository,
-    /// By [`Group`], then by number.
+    /// By [`WaitsFor`] with the ended ones last, then by [`Group`], then by number.
     pub tasks: Vec<Row>,
     /// How many Issues have no Carrier.
     pub unmanaged: usize,
+    /// Those Issues, by number.
+    pub unmanaged_issues: Vec<Issue>,
     /// The Carriers that [`Authors`] left out, on tasks and on Issues that are only counted.
     pub ignored: Vec<Ignored>,
     /// The first Issue that has no verdict and why, even if it is only counted as unmanaged.
@@ -125,7 +138,8 @@ pub struct Survey {
 impl Survey {
     /// Judges each listed Issue by its facts.
     pub fn new(repository: Repository, issues: impl IntoIterator<Item = (Issue, Facts)>) -> Self {
-        let mut survey = Self { repository, tasks: Vec::new(), unmanaged: 0, ignored: Vec::new(), gap: None };
+        let (tasks, unmanaged_issues, ignored) = Default::default();
+        let mut survey = Self { repository, tasks, unmanaged: 0, unmanaged_issues, ignored, gap: None };
         for (issue, facts) in issues {
             let row = Row::new(issue, &facts);
             survey.gap =
@@ -133,11 +147,15 @@ impl Survey {
             survey.ignored.extend(row.seen().iter().flat_map(|verdict| &verdict.ignored).cloned());
             if row.seen().is_some_and(|verdict| verdict.state == State::Unmanaged) {
                 survey.unmanaged += 1;
+                survey.unmanaged_issues.push(row.issue);
             } else {
                 survey.tasks.push(row);
             }
         }
-        survey.tasks.sort_by_cached_key(|row| (row.group(), row.issue.url.number));
+        survey.tasks.sort_by_cached_key(|row| {
+            (row.waits_for().is_none(), row.waits_for(), row.group(), row.issue.url.number)
+        });
+        survey.unmanaged_issues.sort_by_key(|issue| issue.url.number);
         survey.ignored.sort_by_key(|it| it.url.issue.number);
         survey
     }

@@ -3,11 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::authors::{Authors, Ignored, Posters};
+use super::changes::ContractChange;
+use super::checks::Check;
 use super::diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
 use super::forge::{Issue, PullRequest, Repository};
+use super::ledger::Replaced;
+use super::next::{Next, Repair};
 use super::wire::record::{Contract, Done, Start, Stop};
 use super::wire::url::{CommentUrl, EvidenceUrl, PullUrl};
 use super::wire::values::{BranchName, ConditionId, RecordId, Sha};
+use super::wire::version::{RecordType, Version};
 use crate::Time;
 use crate::macros::coded_enum;
 
@@ -82,6 +87,41 @@ pub struct Posted<T> {
     pub author: Option<String>,
     /// When the first was posted.
     pub posted_at: Time,
+    /// The version that it is written in.
+    pub version: Version,
+}
+
+impl Posted<Start> {
+    /// Whether the PR counts as opened after this Start. A 1.2 Start adopts any that was open at the time.
+    pub(super) fn precedes(&self, pull: &PullRequest) -> bool {
+        if self.version == Version::V1_0 { pull.created_at > self.posted_at } else { !self.disregards(pull) }
+    }
+
+    /// Whether this is a 1.2 Start, and the PR was closed or merged no later than it.
+    pub(super) fn disregards(&self, pull: &PullRequest) -> bool {
+        let ended_at = pull.merged_at.or(pull.closed_at.filter(|_| !pull.is_open));
+        self.version != Version::V1_0 && ended_at.is_some_and(|at| at <= self.posted_at)
+    }
+}
+
+/// What a new Record takes over from the earlier ones, unless it is told otherwise.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Earlier {
+    /// The terms of the Contract that is being replaced.
+    pub contract: Option<Contract>,
+    /// The branch of the last Start.
+    pub branch: Option<BranchName>,
+    /// The check's name or the file's path that the last Done gave for each condition, where that is known.
+    pub evidence: BTreeMap<ConditionId, String>,
+    /// The last Carrier that is posted.
+    pub last_carrier: Option<CommentUrl>,
+    /// Whether any Record is of version 1.2, so that a further one loses no reader.
+    pub has_extension: bool,
+    /// Whether the worker is about to replace someone else's Contract, which the gate will refuse.
+    pub is_worker_overruling: bool,
+    /// The broken Carriers that stand.
+    pub(super) broken: Vec<(CommentUrl, Option<RecordType>)>,
 }
 
 /// Where a task stands. It grants no authority to change, finish or merge anything.
@@ -124,6 +164,21 @@ pub struct Verdict {
     pub ignored: Vec<Ignored>,
     /// Whose Records counted, if not everyone's.
     pub authors: Option<Authors>,
+    /// The Carriers that later Records replaced, in Server Order.
+    pub replaced: Vec<Replaced>,
+    /// Every change of Contract, oldest first.
+    pub contract_changes: Vec<ContractChange>,
+    /// Whether the author of the Start or the Done also posted the Contract in force, in place of
+    /// someone else's. The gate refuses that.
+    pub is_contract_changed_by_worker: bool,
+    /// What the task waits for. See [`Facts::with_next_step`](super::Facts::with_next_step).
+    pub next: Next,
+    /// The Record that lifts the halt, if one can.
+    pub repair: Option<Repair>,
+    /// The checks at the head of the task's PR, if they were read.
+    pub checks: Option<Vec<Check>>,
+    /// What the Records so far hand on to a new one.
+    pub earlier: Box<Earlier>,
     pub(super) posters: Option<Box<Posters>>,
 }
 
@@ -133,7 +188,7 @@ impl Verdict {
         self.diagnostics.first().filter(|_| self.state == State::Halt).map(Diagnostic::reason)
     }
 
-    /// The next step.
+    /// The protocol's next action, which looks at no review or conflict. [`next`](Self::next) does.
     pub fn next_action(&self) -> NextAction {
         match self.state {
             State::Unmanaged => NextAction::PostContract,
@@ -184,6 +239,11 @@ impl Verdict {
         self.posters.as_deref().filter(|_| !is_settled)
     }
 
+    /// Whether there is a notice of this kind.
+    pub fn has_notice(&self, kind: NoticeKind) -> bool {
+        self.notices.iter().any(|notice| notice.kind == kind)
+    }
+
     /// The page to open first.
     pub fn primary_url(&self) -> String {
         let record = (self.stop.as_ref().map(|stop| &stop.url))
@@ -197,7 +257,7 @@ impl Verdict {
             .unwrap_or_else(|| self.issue.url.to_string())
     }
 
-    /// Whether the Issue can still be saved, if it is halted.
+    /// Whether the Issue can be saved under GTP 1.0, if it is halted. See also [`repair`](Self::repair).
     pub fn outlook(&self) -> Option<Outlook> {
         let is_unmerged = self.pull.as_ref().is_some_and(|pull| pull.merged_at.is_none());
         let is_mendable = |diagnostic: &Diagnostic| match diagnostic.cause() {
@@ -206,8 +266,12 @@ impl Verdict {
             Cause::HeadMoved { .. } => true,
             _ => false,
         };
+        let is_beyond_stop = |it: &Diagnostic| matches!(it.cause(), Cause::MergedUnderReplacedStart { .. });
         self.halt_reason().map(|_| {
-            if self.stop.is_some() || self.completed_at.is_some() {
+            if self.stop.is_some()
+                || self.completed_at.is_some()
+                || self.diagnostics.iter().any(is_beyond_stop)
+            {
                 Outlook::Final
             } else if is_unmerged && self.diagnostics.iter().all(is_mendable) {
                 Outlook::Recoverable

@@ -1,15 +1,17 @@
 //! `gtp draft done`
 
 use clap::Args;
-use gtp_core::task::{Content, draft};
+use gtp_core::task::{Content, RecordType, Version, draft};
 use gtp_term::{Exit, Problem, t};
 
-use super::shared::{Filled, Shared, condition_id, refuse};
+use super::flow::{Basis, Filled, Flow, Unfilled};
+use super::options::{Replace, Shared, condition_id};
 use crate::words::short;
 
 const EXAMPLES: &str = r"Examples:
   gtp draft done 42 --evidence tests='unit tests' \
-      --evidence manual=docs/export.md -o ../done.md";
+      --evidence manual=docs/export.md --post
+  gtp draft done 42 --replace --post";
 
 /// Claim that the head of the task's PR meets every condition
 #[derive(Args)]
@@ -17,12 +19,15 @@ const EXAMPLES: &str = r"Examples:
 pub(super) struct Done {
     /// An Issue URL, OWNER/REPO#N, or N in the repository of `origin`
     issue: String,
-    /// A Check Run's name, a file's path or a pasted URL (repeats) [default: the check named like the id]
+    /// A check's name, a file's path or a pasted URL (repeats) [default: what the condition is pinned
+    /// to, else what the last Done gave, else the check named like the id]
     #[arg(long, value_name = "ID=VALUE")]
     evidence: Vec<String>,
     /// Accept checks that have not finished. If one then fails, the task halts
     #[arg(long)]
     allow_pending: bool,
+    #[command(flatten)]
+    replace: Replace,
     #[command(flatten)]
     shared: Shared,
 }
@@ -41,27 +46,26 @@ impl Done {
             })?;
             offers.push((id, value.to_owned()));
         }
-        let reader = self.shared.open(&self.issue)?;
-        let verdict = reader.verdict()?;
-        let runs = match draft::commit_with_checks(&verdict) {
-            Some(sha) => reader.check_runs(&verdict.repository.name, sha)?,
-            None => Vec::new(),
-        };
-        let done = match draft::done(&verdict, &runs, &offers) {
-            Ok(done) => done,
-            Err(refusals) => return Ok(refuse(&refusals, &verdict, &runs)),
-        };
-        let (number, sha) = (done.pr_ref.number, short(&done.head_sha));
-        let summary = t!(
-            "Done: #{number} at {sha} meets every done condition.",
-            "Done: #{number} の {sha} はすべての完了条件を満たしています。"
-        );
-        let reminder = Some(t!(
-            "This Done claims {sha} of #{number}. Post it last, after review: any later push makes it stale, and it cannot be replaced.",
-            "この Done の対象は #{number} の {sha} です。投稿後に push すると無効になり、差し替えもできないため、レビューが終わってから最後に投稿してください。"
-        ));
-        let filled =
-            Filled { content: Content::Done(done), summary, reminder, allows_pending: self.allow_pending };
-        self.shared.finish(filled, Some(&reader))
+        let flow = Flow::open(&self.shared, &self.issue, &self.replace)?;
+        flow.fill(RecordType::Done, &self.replace, |&Basis { reader, verdict, version }| {
+            let done = if version == Version::V1_0 {
+                let sha = draft::commit_with_checks(verdict);
+                let runs = sha.map(|sha| reader.check_runs(&verdict.repository.name, sha)).transpose()?;
+                let runs = runs.unwrap_or_default();
+                draft::done(verdict, &runs, &offers).map_err(|refusals| Unfilled::Refused(refusals, runs))?
+            } else {
+                draft::done_by_name(verdict, &offers).map_err(|refusals| Unfilled::Refused(refusals, Vec::new()))?
+            };
+            let (number, sha) = (done.pr_ref.number, short(&done.head_sha));
+            let summary = t!(
+                "Done: #{number} at {sha} meets every done condition.",
+                "Done: #{number} の {sha} はすべての完了条件を満たしています。"
+            );
+            let reminder = verdict.pull.as_ref().filter(|pull| pull.is_open).map(|_| t!(
+                "This Done claims {sha} of #{number}. After any later push, post another with --replace.",
+                "この Done の対象は #{number} の {sha} です。この後に push した場合は、--replace を付けて Done を投稿し直してください。"
+            ));
+            Ok(Filled { content: Content::Done(done), summary, reminder, allows_pending: self.allow_pending })
+        })
     }
 }

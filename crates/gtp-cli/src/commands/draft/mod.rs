@@ -1,8 +1,10 @@
 //! `gtp draft`
 
 mod contract;
+mod deliver;
 mod done;
-mod shared;
+mod flow;
+mod options;
 mod start;
 mod stop;
 
@@ -10,12 +12,13 @@ use clap::{Args, Subcommand};
 use gtp_term::{Exit, Problem};
 
 const EXAMPLES: &str = "Examples:
-  gtp draft start 42 -o ../start.md
-  gh issue comment 42 --body-file ../start.md";
+  gtp draft start 42 --post
+  gtp draft done 42 --replace --post";
 
-/// Write a whole Record from the facts on GitHub, checked and ready to post
+/// Write a whole Record from the facts on GitHub, check it, and post it if asked
 ///
-/// Exits 0 with a draft, 1 if posting it would do harm, and 2 if that cannot be told. It posts nothing.
+/// Exits 0 with a draft, 1 if posting it would do harm, and 2 if that cannot be told. Only --post
+/// writes to GitHub.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Draft {

@@ -4,11 +4,12 @@ use clap::Args;
 use gtp_core::task::{self, Content};
 use gtp_term::{Exit, Problem, t};
 
-use super::shared::{Filled, Shared};
+use super::flow::{Filled, Flow};
+use super::options::{Replace, Shared};
 use crate::target;
 
 const EXAMPLES: &str = "Examples:
-  gtp draft stop 42 -o ../stop.md
+  gtp draft stop 42 --post
   gtp draft stop 42 --successor 44";
 
 /// End a task without finishing it
@@ -26,10 +27,10 @@ pub(super) struct Stop {
 
 impl Stop {
     pub(super) fn run(self) -> Result<Exit, Problem> {
-        let reader = self.shared.open(&self.issue)?;
+        let flow = Flow::open(&self.shared, &self.issue, &Replace::default())?;
         let (stop, summary) = match &self.successor {
             Some(typed) => {
-                let successor = target::successor(typed, reader.issue())?;
+                let successor = target::successor(typed, flow.reader.issue())?;
                 let number = successor.number;
                 let summary = t!(
                     "Stop: #{number} takes this task over.",
@@ -47,6 +48,6 @@ impl Stop {
                 "この Stop はタスクを中止します。取り消しはできません。新しい Issue に引き継ぐ場合は --successor で指定してください。"
             )
         });
-        self.shared.finish(Filled { reminder, ..Filled::new(Content::Stop(stop), summary) }, Some(&reader))
+        flow.finish_as_typed(Filled { reminder, ..Filled::new(Content::Stop(stop), summary) })
     }
 }

@@ -1,4 +1,4 @@
-//! The Carriers of an Issue in Server Order: which Records count, which are bound, and their faults.
+//! The standing Carriers of an Issue in Server Order: which Records count, which are bound, and their faults.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -11,14 +11,15 @@ use crate::task::forge::Comment;
 use crate::task::lookup::Lookup;
 use crate::task::no_state::NoState;
 use crate::task::verdict::Posted;
-use crate::task::wire::carrier::Carrier;
-use crate::task::wire::record::{Content, Contract, Done, Record, Start, Stop};
+use crate::task::wire::carrier::AnyCarrier;
+use crate::task::wire::record::{Content, Contract, Done, Start, Stop};
 use crate::task::wire::url::{CommentUrl, IssueUrl};
 use crate::task::wire::values::RecordId;
+use crate::task::wire::version::AnyRecord;
 
 /// A distinct valid Record.
 struct Entry<'a> {
-    record: &'a Record,
+    record: &'a AnyRecord,
     /// The comment that first carried it, then its safe retries.
     comments: Vec<(&'a Comment, Arc<str>)>,
 }
@@ -28,7 +29,7 @@ pub(super) struct History<'a> {
     issue: IssueUrl,
     carriers: Vec<(&'a Comment, Arc<str>)>,
     entries: Vec<Entry<'a>>,
-    by_content: HashMap<&'a Record, usize>,
+    by_content: HashMap<&'a AnyRecord, usize>,
     by_id: HashMap<&'a RecordId, Vec<usize>>,
     contracts: BTreeSet<usize>,
     starts: BTreeSet<usize>,
@@ -43,7 +44,7 @@ pub(super) struct History<'a> {
 /// The Record at a position, as the `Posted` of one variant of `Content`.
 macro_rules! posted {
     ($history:ident, $position:expr, $variant:ident) => {
-        $position.and_then(|position| match &$history.entries[position].record.content {
+        $position.and_then(|position| match $history.entries[position].record.content() {
             Content::$variant(content) => Some($history.posted(position, content)),
             _ => None,
         })
@@ -139,12 +140,10 @@ impl<'a> History<'a> {
         let after_stop =
             self.stop.map(|stop| Cause::RecordAfterStop { stop_url: self.url(stop).to_string() });
         let record = match comment.carrier() {
-            _ if comment.updated_at != comment.created_at => {
-                Err(Cause::Edited { updated_at: comment.updated_at })
-            }
-            Carrier::Valid(record) => Ok(&**record),
-            Carrier::Invalid(errors) => Err(Cause::InvalidCarrier { errors: errors.clone() }),
-            Carrier::Ordinary(_) => return Ok(None),
+            _ if comment.is_edited() => Err(Cause::Edited { updated_at: comment.updated_at }),
+            AnyCarrier::Valid(record) => Ok(&**record),
+            AnyCarrier::Invalid(errors) => Err(Cause::InvalidCarrier { errors: errors.clone() }),
+            AnyCarrier::Ordinary(_) => return Ok(None),
         };
         let record = match record {
             Ok(record) => record,
@@ -162,17 +161,17 @@ impl<'a> History<'a> {
             return Ok(Some(Diagnostic::new(cause, [it])));
         }
 
-        let same_id = self.by_id.entry(&record.id).or_default();
+        let same_id = self.by_id.entry(record.id()).or_default();
         same_id.push(position);
         if let [first, _, ..] = same_id[..] {
             // Only the first with an id ever counted.
             self.withdraw(first);
-            let comments = self.by_id[&record.id].iter().flat_map(|&other| &self.entries[other].comments);
+            let comments = self.by_id[record.id()].iter().flat_map(|&other| &self.entries[other].comments);
             let urls = comments.map(|(_, url)| url.clone());
-            return Ok(Some(Diagnostic::new(Cause::IdReused { id: record.id.clone() }, urls)));
+            return Ok(Some(Diagnostic::new(Cause::IdReused { id: record.id().clone() }, urls)));
         }
 
-        Ok(match &record.content {
+        Ok(match record.content() {
             Content::Contract(_) => self.take_contract(position),
             Content::Start(start) => self.take_start(lookup, position, start)?,
             Content::Done(done) => self.take_done(position, done),
@@ -240,7 +239,7 @@ impl<'a> History<'a> {
     }
 
     fn conflict(&self, counted: &BTreeSet<usize>, newest: usize) -> Option<Diagnostic> {
-        let cause = Cause::SecondRecord { record_type: self.entries[newest].record.content.type_name() };
+        let cause = Cause::SecondRecord { record_type: self.entries[newest].record.content().type_name() };
         (counted.len() > 1)
             .then(|| Diagnostic::new(cause, counted.iter().map(|&position| self.url(position))))
     }
@@ -260,12 +259,13 @@ impl<'a> History<'a> {
         let Entry { record, comments } = &self.entries[position];
         let first = comments[0].0;
         Posted {
-            id: record.id.clone(),
+            id: record.id().clone(),
             content: content.clone(),
             url: self.issue.comment(first.id),
             aliases: comments.iter().map(|(comment, _)| self.issue.comment(comment.id)).collect(),
             author: first.author.clone(),
             posted_at: first.created_at,
+            version: record.version(),
         }
     }
 }

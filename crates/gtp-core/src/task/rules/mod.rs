@@ -1,28 +1,48 @@
 //! The verdict rules. This file picks the path through them; `GTP.md` states them for people.
 
 mod claim;
+mod earlier;
+mod evidence;
 mod history;
+mod next;
 mod notices;
 mod open;
+mod repair;
+mod replaced_starts;
 mod ruling;
 mod stopped;
 mod task;
+mod work;
 
 use std::collections::BTreeMap;
 
 use self::history::History;
+use self::next::Scene;
+use self::work::Work;
 use super::authors::{Ignored, Posters};
+use super::changes;
 use super::diagnostic::MAX_DIAGNOSTICS;
 use super::forge::Comment;
+use super::ledger::{Ledger, Replacing};
 use super::lookup::Lookup;
+use super::next::{Next, NextStep};
 use super::no_state::{NoState, Obstacle};
 use super::query::Query;
 use super::verdict::{State, Verdict};
+use crate::Time;
+
+/// What a judgement takes from the caller, beside the reads.
+#[derive(Clone, Copy)]
+pub(super) struct Occasion<'a> {
+    pub(super) draft: Option<&'a Comment>,
+    pub(super) replacing: Option<&'a Replacing>,
+    pub(super) now: Option<Time>,
+}
 
 pub(super) fn judge<'a>(
     lookup: &Lookup<'a>,
     comments: impl FnOnce(&Lookup<'a>) -> Result<&'a [Comment], NoState>,
-    draft: Option<&'a Comment>,
+    Occasion { draft, replacing, now }: Occasion<'a>,
 ) -> Result<Verdict, NoState> {
     let repository = lookup.repository()?;
     let url = repository.name.issue(lookup.asked_for().number);
@@ -45,8 +65,9 @@ pub(super) fn judge<'a>(
         lookup.read_twice(Query::Comments(url.number));
     }
     let (heard, unheard): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| lookup.hears(comment));
-    let carriers = heard.iter().copied().chain(draft).filter(|comment| comment.is_carrier());
-    let history = History::read(lookup, &url, carriers)?;
+    let ledger = Ledger::read(heard.iter().copied().chain(draft), replacing);
+    let history = History::read(lookup, &url, ledger.standing())?;
+    let task = history.task();
 
     let mut verdict = Verdict {
         state: State::Unmanaged,
@@ -56,7 +77,7 @@ pub(super) fn judge<'a>(
         start: history.start(),
         done: history.only_done(),
         stop: history.stop(),
-        branch: history.task().map(|task| task.start.content.branch),
+        branch: task.as_ref().map(|task| task.start.content.branch.clone()),
         branch_head: None,
         pr_candidate: None,
         bound_pr: None,
@@ -71,15 +92,54 @@ pub(super) fn judge<'a>(
             .map(|comment| Ignored::new(&url, comment))
             .collect(),
         authors: lookup.authors().cloned(),
-        posters: Posters::in_doubt(heard.iter().copied(), lookup.authors()),
+        replaced: ledger.replaced(&url),
+        contract_changes: changes::of(&ledger, &url),
+        is_contract_changed_by_worker: false,
+        next: Next::new(NextStep::None, None::<&str>),
+        repair: None,
+        checks: None,
+        earlier: Box::default(),
+        posters: Posters::in_doubt(ledger.in_effect(), lookup.authors()),
     };
-    let (state, diagnostics) = match history.stop() {
-        _ if history.is_empty() => (State::Unmanaged, Vec::new()),
-        Some(stop) => stopped::judge(lookup, &history, &stop, &mut verdict)?,
-        None => open::judge(lookup, &history, &mut verdict)?,
+    // Both are begun before either may fail, so that their reads share a round.
+    let merges = replaced_starts::merges(lookup, &ledger, &history, &url);
+    let ruling = match history.stop() {
+        _ if history.is_empty() => Ok((State::Unmanaged, Vec::new())),
+        Some(stop) => stopped::judge(lookup, &history, &stop, &mut verdict),
+        None => open::judge(lookup, &history, &mut verdict),
+    };
+    let (state, diagnostics) = match merges? {
+        merges if merges.is_empty() => ruling?,
+        merges => (State::Halt, merges),
     };
     verdict.state = state;
     verdict.diagnostics = diagnostics.into_iter().take(MAX_DIAGNOSTICS).collect();
-    verdict.notices = notices::of(&heard, is_short, &verdict);
+
+    // The state is settled. What follows only explains it.
+    verdict.is_contract_changed_by_worker = is_self_served(lookup, &ledger, &verdict);
+    *verdict.earlier = earlier::of(lookup, &ledger, replacing, &verdict);
+    let task = task.as_ref().filter(|_| verdict.stop.is_none());
+    let work = task.and_then(|task| Work::read(lookup, task, &ledger, &heard, &verdict));
+    verdict.notices = notices::of(&heard, &ledger, is_short, work.as_ref(), &verdict);
+    verdict.repair = repair::of(&ledger, work.as_ref(), &verdict);
+    let scene = Scene {
+        lookup,
+        ledger: &ledger,
+        said: &heard,
+        work: task.zip(work.as_ref()),
+        verdict: &verdict,
+        now,
+    };
+    verdict.next = scene.next();
+    verdict.checks = work.and_then(|work| work.checks);
     Ok(verdict)
+}
+
+fn is_self_served(lookup: &Lookup, ledger: &Ledger, verdict: &Verdict) -> bool {
+    let Some(contract) = verdict.contract.as_ref().and_then(|it| ledger.comment(it.url.id)) else {
+        return false;
+    };
+    let workers = [verdict.start.as_ref().map(|it| &it.author), verdict.done.as_ref().map(|it| &it.author)];
+    workers.into_iter().flatten().any(|worker| contract.is_by(worker.as_deref()))
+        && changes::overrules(ledger, contract.author.as_deref(), |comment| lookup.trusts_author_of(comment))
 }

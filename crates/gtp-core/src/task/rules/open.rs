@@ -69,16 +69,22 @@ fn unclaimed(lookup: &Lookup, task: &Task, verdict: &mut Verdict) -> Result<Opti
         Some(Diagnostic::new(cause, [link(&task.start.url)].into_iter().chain(urls)))
     };
 
-    lookup.anticipate(Query::PullsFrom(name.clone()));
-    let head = lookup.branch(name)?;
-    let pulls = Vec::from_iter(lookup.pulls_from(name)?);
+    let pulls =
+        lookup.pulls_from(name).map(|all| Vec::from_iter(all.iter().filter(|it| !task.start.disregards(it))));
+    let is_merged = |pull: &PullRequest| pull.merged_at.is_some() && task.misfit(repository, pull).is_none();
+    let head = match lookup.branch(name) {
+        // Many repositories delete a branch as they merge it.
+        Err(gone) if gone.is_not_found() && matches!(pulls.as_deref(), Ok([pull]) if is_merged(pull)) => None,
+        head => Some(head?),
+    };
+    let pulls = pulls?;
     let (causes, misfits): (Vec<_>, Vec<_>) =
         pulls.iter().filter_map(|&pull| Some((task.misfit(repository, pull)?, pull))).unzip();
     if let Some(cause) = causes.into_iter().next() {
         return Ok(fault(cause, &misfits));
     }
 
-    verdict.branch_head = Some(head.clone());
+    verdict.branch_head = head.cloned();
     let pull = match pulls[..] {
         [] => return Ok(None),
         [pull] => pull,

@@ -58,7 +58,7 @@ pub(super) fn judge(
         for pull in own_pulls(lookup, start)? {
             let url = verdict.repository.name.pull(pull.number);
             if is_before(pull.created_at, stop, &url)?
-                && pull.created_at > start.posted_at
+                && start.precedes(pull)
                 && let Some(merged_at) = pull.merged_at
                 && !is_before(merged_at, stop, &url)?
             {
@@ -85,9 +85,8 @@ fn is_before(time: Time, stop: &Posted<Stop>, resource: &impl ToString) -> Resul
 
 /// This repository's PRs from the Start's branch, newest first.
 fn own_pulls<'a>(lookup: &Lookup<'a>, start: &Posted<Start>) -> Result<Vec<&'a PullRequest>, NoState> {
-    let (home, branch) = (lookup.repository()?.id, &start.content.branch);
-    let is_own = |pull: &&PullRequest| pull.head.repo_id == Some(home) && pull.head.branch == branch.as_str();
-    Ok(lookup.pulls_from(branch)?.iter().filter(is_own).collect())
+    let (repository, branch) = (lookup.repository()?, &start.content.branch);
+    Ok(lookup.pulls_from(branch)?.iter().filter(|pull| pull.is_from(repository, branch)).collect())
 }
 
 fn successor_misfit(lookup: &Lookup, stop: &Posted<Stop>, url: &IssueUrl) -> Result<Option<Cause>, NoState> {

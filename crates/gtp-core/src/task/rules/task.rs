@@ -1,7 +1,7 @@
 //! What a bound Contract and Start ask of a PR.
 
 use crate::task::diagnostic::Cause;
-use crate::task::forge::{PullRequest, Repository};
+use crate::task::forge::{ChangedFile, PullRequest, Repository};
 use crate::task::lookup::Lookup;
 use crate::task::no_state::NoState;
 use crate::task::verdict::Posted;
@@ -20,7 +20,9 @@ impl Task {
             Some(Cause::PrFromOtherRepository)
         } else if pull.head.branch != self.start.content.branch.as_str() {
             Some(Cause::PrFromOtherBranch { branch: pull.head.branch.clone() })
-        } else if pull.created_at <= self.start.posted_at {
+        } else if self.start.disregards(pull) {
+            Some(Cause::PrEndedBeforeStart)
+        } else if !self.start.precedes(pull) {
             Some(Cause::PrNotAfterStart { created_at: pull.created_at })
         } else {
             None
@@ -29,9 +31,12 @@ impl Task {
 
     /// What a PR changes outside the scope.
     pub(super) fn scope_breach(&self, lookup: &Lookup, pull: &PullRequest) -> Result<Option<Cause>, NoState> {
-        let files = lookup.files(pull.number)?;
-        let touched = files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.previous_path));
-        let paths = self.contract.content.outside_scope(touched.map(String::as_str));
+        let paths = self.outside_scope(lookup.files(pull.number)?);
         Ok((!paths.is_empty()).then_some(Cause::OutOfScope { paths }))
+    }
+
+    pub(super) fn outside_scope(&self, files: &[ChangedFile]) -> Vec<String> {
+        let touched = files.iter().flat_map(|file| [&file.path].into_iter().chain(&file.previous_path));
+        self.contract.content.outside_scope(touched.map(String::as_str))
     }
 }

@@ -1,11 +1,15 @@
 //! The layout of the comment that carries a Record.
 
+use std::collections::HashMap;
 use std::ops::Range;
+
+use serde_json::value::RawValue;
 
 use super::flaw::{Flaw, Rule};
 use super::json::{self, span_in};
 use super::record::Record;
 use super::values::Text;
+use super::version::{AnyRecord, RecordType, Version};
 use super::{schema, suggest};
 use crate::macros::coded_enum;
 
@@ -16,7 +20,7 @@ const DETAILS_CLOSE: &str = "</details>";
 const FENCE_OPEN: &str = "```json";
 const FENCE_CLOSE: &str = "```";
 
-/// What a comment is to the protocol.
+/// What a comment is to a reader of GTP 1.0. [`AnyCarrier`] knows every version.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Carrier {
     /// No line is the marker, so the comment has no effect. It may look like an attempt at one.
@@ -54,25 +58,64 @@ coded_enum! {
     }
 }
 
-/// Reads one whole comment. Lines end in LF or CRLF.
-pub fn read_carrier(body: &str) -> Carrier {
-    if !body.lines().any(|line| line == MARKER) {
-        let miss = |line| Some(NearMiss { kind: near_miss(line)?, span: span_in(body, line) });
-        return Carrier::Ordinary(body.lines().find_map(miss));
-    }
-    let record = fenced_json(body)
-        .and_then(|text| json::parse(body, text).map_err(|flaw| vec![flaw]))
-        .and_then(|root| schema::record(&root));
-    record.map_or_else(Carrier::Invalid, |record| Carrier::Valid(Box::new(record)))
+/// What a comment is to the protocol.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum AnyCarrier {
+    /// No line is the marker, so the comment has no effect. It may look like an attempt at one.
+    Ordinary(Option<NearMiss>),
+    /// It has the marker and these errors.
+    Invalid(Vec<Flaw>),
+    /// It holds this Record.
+    Valid(Box<AnyRecord>),
 }
 
-/// Writes the whole comment for a Record. An HTML tag or a code fence in the summary is escaped.
+impl AnyCarrier {
+    /// Reads one whole comment. Lines end in LF or CRLF.
+    pub fn read(body: &str) -> Self {
+        Self::read_up_to(body, Version::V1_2)
+    }
+
+    /// Writes the whole comment for a Record. An HTML tag or a code fence in the summary is escaped.
+    pub fn write(summary: &Text, record: &AnyRecord) -> String {
+        let json = serde_json::to_string_pretty(record).expect("a Record is strings under string keys");
+        let summary = inert_summary(summary.as_str());
+        format!(
+            "{MARKER}\n{summary}\n\n{DETAILS_OPEN}\n\n{FENCE_OPEN}\n{json}\n{FENCE_CLOSE}\n\n{DETAILS_CLOSE}\n"
+        )
+    }
+
+    fn read_up_to(body: &str, newest: Version) -> Self {
+        if !body.lines().any(|line| line == MARKER) {
+            let miss = |line| Some(NearMiss { kind: near_miss(line)?, span: span_in(body, line) });
+            return Self::Ordinary(body.lines().find_map(miss));
+        }
+        let record = fenced_json(body)
+            .and_then(|text| json::parse(body, text).map_err(|flaw| vec![flaw]))
+            .and_then(|root| schema::record(&root, newest));
+        record.map_or_else(Self::Invalid, |record| Self::Valid(Box::new(record)))
+    }
+}
+
+/// As [`AnyCarrier::read`], for a reader of GTP 1.0, to which a 1.2 Record is invalid.
+pub fn read_carrier(body: &str) -> Carrier {
+    match AnyCarrier::read_up_to(body, Version::V1_0) {
+        AnyCarrier::Ordinary(miss) => Carrier::Ordinary(miss),
+        AnyCarrier::Invalid(flaws) => Carrier::Invalid(flaws),
+        AnyCarrier::Valid(record) => Carrier::Valid(Box::new(record.into_record())),
+    }
+}
+
+/// As [`AnyCarrier::write`], in the oldest version that can hold the Record.
 pub fn write_carrier(summary: &Text, record: &Record) -> String {
-    let json = serde_json::to_string_pretty(record).expect("a Record is strings under string keys");
-    let summary = inert_summary(summary.as_str());
-    format!(
-        "{MARKER}\n{summary}\n\n{DETAILS_OPEN}\n\n{FENCE_OPEN}\n{json}\n{FENCE_CLOSE}\n\n{DETAILS_CLOSE}\n"
-    )
+    AnyCarrier::write(summary, &record.clone().into())
+}
+
+/// The `type` in the JSON of an invalid Carrier, if its first fenced block begins with a JSON object.
+pub(in crate::task) fn declared_type(body: &str) -> Option<RecordType> {
+    let fence = body.lines().find(|line| line.trim_start().starts_with(FENCE_CLOSE))?;
+    let mut values = serde_json::Deserializer::from_str(&body[span_in(body, fence).end..]).into_iter();
+    let fields: HashMap<String, &RawValue> = values.next()?.ok()?;
+    serde_json::from_str(fields.get("type")?.get()).ok()
 }
 
 /// A summary that cannot hide the Record below it, as an open HTML tag or a code fence would.

@@ -83,7 +83,7 @@ pub enum Rule {
     IssueUrl,
     /// No scope entry stands twice.
     UniqueScope,
-    /// `gtp` is `"1.0"`.
+    /// `gtp` is a known version.
     Version,
     /// `type` is one of the four.
     RecordType,
@@ -103,6 +103,18 @@ pub enum Rule {
     StopReason,
     /// An abandoned task has no successor.
     NoSuccessor,
+    /// `gtp` is not `"1.1"`, a draft of the protocol that was never released.
+    ReleasedVersion,
+    /// A Stop is always of version 1.0.
+    StopVersion,
+    /// A check is cited by its name only in a 1.2 Done.
+    NamedCheckVersion,
+    /// An array is expected, which may be empty.
+    Array,
+    /// No comment stands twice in `replaces`.
+    UniqueReplaced,
+    /// `replaces` is within [its limit](super::version::AnyRecord::MOST_REPLACED).
+    MostReplaced,
 }
 
 impl Rule {
@@ -120,11 +132,18 @@ impl Rule {
             Self::UniqueKeys => "duplicate_key",
             Self::KnownField => "unknown_field",
             Self::RequiredField => "missing_field",
-            Self::Object | Self::FilledArray | Self::FilledObject => "invalid_type",
+            Self::Object | Self::Array | Self::FilledArray | Self::FilledObject => "invalid_type",
             Self::ConditionId => "invalid_condition_id",
-            Self::CommentUrl | Self::PullUrl | Self::EvidenceUrl | Self::IssueUrl => "invalid_url",
-            Self::UniqueScope => "duplicate_value",
+            Self::CommentUrl
+            | Self::PullUrl
+            | Self::EvidenceUrl
+            | Self::IssueUrl
+            | Self::NamedCheckVersion => "invalid_url",
+            Self::UniqueScope | Self::UniqueReplaced => "duplicate_value",
             Self::Version
+            | Self::ReleasedVersion
+            | Self::StopVersion
+            | Self::MostReplaced
             | Self::RecordType
             | Self::RecordId
             | Self::Text

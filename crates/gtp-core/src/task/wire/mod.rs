@@ -3,9 +3,11 @@
 pub(super) mod carrier;
 pub(super) mod flaw;
 mod json;
+pub(super) mod mark;
 pub(super) mod paste;
 pub(super) mod record;
 mod schema;
 mod suggest;
 pub(super) mod url;
 pub(super) mod values;
+pub(super) mod version;

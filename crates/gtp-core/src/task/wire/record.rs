@@ -1,6 +1,6 @@
 //! The four Records. A value of these types is always valid, so writing one cannot fail.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
 use indexmap::{IndexMap, IndexSet};
@@ -9,9 +9,8 @@ use serde::{Serialize, Serializer};
 
 use super::url::{CommentUrl, EvidenceUrl, IssueUrl, PullUrl};
 use super::values::{BranchName, ConditionId, EvidenceKind, RecordId, ScopeEntry, Sha, Text};
+use super::version::RecordType;
 use crate::InvalidValue;
-
-pub(super) const VERSION: &str = "1.0";
 
 /// One Record. Two are equal when their JSON is, whatever the order of its keys.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -22,7 +21,7 @@ pub struct Record {
     pub content: Content,
 }
 
-/// What a [`Record`] says. Protocol 1.0 has these four types and no other.
+/// What a [`Record`] says. The protocol has these four types and no other.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Content {
     /// What is to be done.
@@ -38,43 +37,29 @@ pub enum Content {
 impl Content {
     /// The Record's `type`.
     pub fn type_name(&self) -> &'static str {
-        match self {
-            Self::Contract(_) => "contract",
-            Self::Start(_) => "start",
-            Self::Done(_) => "done",
-            Self::Stop(_) => "stop",
-        }
+        self.record_type().code()
     }
-}
 
-impl Serialize for Record {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Wire<'a, T> {
-            gtp: &'a str,
-            r#type: &'a str,
-            id: &'a RecordId,
-            #[serde(flatten)]
-            fields: T,
-        }
-        let (gtp, r#type, id) = (VERSION, self.content.type_name(), &self.id);
-        match &self.content {
-            Content::Contract(fields) => Wire { gtp, r#type, id, fields }.serialize(serializer),
-            Content::Start(fields) => Wire { gtp, r#type, id, fields }.serialize(serializer),
-            Content::Done(fields) => Wire { gtp, r#type, id, fields }.serialize(serializer),
-            Content::Stop(fields) => Wire { gtp, r#type, id, fields }.serialize(serializer),
+    /// The Record's `type`, as a value.
+    pub fn record_type(&self) -> RecordType {
+        match self {
+            Self::Contract(_) => RecordType::Contract,
+            Self::Start(_) => RecordType::Start,
+            Self::Done(_) => RecordType::Done,
+            Self::Stop(_) => RecordType::Stop,
         }
     }
 }
 
 /// The goal of a task, the paths that it may change, and what must be shown at the end.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Contract {
     /// What the task is for.
     pub goal: Text,
     scope: Vec<ScopeEntry>,
     /// What a Done must give Evidence for.
     pub done_conditions: ByCondition<Condition>,
+    pins: BTreeMap<ConditionId, Text>,
 }
 
 impl Contract {
@@ -88,7 +73,24 @@ impl Contract {
         if scope.is_empty() {
             return Err(InvalidValue::new("a scope with at least one entry"));
         }
-        Ok(Self { goal, scope, done_conditions })
+        Ok(Self { goal, scope, done_conditions, pins: BTreeMap::new() })
+    }
+
+    /// Pins a condition to the one check name or path that may be its Evidence, which needs GTP 1.2.
+    /// Fails if there is no such condition.
+    pub fn pin(&mut self, id: ConditionId, name: Text) -> Result<(), InvalidValue> {
+        self.done_conditions.get(&id).ok_or(InvalidValue::new("a condition of the Contract"))?;
+        self.pins.insert(id, name);
+        Ok(())
+    }
+
+    /// The name or path that a condition is [pinned](Self::pin) to.
+    pub fn evidence_name(&self, id: &ConditionId) -> Option<&Text> {
+        self.pins.get(id)
+    }
+
+    pub(super) fn has_pins(&self) -> bool {
+        !self.pins.is_empty()
     }
 
     /// What the task may change.
@@ -100,6 +102,25 @@ impl Contract {
     pub fn outside_scope<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Vec<String> {
         let outside = paths.into_iter().filter(|path| !self.scope.iter().any(|entry| entry.covers(path)));
         BTreeSet::from_iter(outside).into_iter().map(str::to_owned).collect()
+    }
+}
+
+impl Serialize for Contract {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Pinned<'a> {
+            #[serde(flatten)]
+            condition: &'a Condition,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            evidence_name: Option<&'a Text>,
+        }
+        let pinned = |(id, condition)| (id, Pinned { condition, evidence_name: self.evidence_name(id) });
+        let conditions: IndexMap<_, _> = self.done_conditions.iter().map(pinned).collect();
+        let mut fields = serializer.serialize_struct("Contract", 3)?;
+        fields.serialize_field("goal", &self.goal)?;
+        fields.serialize_field("scope", &self.scope)?;
+        fields.serialize_field("done_conditions", &conditions)?;
+        fields.end()
     }
 }
 

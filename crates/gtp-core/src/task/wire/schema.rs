@@ -1,18 +1,26 @@
 //! From JSON to a Record, reporting the errors on the way.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 use std::ops::Range;
 use std::str::FromStr;
 
 use super::flaw::{Flaw, Rule, step};
 use super::json::{Member, Node, Value};
-use super::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop, VERSION};
+use super::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop};
 use super::suggest;
-use super::values::ScopeEntry;
+use super::url::{CommentUrl, EvidenceUrl};
+use super::values::Text;
+use super::version::{AnyRecord, Version};
 
-pub(super) fn record(root: &Node) -> Result<Record, Vec<Flaw>> {
-    let mut check = Check::default();
-    match check.record(&Slot { path: "$".to_owned(), span: root.span.clone(), node: Some(root) }) {
+/// Reads it as a reader would that knows the versions up to `newest`.
+pub(super) fn record(root: &Node, newest: Version) -> Result<AnyRecord, Vec<Flaw>> {
+    let root = Slot { path: "$".to_owned(), span: root.span.clone(), node: Some(root) };
+    let is_extended = newest >= Version::V1_2
+        && root.field("gtp").as_str() == Some(Version::V1_2.code())
+        && root.field("type").as_str() != Some("stop");
+    let mut check = Check { flaws: Vec::new(), is_extended };
+    match check.record(&root) {
         Some(record) if check.flaws.is_empty() => Ok(record),
         _ => Err(check.flaws),
     }
@@ -38,6 +46,10 @@ impl<'a> Slot<'a> {
         if let Value::Object(members) = self.value() { members } else { &[] }
     }
 
+    fn items(&self) -> Option<&'a [Node]> {
+        if let Value::Array(items) = self.value() { Some(items) } else { None }
+    }
+
     fn child(&self, suffix: &str, node: Option<&'a Node>) -> Self {
         let span = node.map_or(self.span.start..self.span.start + 1, |node| node.span.clone());
         Self { path: format!("{}{suffix}", self.path), span, node }
@@ -49,13 +61,14 @@ impl<'a> Slot<'a> {
     }
 }
 
-#[derive(Default)]
 struct Check {
     flaws: Vec<Flaw>,
+    /// Whether what 1.2 adds is allowed.
+    is_extended: bool,
 }
 
 impl Check {
-    fn record(&mut self, root: &Slot) -> Option<Record> {
+    fn record(&mut self, root: &Slot) -> Option<AnyRecord> {
         self.require(matches!(root.value(), Value::Object(_)), root, Rule::Object)?;
         type Reader = fn(&mut Check, &Slot) -> Option<Content>;
         let (own_fields, content): (&[&str], Reader) = match root.field("type").as_str() {
@@ -65,39 +78,69 @@ impl Check {
             Some("stop") => (&["reason", "successor_ref"], Self::stop),
             _ => (&[], |check, root| check.reject(&root.field("type"), Rule::RecordType)),
         };
-        self.fields(root, &[&["gtp", "type", "id"], own_fields].concat());
+        let added: &[&str] = if self.is_extended { &["replaces"] } else { &[] };
+        self.fields(root, &[&["gtp", "type", "id"], added, own_fields].concat(), &[]);
         let version = root.field("gtp");
-        self.require(version.as_str() == Some(VERSION), &version, Rule::Version);
+        let rule = match version.as_str() {
+            Some("1.1") => Rule::ReleasedVersion,
+            Some("1.2") if root.field("type").as_str() == Some("stop") => Rule::StopVersion,
+            _ => Rule::Version,
+        };
+        self.require(self.is_extended || version.as_str() == Some(Version::V1_0.code()), &version, rule);
         let id = self.parse(&root.field("id"), Rule::RecordId);
+        let replaces = self.is_extended.then(|| self.replaces(&root.field("replaces")));
         let content = content(self, root);
-        Some(Record { id: id?, content: content? })
+        let record = Record { id: id?, content: content? };
+        match replaces {
+            Some(replaces) => AnyRecord::replacing(record, replaces?).ok(),
+            None => Some(record.into()),
+        }
+    }
+
+    fn replaces(&mut self, slot: &Slot) -> Option<Vec<CommentUrl>> {
+        let items = slot.items().or_else(|| self.reject(slot, Rule::Array))?;
+        self.require(items.len() <= AnyRecord::MOST_REPLACED, slot, Rule::MostReplaced)?;
+        Some(self.distinct(slot, &Rule::CommentUrl, &Rule::UniqueReplaced))
     }
 
     fn contract(&mut self, root: &Slot) -> Option<Content> {
         let goal = self.parse(&root.field("goal"), Rule::Text);
-        let scope = self.scope(&root.field("scope"));
-        let conditions = self.by_condition(&root.field("done_conditions"), Self::condition);
-        Contract::new(goal?, scope?, conditions?).ok().map(Content::Contract)
+        let scope = root.field("scope");
+        self.require(scope.items().is_some_and(|items| !items.is_empty()), &scope, Rule::FilledArray);
+        let scope = self.distinct(&scope, &Rule::ScopeEntry, &Rule::UniqueScope);
+        let pinned = self.by_condition(&root.field("done_conditions"), Self::condition)?;
+        let conditions = pinned.iter().map(|(id, (condition, _))| (id.clone(), condition.clone()));
+        let mut contract = Contract::new(goal?, scope, ByCondition::new(conditions).ok()?).ok()?;
+        for (id, name) in pinned.iter().filter_map(|(id, (_, name))| Some((id, name.as_ref()?))) {
+            contract.pin(id.clone(), name.clone()).ok()?;
+        }
+        Some(Content::Contract(contract))
     }
 
-    fn scope(&mut self, slot: &Slot) -> Option<Vec<ScopeEntry>> {
-        let items = if let Value::Array(items) = slot.value() { items.as_slice() } else { &[] };
-        self.require(!items.is_empty(), slot, Rule::FilledArray)?;
+    /// The items of an array in which none may repeat.
+    fn distinct<T: FromStr + Clone + Eq + Hash>(&mut self, slot: &Slot, each: &Rule, once: &Rule) -> Vec<T> {
         let mut seen = HashSet::new();
         let entry = |(index, item)| {
             let item = slot.child(&format!("[{index}]"), Some(item));
-            let entry: ScopeEntry = self.parse(&item, Rule::ScopeEntry)?;
-            self.require(seen.insert(entry.clone()), &item, Rule::UniqueScope).map(|()| entry)
+            let entry: T = self.parse(&item, each.clone())?;
+            self.require(seen.insert(entry.clone()), &item, once.clone()).map(|()| entry)
         };
-        Some(items.iter().enumerate().filter_map(entry).collect())
+        slot.items().unwrap_or_default().iter().enumerate().filter_map(entry).collect()
     }
 
-    fn condition(&mut self, slot: &Slot) -> Option<Condition> {
+    /// A condition, and the name that it is pinned to.
+    fn condition(&mut self, slot: &Slot) -> Option<(Condition, Option<Text>)> {
         self.require(matches!(slot.value(), Value::Object(_)), slot, Rule::Object)?;
-        self.fields(slot, &["text", "evidence_kind"]);
+        self.fields(
+            slot,
+            &["text", "evidence_kind"],
+            if self.is_extended { &["evidence_name"] } else { &[] },
+        );
         let text = self.parse(&slot.field("text"), Rule::Text);
         let evidence_kind = self.parse(&slot.field("evidence_kind"), Rule::EvidenceKind);
-        Some(Condition { text: text?, evidence_kind: evidence_kind? })
+        let pin = Some(slot.field("evidence_name")).filter(|pin| self.is_extended && pin.node.is_some());
+        let pin = pin.and_then(|pin| self.parse(&pin, Rule::Text));
+        Some((Condition { text: text?, evidence_kind: evidence_kind? }, pin))
     }
 
     fn start(&mut self, root: &Slot) -> Option<Content> {
@@ -109,8 +152,11 @@ impl Check {
     fn done(&mut self, root: &Slot) -> Option<Content> {
         let pr_ref = self.parse(&root.field("pr_ref"), Rule::PullUrl);
         let head_sha = self.parse(&root.field("head_sha"), Rule::Sha);
-        let evidence =
-            self.by_condition(&root.field("evidence"), |check, url| check.parse(url, Rule::EvidenceUrl));
+        let evidence = self.by_condition(&root.field("evidence"), |check, slot| {
+            let url: EvidenceUrl = check.parse(slot, Rule::EvidenceUrl)?;
+            check.require(check.is_extended || url.check_name().is_none(), slot, Rule::NamedCheckVersion)?;
+            Some(url)
+        });
         Some(Content::Done(Done { pr_ref: pr_ref?, head_sha: head_sha?, evidence: evidence? }))
     }
 
@@ -145,16 +191,17 @@ impl Check {
         ByCondition::new(slot.members().iter().filter_map(entry)).ok()
     }
 
-    fn fields(&mut self, object: &Slot, names: &[&str]) {
+    fn fields(&mut self, object: &Slot, names: &[&str], optional: &[&str]) {
         let missing: Vec<&str> =
             names.iter().copied().filter(|name| object.field(name).node.is_none()).collect();
-        for member in object.members().iter().filter(|member| !names.contains(&member.key.as_str())) {
+        let is_known = |key: &str| names.contains(&key) || optional.contains(&key);
+        for member in object.members().iter().filter(|member| !is_known(&member.key)) {
             let flaw = Flaw::new(
                 Rule::KnownField,
                 object.path.clone() + &step(&member.key),
                 member.key_span.clone(),
             );
-            self.report(flaw, |_| suggest::field(&member.key, &missing));
+            self.report(flaw, |_| suggest::field(&member.key, &[&missing, optional].concat()));
         }
         for name in missing {
             self.reject::<()>(&object.field(name), Rule::RequiredField);

@@ -5,13 +5,13 @@ use std::str::FromStr;
 
 use super::flaw::Rule;
 use super::paste::PastedUrl;
-use super::record::VERSION;
 use super::values::{BranchName, ConditionId, RecordId, ScopeEntry, Sha, Text};
+use super::version::Version;
 
 /// A replacement for a value that breaks `rule`. `written` is the value if it is a string.
 pub(super) fn value(rule: &Rule, written: Option<&str>) -> Option<String> {
     let mended = match (rule, written.map(str::trim)) {
-        (Rule::Version, _) => Some(VERSION.to_owned()),
+        (Rule::Version | Rule::StopVersion, _) => Some(Version::V1_0.to_string()),
         (Rule::NoSuccessor, _) => return Some("null".to_owned()),
         (Rule::FilledArray, Some(text)) => {
             return Some(format!("[{}]", value(&Rule::ScopeEntry, Some(text))?));

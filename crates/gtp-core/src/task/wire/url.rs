@@ -5,13 +5,13 @@ use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::values::{EvidenceKind, Sha};
+use super::values::{EvidenceKind, Sha, Text};
 use crate::InvalidValue;
 use crate::macros::{serde_as_string, validated_string};
 
 const ORIGIN: &str = "https://github.com/";
-const ESCAPED_IN_PATH: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED.remove(b'/');
 
 validated_string!(
     /// `OWNER/REPO`. Names change and ignore case, so only a repository's id identifies it.
@@ -54,7 +54,12 @@ impl RepoName {
     /// The Evidence URL of a Check Run of this repository.
     pub fn check_run(&self, id: u64) -> EvidenceUrl {
         let text = format!("{}/runs/{id}", self.web_url());
-        EvidenceUrl { text, repo: self.clone(), target: EvidenceTarget::CheckRun(id) }
+        EvidenceUrl { text, repo: self.clone(), target: EvidenceTarget::CheckRun(id), named: None }
+    }
+
+    /// The Evidence URL of whichever check has this name at a commit, which needs GTP 1.2.
+    pub fn named_check(&self, sha: &Sha, name: &str) -> Result<EvidenceUrl, InvalidValue> {
+        format!("{}/commit/{sha}/checks#{}", self.web_url(), utf8_percent_encode(name, ESCAPED)).parse()
     }
 
     /// The Evidence URL of a file at a commit. `path` is from the repository's root, not encoded.
@@ -100,18 +105,20 @@ pub struct PullUrl {
     pub number: u64,
 }
 
-/// The URL of a Check Run (`runs/N`) or of a file at a commit (`blob/SHA/PATH`).
+/// The URL of a Check Run (`runs/N`), of a check by its name (`commit/SHA/checks#NAME`) or of a file at a
+/// commit (`blob/SHA/PATH`).
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct EvidenceUrl {
     text: String,
     repo: RepoName,
     target: EvidenceTarget,
+    named: Option<Box<(Sha, String)>>,
 }
 
 /// What an [`EvidenceUrl`] points at.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum EvidenceTarget {
-    /// The Check Run with this id.
+    /// The Check Run with this id. A [check by name](EvidenceUrl::check_name) has the id 0, which no run has.
     CheckRun(u64),
     /// A path at a commit.
     Artifact {
@@ -131,6 +138,11 @@ impl EvidenceUrl {
     /// What the URL points at.
     pub fn target(&self) -> &EvidenceTarget {
         &self.target
+    }
+
+    /// The commit and the name, if it cites a check by its name.
+    pub fn check_name(&self) -> Option<(&Sha, &str)> {
+        self.named.as_deref().map(|(sha, name)| (sha, name.as_str()))
     }
 
     /// The kind of condition that it can be Evidence for.
@@ -173,6 +185,14 @@ impl FromStr for EvidenceUrl {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = || {
+            if let Some((page, name)) = text.split_once('#') {
+                let (repo, rest) = split(page)?;
+                let sha = rest.strip_prefix("commit/")?.strip_suffix("/checks")?.parse().ok()?;
+                let is_encoded = !name.contains(|c: char| "?#".contains(c) || c.is_whitespace());
+                let name = decode(name).filter(|name| is_encoded && name.parse::<Text>().is_ok())?;
+                let (target, named) = (EvidenceTarget::CheckRun(0), Some(Box::new((sha, name))));
+                return Some(Self { text: text.to_owned(), repo, target, named });
+            }
             let (repo, rest) = split(text)?;
             let target = match rest.split_once('/')? {
                 ("runs", id) => EvidenceTarget::CheckRun(number(id)?),
@@ -182,7 +202,7 @@ impl FromStr for EvidenceUrl {
                 }
                 _ => return None,
             };
-            Some(Self { text: text.to_owned(), repo, target })
+            Some(Self { text: text.to_owned(), repo, target, named: None })
         };
         parse().ok_or(InvalidValue::new("a Check Run or artifact URL"))
     }
@@ -236,12 +256,14 @@ pub(in crate::task) fn encode_path(path: &str) -> impl fmt::Display {
 }
 
 pub(super) fn decode_path(path: &str) -> Option<String> {
+    let is_plain = |name: &String| !matches!(&**name, "" | "." | "..") && !name.contains(['/', '\\', '\0']);
+    let segments = path.split('/').map(|segment| decode(segment).filter(is_plain));
+    Some(segments.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+fn decode(text: &str) -> Option<String> {
     let is_escape =
         |after: &str| after.get(..2).is_some_and(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()));
-    let decode = |segment: &str| {
-        segment.split('%').skip(1).all(is_escape).then_some(())?;
-        let name = percent_decode_str(segment).decode_utf8().ok()?;
-        (!matches!(&*name, "" | "." | "..") && !name.contains(['/', '\\', '\0'])).then(|| name.into_owned())
-    };
-    Some(path.split('/').map(decode).collect::<Option<Vec<_>>>()?.join("/"))
+    text.split('%').skip(1).all(is_escape).then_some(())?;
+    Some(percent_decode_str(text).decode_utf8().ok()?.into_owned())
 }

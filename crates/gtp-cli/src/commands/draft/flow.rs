@@ -1,0 +1,246 @@
+//! The way of every draft: read the task, fill in the Record, check it against the Issue, and hand it over.
+
+use gtp_core::task::draft::{self, Refusal, Replacement};
+use gtp_core::task::{
+    AnyCarrier, AnyRecord, Caution, CheckRun, Content, Record, RecordId, RecordType, Replacing, State,
+    Verdict, Version,
+};
+use gtp_term::{Exit, Page, Problem, t};
+use uuid::Uuid;
+
+use super::deliver;
+use super::options::{Replace, Shared, text};
+use crate::exit::{CANNOT_TELL, NO, YES};
+use crate::reader::Reader;
+use crate::report::{Suggestion, preflight, show_notes};
+use crate::words::{authors, changes, refusal, remedy};
+use crate::{github, slips};
+
+/// What a Record is filled in from.
+pub(super) struct Basis<'a> {
+    pub(super) reader: &'a Reader,
+    /// With `--replace`, the task as it is without what is in the way.
+    pub(super) verdict: &'a Verdict,
+    pub(super) version: Version,
+}
+
+/// A Record that is filled in and not checked yet.
+pub(super) struct Filled {
+    pub(super) content: Content,
+    /// Holds none of the user's text, since GitHub renders it as Markdown.
+    pub(super) summary: String,
+    /// What it says that the user did not type, and what follows from posting it.
+    pub(super) reminder: Option<String>,
+    pub(super) allows_pending: bool,
+}
+
+impl Filled {
+    pub(super) fn new(content: Content, summary: String) -> Self {
+        Self { content, summary, reminder: None, allows_pending: false }
+    }
+}
+
+/// Why a Record is not filled in.
+pub(super) enum Unfilled {
+    /// With the Check Runs of the PR's head.
+    Refused(Vec<Refusal>, Vec<CheckRun>),
+    Failed(Problem),
+}
+
+impl From<Problem> for Unfilled {
+    fn from(problem: Problem) -> Self {
+        Self::Failed(problem)
+    }
+}
+
+impl From<Refusal> for Unfilled {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(vec![refusal], Vec::new())
+    }
+}
+
+/// One draft on one Issue.
+pub(super) struct Flow<'a> {
+    shared: &'a Shared,
+    pub(super) reader: Reader,
+    writer: Option<gtp_github::Writer>,
+    /// Whose token it is, where that matters and GitHub tells.
+    login: Option<String>,
+    version: Version,
+}
+
+impl<'a> Flow<'a> {
+    pub(super) fn open(shared: &'a Shared, issue: &str, replace: &Replace) -> Result<Self, Problem> {
+        let version = shared.protocol()?.max(if replace.replace { Version::V1_2 } else { Version::V1_0 });
+        let reader = Reader::open(issue, &shared.authors).map_err(|unknown| unknown.problem)?;
+        let writer = shared.post.then(github::writer).transpose()?;
+        let wants_login = (replace.replace || shared.post) && reader.github.has_token();
+        let login = wants_login.then(|| reader.github.login().ok()).flatten();
+        Ok(Self { shared, reader, writer, login, version })
+    }
+
+    /// For a Record that rests on nothing but what was typed, so that it can be checked even with no state.
+    pub(super) fn finish_as_typed(&self, filled: Filled) -> Result<Exit, Problem> {
+        let seen = self.writer.as_ref().and_then(|_| self.reader.verdict().ok());
+        self.finish(filled, self.version, seen.as_ref(), &Replacement::default())
+    }
+
+    /// For a Record that `fill` makes from the task.
+    pub(super) fn fill(
+        &self,
+        record_type: RecordType,
+        replace: &Replace,
+        fill: impl Fn(&Basis) -> Result<Filled, Unfilled>,
+    ) -> Result<Exit, Problem> {
+        let mut replacing = Replacing::new(record_type);
+        (replacing.login, replacing.also) = (self.login.clone(), replace.also(self.reader.issue())?);
+        let verdict = if replace.replace {
+            self.reader.verdict_making_way(&replacing)?
+        } else {
+            self.reader.verdict()?
+        };
+        let version = if verdict.earlier.has_extension { Version::V1_2 } else { self.version };
+        let fill = |verdict| fill(&Basis { reader: &self.reader, verdict, version });
+
+        let stands = match record_type {
+            RecordType::Start => verdict.start.is_some(),
+            RecordType::Done => verdict.done.is_some(),
+            RecordType::Contract | RecordType::Stop => false,
+        };
+        // This may be the second run of a post that went through. The check of the draft tells.
+        let again = (stands && self.writer.is_some()).then(|| self.reader.verdict_making_way(&replacing));
+        let again = again.transpose()?;
+        let filled = match (replace.replace, &again) {
+            (true, _) => draft::replacement(&verdict, &replacing)
+                .map_err(Unfilled::from)
+                .and_then(|replacement| Ok((fill(&verdict)?, replacement))),
+            (false, again) => {
+                (again.as_ref().and_then(|it| fill(it).ok()).map_or_else(|| fill(&verdict), Ok))
+                    .map(|filled| (filled, Replacement::default()))
+            }
+        };
+        match filled {
+            Ok((filled, replacement)) => self.finish(filled, version, Some(&verdict), &replacement),
+            Err(Unfilled::Failed(problem)) => Err(problem),
+            Err(Unfilled::Refused(refusals, runs)) => {
+                let is_about_the_task = matches!(refusals[..], [Refusal::NotNow | Refusal::Unvouched(_)]);
+                // Advice is for the task as it stands.
+                let real =
+                    (is_about_the_task && replace.replace).then(|| self.reader.verdict().ok()).flatten();
+                let standing = real.as_ref().unwrap_or(&verdict);
+                refusal::report(&refusals, standing, real.as_ref().map(|_| &verdict), &runs, version);
+                let mut page = Page::new();
+                if is_about_the_task {
+                    Suggestion::next(standing).inspect(|suggestion| suggestion.show(&mut page));
+                }
+                if stands && verdict.state == State::InProgress {
+                    page.text(remedy::add_replace());
+                }
+                show_notes(&mut page, authors::ignored(&verdict.ignored));
+                page.remark();
+                Ok(if refusals.contains(&Refusal::ChecksUnread) { CANNOT_TELL } else { NO })
+            }
+        }
+    }
+
+    fn finish(
+        &self,
+        filled: Filled,
+        version: Version,
+        seen: Option<&Verdict>,
+        replacement: &Replacement,
+    ) -> Result<Exit, Problem> {
+        let id = match self.writer {
+            Some(_) => self.lasting_id(&filled.content, seen, replacement),
+            None => Uuid::new_v4(),
+        };
+        let (record, body) = write(self.shared, &filled, id, version, replacement)?;
+        let (reader, checked) = (&self.reader, self.reader.preflight(&body));
+        if let (Some(_), Some((url, author)), Ok(now)) = (&self.writer, &checked.repeats, &checked.current)
+            && author
+                .as_ref()
+                .zip(self.login.as_ref())
+                .is_none_or(|(author, me)| author.eq_ignore_ascii_case(me))
+        {
+            return deliver::posted_already(url, now);
+        }
+        let pending = checked.cautions.iter().find(|it| matches!(it, Caution::PendingCheck(_)));
+        if let Some(pending) = pending.filter(|_| !filled.allows_pending) {
+            let hint = t!(
+                "Run this again when it has finished, or take the risk with --allow-pending.",
+                "チェックの終了後に再実行してください。リスクを承知で進める場合は --allow-pending を付けます。"
+            );
+            Problem::new(remedy::caution(pending).1).hint(hint).report();
+            return Ok(NO);
+        }
+
+        let mut page = Page::new();
+        let mut notes = preflight::notes(&checked, &record);
+        let exit = preflight::exit_of(checked.clearance);
+        if exit == YES && seen.is_some_and(|it| it.earlier.is_worker_overruling) {
+            notes.push(("contract_changed_by_worker", changes::by_worker_warning()));
+        }
+        if exit != YES || self.writer.is_none() {
+            preflight::explain(&mut page, &checked, reader.issue(), reader.source(), &notes);
+        }
+        show_notes(&mut page, notes.into_iter().map(|(_, note)| note));
+        let Some(projected) = checked.projected.as_ref().ok().filter(|_| exit == YES) else {
+            page.remark();
+            return Ok(exit);
+        };
+        deliver::say_what_changes(&mut page, replacement, projected);
+        if let Some(reminder) = filled.reminder {
+            page.text(reminder);
+        }
+        match &self.writer {
+            Some(writer) => {
+                page.remark();
+                deliver::post(writer, reader, &projected.issue.url, &body)
+            }
+            None => deliver::hand_over(self.shared, &body, Some(reader.issue()), page),
+        }
+    }
+
+    /// The same id for the same post on an unchanged Issue. If a first try that seemed lost lands after
+    /// all, the two are then one Record and its safe retry.
+    fn lasting_id(&self, content: &Content, seen: Option<&Verdict>, replacement: &Replacement) -> Uuid {
+        let last = seen.and_then(|verdict| verdict.earlier.last_carrier.as_ref());
+        let blank = Record { id: record_id(Uuid::nil()), content: content.clone() };
+        let all = serde_json::json!([self.reader.issue().number, self.login, last, replacement.named, blank]);
+        Uuid::new_v5(&Uuid::NAMESPACE_URL, all.to_string().as_bytes())
+    }
+}
+
+/// A Contract that is checked against no Issue.
+pub(super) fn offline(shared: &Shared, filled: &Filled) -> Result<Exit, Problem> {
+    let (record, body) = write(shared, filled, Uuid::new_v4(), shared.protocol()?, &Replacement::default())?;
+    let mut page = Page::new();
+    let notes = slips::of(record.content(), None).into_iter().chain(remedy::of_version(&record, None));
+    show_notes(&mut page, notes.map(|(_, note)| note));
+    deliver::hand_over(shared, &body, None, page)
+}
+
+fn write(
+    shared: &Shared,
+    filled: &Filled,
+    id: Uuid,
+    version: Version,
+    replacement: &Replacement,
+) -> Result<(AnyRecord, String), Problem> {
+    let record = Record { id: record_id(id), content: filled.content.clone() };
+    let record = if version == Version::V1_0 || record.content.record_type() == RecordType::Stop {
+        record.into()
+    } else {
+        AnyRecord::replacing(record, replacement.named.clone())
+            .map_err(|error| Problem::new(error.to_string()))?
+    };
+    let summary = text("--summary", shared.summary.as_deref().unwrap_or(&filled.summary))?;
+    let body = AnyCarrier::write(&summary, &record);
+    Ok((record, body))
+}
+
+/// The protocol takes only the form of version 4.
+fn record_id(bits: Uuid) -> RecordId {
+    let id = uuid::Builder::from_random_bytes(bits.into_bytes()).into_uuid();
+    id.to_string().parse().expect("the builder sets the version and the variant")
+}

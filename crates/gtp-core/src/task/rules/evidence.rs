@@ -1,0 +1,112 @@
+//! Whether one piece of Evidence holds at the head of its PR.
+
+use crate::Time;
+use crate::task::checks::CheckResult;
+use crate::task::diagnostic::Cause;
+use crate::task::forge::{CheckRun, Conclusion, PullRequest};
+use crate::task::lookup::Lookup;
+use crate::task::no_state::{NoState, Obstacle};
+use crate::task::query::Query;
+use crate::task::wire::url::{EvidenceTarget, EvidenceUrl};
+use crate::task::wire::values::{ConditionId, Text};
+
+pub(super) enum Finding {
+    /// It holds, since this time if it is a check.
+    Holds(Option<Time>),
+    Pending,
+    Fault(Cause),
+}
+
+pub(super) fn examine(
+    lookup: &Lookup,
+    id: &ConditionId,
+    pinned: Option<&Text>,
+    url: &EvidenceUrl,
+    pull: &PullRequest,
+) -> Result<Finding, NoState> {
+    if !lookup.is_home(url.repo())? {
+        return Ok(Finding::Fault(Cause::EvidenceFromOtherRepository { condition: id.clone() }));
+    }
+    let misfit = |commit: &str, name: &str| {
+        let (condition, claimed) = (id.clone(), pull.head.sha.clone());
+        if commit != claimed.as_str() {
+            return Some(Cause::EvidenceOfOtherCommit { condition, claimed, actual: commit.to_owned() });
+        }
+        let pinned = pinned.filter(|pinned| pinned.as_str() != name)?.to_string();
+        Some(Cause::EvidenceOfOtherName { condition, pinned, actual: name.to_owned() })
+    };
+    let unless = |misfit: Option<Cause>, examine: &dyn Fn() -> Result<Finding, NoState>| {
+        misfit.map_or_else(examine, |cause| Ok(Finding::Fault(cause)))
+    };
+    match (url.check_name(), url.target()) {
+        (Some((sha, name)), _) => {
+            unless(misfit(sha.as_str(), name), &|| of_name(lookup, id, url, name, pull))
+        }
+        (None, EvidenceTarget::CheckRun(run)) => {
+            let run = lookup.check_run(*run)?;
+            unless(misfit(&run.head_sha, &run.name), &|| of_run(id, url, run))
+        }
+        (None, EvidenceTarget::Artifact { sha, path }) => unless(misfit(sha.as_str(), path), &|| {
+            Ok(match lookup.entry_type(Query::Entry { sha: sha.clone(), path: path.clone() })?.as_str() {
+                "file" => Finding::Holds(None),
+                found => {
+                    Finding::Fault(Cause::ArtifactNotAFile { condition: id.clone(), found: found.to_owned() })
+                }
+            })
+        }),
+    }
+}
+
+fn of_run(id: &ConditionId, url: &EvidenceUrl, run: &CheckRun) -> Result<Finding, NoState> {
+    Ok(match CheckResult::of_run(run) {
+        CheckResult::Pending => Finding::Pending,
+        // With no time, when the task completed would be unknown.
+        CheckResult::Passed => Finding::Holds(Some(
+            run.completed_at.ok_or_else(|| NoState::new(url, Obstacle::NoCompletionTime))?,
+        )),
+        CheckResult::Failed | CheckResult::Skipped => {
+            let conclusion =
+                if let Conclusion::Reached(it) = &run.conclusion { Some(it.clone()) } else { None };
+            Finding::Fault(Cause::CheckNotSuccessful {
+                condition: id.clone(),
+                status: run.status.clone(),
+                conclusion,
+            })
+        }
+    })
+}
+
+/// The newest check of the name decides. But what a person saw succeed as they merged stands, whatever is
+/// run again later.
+fn of_name(
+    lookup: &Lookup,
+    id: &ConditionId,
+    url: &EvidenceUrl,
+    name: &str,
+    pull: &PullRequest,
+) -> Result<Finding, NoState> {
+    let by_the_merge =
+        |at: Option<Time>| at.zip(pull.merged_at).is_some_and(|(at, merged_at)| at <= merged_at);
+
+    let runs = lookup.all_check_runs(&pull.head.sha)?.iter().filter(|run| run.name == name);
+    let seen = runs.clone().filter(|run| by_the_merge(run.completed_at)).max_by_key(|run| run.id);
+    let seen = seen.filter(|run| CheckResult::of_run(run) == CheckResult::Passed);
+    if let Some(run) = seen.or(runs.max_by_key(|run| run.id)) {
+        return of_run(id, url, run);
+    }
+
+    let mut statuses = lookup.statuses(&pull.head.sha)?.iter().filter(|status| status.context == name);
+    let seen = (statuses.clone())
+        .find(|it| by_the_merge(Some(it.created_at)) && CheckResult::of_status(it) != CheckResult::Pending)
+        .filter(|it| CheckResult::of_status(it) == CheckResult::Passed);
+    Ok(match seen.or(statuses.next()).map(|status| (status, CheckResult::of_status(status))) {
+        None if pull.merged_at.is_some() => return Err(NoState::new(url, Obstacle::NamedCheckGone)),
+        None | Some((_, CheckResult::Pending)) => Finding::Pending,
+        Some((status, CheckResult::Passed)) => Finding::Holds(Some(status.created_at)),
+        Some((status, _)) => Finding::Fault(Cause::CheckNotSuccessful {
+            condition: id.clone(),
+            status: None,
+            conclusion: Some(status.state.clone()),
+        }),
+    })
+}

@@ -1,0 +1,27 @@
+//! The markers on a worker's ordinary comments. They change no state, only what a task waits for.
+
+/// What a worker's comment is, by its first line. Its account does not tell: a person may share it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// It answers the feedback so far.
+    Reply,
+    /// The worker cannot go on until a person replies on the Issue.
+    Question,
+}
+
+impl Mark {
+    /// The line that a comment begins with.
+    pub fn line(self) -> &'static str {
+        match self {
+            Self::Reply => "<!-- gtp-worker:reply -->",
+            Self::Question => "<!-- gtp-worker:question -->",
+        }
+    }
+
+    /// The mark of a comment, if it has one.
+    pub fn of(body: &str) -> Option<Self> {
+        let first = body.trim_start_matches('\u{feff}').trim_start();
+        [Self::Reply, Self::Question].into_iter().find(|mark| first.starts_with(mark.line()))
+    }
+}

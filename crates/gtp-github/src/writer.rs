@@ -1,0 +1,94 @@
+//! The only writes: a comment and a new PR. There is no way here to merge, edit or delete anything.
+
+use gtp_core::task::{BranchName, CommentUrl, IssueUrl, PullUrl, ReadFailure, RepoName};
+use gtp_http::{Error, Method, Reply, Sender, encode};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::endpoints::{FRESH, failure, repo_path};
+use crate::paging;
+
+/// GitHub's REST API, for the two writes that a task needs.
+#[derive(Debug)]
+pub struct Writer {
+    http: Sender,
+}
+
+/// Why a write is not known to have taken effect.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WriteError {
+    /// GitHub refused it, so nothing changed.
+    #[error("{0}")]
+    Refused(ReadFailure),
+    /// Its reply was lost, and reading back did not find it. It may yet appear.
+    #[error("{0}")]
+    Unconfirmed(ReadFailure),
+}
+
+impl Writer {
+    /// Writes through `http`, whose root is that of the API.
+    pub fn new(http: Sender) -> Self {
+        Self { http }
+    }
+
+    /// Posts a comment, once. If the reply is lost, it looks for a comment with this body, so the body
+    /// should be unique, as a Record's id makes it. `issue` must have the repository's current name.
+    pub fn post_comment(&self, issue: &IssueUrl, body: &str) -> Result<CommentUrl, WriteError> {
+        #[derive(Deserialize)]
+        struct Comment {
+            id: u64,
+            body: Option<String>,
+        }
+        let path = format!("{}/issues/{}/comments", repo_path(&issue.repo), issue.number);
+        let read_back = || {
+            let page = |target: &str| -> Result<Reply<Vec<u64>>, _> {
+                self.http.getter().get::<Vec<Comment>>(target, &[FRESH])?.try_map(|page| {
+                    let same =
+                        page.into_iter().filter(|it| it.body.as_deref().map(str::trim) == Some(body.trim()));
+                    Ok(same.map(|it| it.id).collect())
+                })
+            };
+            paging::read::<_, u64>(&path, None, page).ok()?.pop()
+        };
+        self.create(&path, &json!({ "body": body }), "id", read_back).map(|id| issue.comment(id))
+    }
+
+    /// Opens a PR, once. If the reply is lost, it looks for the open PR of `head`.
+    pub fn open_pull(
+        &self,
+        repo: &RepoName,
+        head: &BranchName,
+        base: &str,
+        title: &str,
+        body: &str,
+    ) -> Result<PullUrl, WriteError> {
+        let path = format!("{}/pulls", repo_path(repo));
+        let read_back = || {
+            let target = format!("{path}?state=open&head={}:{}", encode(repo.owner()), encode(head.as_str()));
+            self.http.getter().get::<Value>(&target, &[FRESH]).ok()?.body[0]["number"].as_u64()
+        };
+        let fields = json!({ "head": head, "base": base, "title": title, "body": body });
+        self.create(&path, &fields, "number", read_back).map(|number| repo.pull(number))
+    }
+
+    /// The number under `key` of what was created.
+    fn create(
+        &self,
+        path: &str,
+        fields: &Value,
+        key: &str,
+        read_back: impl FnOnce() -> Option<u64>,
+    ) -> Result<u64, WriteError> {
+        let created = self.http.send(Method::Post, path, fields).and_then(|reply| {
+            reply.body[key].as_u64().ok_or_else(|| Error::Malformed(format!("it has no `{key}`")))
+        });
+        match created {
+            Ok(number) => Ok(number),
+            Err(lost) if lost.leaves_outcome_unknown() => {
+                read_back().ok_or(WriteError::Unconfirmed(failure(lost)))
+            }
+            Err(refusal) => Err(WriteError::Refused(failure(refusal))),
+        }
+    }
+}
