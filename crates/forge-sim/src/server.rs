@@ -12,6 +12,11 @@ use crate::{Exchange, Fault, Log, Request, Response, When};
 /// A forge, or anything else that answers requests. It sees one request at a time.
 pub trait Handler: Send + 'static {
     fn handle(&mut self, request: &Request) -> Response;
+
+    /// Adds what every reply of this forge carries, such as `Date`, to a reply that a fault supplies.
+    fn stamp(&self, response: Response) -> Response {
+        response
+    }
 }
 
 impl<F: FnMut(&Request) -> Response + Send + 'static> Handler for F {
@@ -193,10 +198,10 @@ impl<H: Handler> State<H> {
         let mut handle = || self.handler.handle(&request);
         let response = match fault {
             None => Some(handle()),
-            Some(Fault::Reply(response)) => Some(response),
+            Some(Fault::Reply(response)) => Some(self.handler.stamp(response)),
             Some(Fault::ReplyAfter(response)) => {
                 handle();
-                Some(response)
+                Some(self.handler.stamp(response))
             }
             Some(Fault::DropBefore) => None,
             Some(Fault::DropAfter) => {

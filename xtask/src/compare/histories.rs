@@ -259,6 +259,7 @@ impl Story {
                 status: word("completed"),
                 conclusion: word("success"),
                 completed_at: self.mostly(Field::Value(self.now), &[late, late, Field::Null, Field::Missing]),
+                ..CheckRun::default()
             };
             let run = if self.odd() || self.odd() {
                 CheckRun {

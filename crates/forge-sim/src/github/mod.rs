@@ -1,14 +1,21 @@
-//! GitHub's REST API, read-only, over a mutable [`World`].
+//! GitHub's REST API over a mutable [`World`]. A client can post a comment and open a PR; only a story
+//! can merge.
 
 mod bodies;
+mod clock;
+mod entrance;
 mod paging;
 mod refusals;
 mod routes;
 mod story;
 mod world;
+mod writes;
 
 pub use refusals::{
     bad_credentials, not_accessible, primary_rate_limit, saml_required, secondary_rate_limit,
 };
 pub use story::carrier;
-pub use world::{CheckRun, Comment, Entry, Field, File, Issue, IssueRef, Pull, Repo, State, World};
+pub use world::{
+    Account, CheckRun, Comment, Entry, Field, File, Issue, IssueRef, LineComment, Pull, Repo, Review,
+    ReviewState, State, Status, User, World,
+};

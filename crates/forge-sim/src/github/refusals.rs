@@ -1,8 +1,11 @@
 //! The ways in which GitHub says no. The public ones are for use in a [`Fault`](crate::Fault).
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Response;
+
+/// An `Err` is a reply too, one that ends the request early.
+pub(super) type Reply<T = Response> = Result<T, Response>;
 
 pub(super) fn error(status: u16, message: &str) -> Response {
     let docs = "https://docs.github.com/rest";
@@ -20,6 +23,20 @@ pub(super) fn moved(url: &str) -> Response {
     let docs = "https://docs.github.com/rest/guides/best-practices-for-using-the-rest-api#follow-redirects";
     Response::json(301, &json!({"message": "Moved Permanently", "url": url, "documentation_url": docs}))
         .with_header("Location", url)
+}
+
+pub(super) fn validation_failed(error: Value) -> Response {
+    let docs = "https://docs.github.com/rest";
+    let body = json!({"message": "Validation Failed", "errors": [error], "documentation_url": docs, "status": "422"});
+    Response::json(422, &body)
+}
+
+pub(super) fn requires_authentication() -> Response {
+    error(401, "Requires authentication")
+}
+
+pub(super) fn not_for_apps() -> Response {
+    error(403, "Resource not accessible by integration")
 }
 
 pub fn bad_credentials() -> Response {

@@ -1,14 +1,19 @@
 //! The JSON of each resource, with every field that GitHub's schemas require.
 
+mod commits;
+mod pulls;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{CheckRun, Comment, Entry, Field, File, Issue, Pull, State, World};
+use super::{Comment, Entry, Issue, State, World};
 
 const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-const LONG_AGO: &str = "2020-01-01T00:00:00Z";
+/// 2020-01-01T00:00:00Z.
+pub(super) const LONG_AGO: Timestamp = Timestamp::constant(1_577_836_800, 0);
 
 /// The `NAME_url` fields of a repository, and what each adds to its API URL.
 const REPOSITORY_URLS: &str = "archive={archive_format}{/ref} assignees=assignees{/user} blobs=git/blobs{/sha} \
@@ -55,6 +60,16 @@ impl<'a> Bodies<'a> {
         });
         add_urls(&mut user, &url, USER_URLS);
         user
+    }
+
+    /// A user as `/user` shows them.
+    pub(super) fn profile(&self, login: &str) -> Value {
+        let details = json!({
+            "name": null, "company": null, "blog": "", "location": null, "email": null, "hireable": null,
+            "bio": null, "public_repos": 0, "public_gists": 0, "followers": 0, "following": 0,
+            "user_view_type": "public", "created_at": LONG_AGO, "updated_at": LONG_AGO,
+        });
+        merged(self.user(login), details)
     }
 
     pub(super) fn repository(&self) -> Value {
@@ -115,6 +130,9 @@ impl<'a> Bodies<'a> {
                 "diff_url": format!("{html}.diff"), "patch_url": format!("{html}.patch"),
                 "merged_at": pull.and_then(|pull| pull.merged_at),
             });
+            if let Some(pull) = pull {
+                body = merged(body, self.shared_with_issue(pull));
+            }
         }
         body
     }
@@ -137,7 +155,8 @@ impl<'a> Bodies<'a> {
 
     pub(super) fn branch(&self, name: &str, sha: &str) -> Value {
         let (api, encoded) = (&self.api, utf8_percent_encode(name, PATH));
-        let author = json!({"name": "owner", "email": "owner@example.com", "date": LONG_AGO});
+        let date = self.world.commit_dates.get(sha).unwrap_or(&LONG_AGO);
+        let author = json!({"name": "owner", "email": "owner@example.com", "date": date});
         let tree = object_id(sha);
         json!({
             "name": name,
@@ -156,137 +175,6 @@ impl<'a> Bodies<'a> {
             "protected": false, "protection": {"enabled": false},
             "protection_url": format!("{api}/branches/{encoded}/protection"),
         })
-    }
-
-    /// One end of a PR. With no `repo_id` it is a fork that is gone, where GitHub breaks its own schema.
-    fn side(&self, repo_id: Option<u64>, name: &str, sha: &str) -> Value {
-        let Some(id) = repo_id else {
-            return json!({"label": null, "ref": name, "sha": sha, "user": null, "repo": null});
-        };
-        let mut known = std::iter::once(self.world).chain(self.world.other_repos.values());
-        let full_name = match known.find(|world| world.repo.id == id) {
-            Some(world) => world.repo.full_name.clone(),
-            None => format!("visitor/{}", self.world.repo.full_name.split_once('/').unwrap_or_default().1),
-        };
-        let owner = full_name.split_once('/').unwrap_or_default().0;
-        let mut side = json!({"label": format!("{owner}:{name}"), "ref": name, "sha": sha});
-        side["user"] = self.user(owner);
-        side["repo"] = self.repository_named(id, &full_name);
-        side
-    }
-
-    /// A PR as a list shows it.
-    pub(super) fn pull(&self, pull: &Pull) -> Value {
-        let (repo, number) = (&self.world.repo, pull.number);
-        let id = hash((repo.id, "pull", number)) % 10_000_000_000;
-        let (url, html) = (format!("{}/pulls/{number}", self.api), format!("{}/pull/{number}", self.html));
-        let issue = format!("{}/issues/{number}", self.api);
-        let updated_at = pull.merged_at.unwrap_or(pull.created_at);
-        let mut body = json!({
-            "url": url, "id": id, "node_id": format!("PR_{id}"), "html_url": html, "number": number,
-            "diff_url": format!("{html}.diff"), "patch_url": format!("{html}.patch"),
-            "state": pull.state(), "locked": false, "title": format!("Merge {}", pull.head_ref),
-            "user": self.user("owner"), "author_association": "OWNER", "body": null,
-            "created_at": pull.created_at, "updated_at": updated_at, "merged_at": pull.merged_at,
-            "closed_at": (pull.state() == State::Closed).then_some(updated_at),
-            "merge_commit_sha": object_id(&pull.head_sha), "draft": false, "auto_merge": null,
-            "assignee": null, "labels": [], "milestone": null,
-            "_links": {"self": {"href": url}, "html": {"href": html}},
-        });
-        for (name, href) in [
-            ("comments", format!("{issue}/comments")),
-            ("issue", issue),
-            ("commits", format!("{url}/commits")),
-            ("review_comments", format!("{url}/comments")),
-            ("review_comment", format!("{}/pulls/comments{{/number}}", self.api)),
-            ("statuses", format!("{}/statuses/{}", self.api, pull.head_sha)),
-        ] {
-            body["_links"][name] = json!({ "href": href });
-            body[format!("{name}_url")] = href.into();
-        }
-        let head_repo = match pull.head_repo_id {
-            Field::Missing => Some(repo.id),
-            Field::Null => None,
-            Field::Value(id) => Some(id),
-        };
-        let base = pull.base_ref.as_ref().unwrap_or(&repo.default_branch);
-        let base_sha = self.world.branches.get(base).cloned().unwrap_or_else(|| object_id(base));
-        body["head"] = self.side(head_repo, &pull.head_ref, &pull.head_sha);
-        body["base"] = self.side(Some(repo.id), base, &base_sha);
-        body
-    }
-
-    pub(super) fn pull_in_full(&self, pull: &Pull) -> Value {
-        let (open, files) = (pull.state() == State::Open, pull.changed_files.unwrap_or(pull.files.len()));
-        let details = json!({
-            "merged": pull.merged_at.is_some(), "merged_by": pull.merged_at.map(|_| self.user("owner")),
-            "mergeable": open.then_some(true), "mergeable_state": if open { "clean" } else { "unknown" },
-            "comments": 0, "review_comments": 0, "maintainer_can_modify": false,
-            "commits": 1, "additions": files, "deletions": 0, "changed_files": files,
-        });
-        merged(self.pull(pull), details)
-    }
-
-    pub(super) fn file(&self, pull: &Pull, file: &File) -> Value {
-        let (sha, path) = (&pull.head_sha, utf8_percent_encode(&file.filename, PATH).to_string());
-        let mut body = json!({
-            "sha": object_id(&file.filename), "filename": file.filename,
-            "status": if file.previous_filename.is_some() { "renamed" } else { "modified" },
-            "additions": 1, "deletions": 0, "changes": 1,
-            "blob_url": format!("{}/blob/{sha}/{path}", self.html),
-            "raw_url": format!("{}/raw/{sha}/{path}", self.html),
-            "contents_url": format!("{}/contents/{path}?ref={sha}", self.api),
-        });
-        for (key, value) in [("previous_filename", &file.previous_filename), ("patch", &file.patch)] {
-            if let Some(value) = value {
-                body[key] = value.as_str().into();
-            }
-        }
-        body
-    }
-
-    /// What a Check Run and the Actions job behind it share, the id included.
-    fn run(&self, run: &CheckRun) -> Value {
-        let id = run.id;
-        let mut body = json!({
-            "id": id, "node_id": format!("CR_{id}"), "head_sha": run.head_sha,
-            "name": run.name.clone().unwrap_or_else(|| format!("check-{id}")),
-            "html_url": format!("{}/actions/runs/{}/job/{id}", self.html, workflow_run(run)),
-            "started_at": run.completed_at.value().map_or(LONG_AGO.into(), ToString::to_string),
-        });
-        for (key, field) in [("status", &run.status), ("conclusion", &run.conclusion)] {
-            if *field != Field::Missing {
-                body[key] = json!(field);
-            }
-        }
-        if run.completed_at != Field::Missing {
-            body["completed_at"] = json!(run.completed_at);
-        }
-        body
-    }
-
-    pub(super) fn check_run(&self, run: &CheckRun) -> Value {
-        let (body, url) = (self.run(run), format!("{}/check-runs/{}", self.api, run.id));
-        let details = json!({
-            "url": url, "details_url": body["html_url"], "external_id": "", "app": null, "pull_requests": [],
-            "check_suite": {"id": workflow_run(run)},
-            "output": {
-                "title": null, "summary": null, "text": null,
-                "annotations_count": 0, "annotations_url": format!("{url}/annotations"),
-            },
-        });
-        merged(body, details)
-    }
-
-    pub(super) fn job(&self, run: &CheckRun) -> Value {
-        let (api, id, run_id) = (&self.api, run.id, workflow_run(run));
-        let details = json!({
-            "url": format!("{api}/actions/jobs/{id}"), "check_run_url": format!("{api}/check-runs/{id}"),
-            "run_id": run_id, "run_url": format!("{api}/actions/runs/{run_id}"), "created_at": LONG_AGO,
-            "workflow_name": "CI", "head_branch": null, "labels": [], "runner_id": null, "runner_name": null,
-            "runner_group_id": null, "runner_group_name": null,
-        });
-        merged(self.run(run), details)
     }
 
     /// An entry as a directory lists it, where a submodule is labelled a file.
@@ -330,11 +218,6 @@ fn add_urls(body: &mut Value, base: &str, table: &str) {
     for (name, path) in table.split(' ').filter_map(|pair| pair.split_once('=')) {
         body[format!("{name}_url")] = format!("{base}/{path}").into();
     }
-}
-
-/// Never equal to the Check Run's id, so that a client that swaps the two is caught.
-fn workflow_run(run: &CheckRun) -> u64 {
-    run.id.wrapping_add(7_000_000)
 }
 
 /// Ids that a world does not give are drawn from what it does give, so that every read agrees.

@@ -1,9 +1,17 @@
 //! The facts that GitHub would serve, in the JSON form of the case files.
 
+mod accounts;
+mod checks;
+mod pulls;
+
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub use self::accounts::{Account, User};
+pub use self::checks::{CheckRun, Status};
+pub use self::pulls::{File, LineComment, Pull, Review, ReviewState};
 
 /// One repository, and the others that its Records may name. Anything absent answers 404.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -21,15 +29,30 @@ pub struct World {
     pub pulls: Vec<Pull>,
     #[serde(default)]
     pub check_runs: Vec<CheckRun>,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub statuses: Vec<Status>,
+    /// SHA to committer date. A PR's head that has none is as old as the PR.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub commit_dates: BTreeMap<String, Timestamp>,
     /// SHA to path to what is there.
     #[serde(default)]
     pub contents: BTreeMap<String, BTreeMap<String, Entry>>,
     /// By `owner/name`.
     #[serde(default)]
     pub other_repos: BTreeMap<String, World>,
-    /// The one valid token; any other answers 401. With none set, every token is valid.
+    /// The one valid token besides those of `accounts`. With none set, every token is valid.
     #[serde(default, skip_serializing_if = "is_default")]
     pub token: Option<String>,
+    /// By token.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accounts: BTreeMap<String, Account>,
+    /// Whom a token stands for if it is not in `accounts`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default_author: User,
+    /// The time, unless something in the world is later. See [`World::now`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub clock: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -103,7 +126,7 @@ pub enum State {
     Closed,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Comment {
     pub id: u64,
     pub body: String,
@@ -124,67 +147,10 @@ impl Comment {
         let (user, association) = (owner(), owner_association());
         Self { id, body: body.into(), created_at, updated_at: None, user, association }
     }
-}
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct Pull {
-    pub number: u64,
-    pub created_at: Timestamp,
-    pub head_ref: String,
-    pub head_sha: String,
-    /// Missing is this repository, and null a fork that is gone.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub head_repo_id: Field<u64>,
-    /// The default branch if there is none.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub base_ref: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub merged_at: Option<Timestamp>,
-    /// If there is none: open, or closed once merged.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub state: Option<State>,
-    #[serde(default)]
-    pub files: Vec<File>,
-    /// Served in place of the number of files.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub changed_files: Option<usize>,
-}
-
-impl Pull {
-    pub fn state(&self) -> State {
-        self.state.unwrap_or(if self.merged_at.is_some() { State::Closed } else { State::Open })
+    pub fn by(self, user: &User) -> Self {
+        Self { user: Some(user.login.clone()), association: user.association.clone(), ..self }
     }
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct File {
-    pub filename: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub previous_filename: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub patch: Option<String>,
-}
-
-impl File {
-    pub fn new(filename: impl Into<String>) -> Self {
-        Self { filename: filename.into(), previous_filename: None, patch: None }
-    }
-}
-
-/// A field that is missing here is missing from the reply too.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct CheckRun {
-    pub id: u64,
-    pub head_sha: String,
-    /// `check-ID` if there is none.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub name: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub status: Field<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub conclusion: Field<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub completed_at: Field<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -231,9 +197,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 fn owner() -> Option<String> {
-    Some("owner".into())
+    Some(User::default().login)
 }
 
 fn owner_association() -> String {
-    "OWNER".into()
+    User::default().association
 }

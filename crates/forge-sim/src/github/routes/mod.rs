@@ -1,79 +1,25 @@
-//! Which request gets which reply: credentials, redirects, and each endpoint's filters and order.
+//! The reads of a repository: each endpoint's filters and order.
+
+mod commits;
+mod reviews;
 
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::bodies::Bodies;
 use super::paging::Pager;
-use super::refusals::{bad_credentials, error, moved, not_found};
+use super::refusals::{Reply, error, moved, not_found};
 use super::{CheckRun, Comment, Entry, Issue, IssueRef, Pull, State, World};
-use crate::{Handler, Request, Response};
+use crate::{Request, Response};
 
 /// GitHub lists no more of a PR's files than this.
 const MAX_FILES: usize = 3000;
 const MAX_DIRECTORY: usize = 1000;
 
-/// An `Err` is a reply too, one that ends the request early.
-type Reply<T = Response> = Result<T, Response>;
-
-impl Handler for World {
-    fn handle(&mut self, request: &Request) -> Response {
-        route(self, request).unwrap_or_else(|refusal| refusal).with_header("X-GitHub-Media-Type", "github.v3")
-    }
-}
-
-fn route(root: &World, request: &Request) -> Reply {
-    if request.header("user-agent").is_none() {
-        return Err(error(403, "Request forbidden by administrative rules: no User-Agent header."));
-    }
-    if request.header("x-github-api-version").is_some_and(|v| !matches!(v, "2022-11-28" | "2026-03-10")) {
-        return Err(error(400, "The version in the X-GitHub-Api-Version header is not supported."));
-    }
-    let token = request.header("authorization").map(|value| value.rsplit(' ').next().unwrap_or(value));
-    if token.zip(root.token.as_deref()).is_some_and(|(sent, valid)| sent != valid) {
-        return Err(bad_credentials());
-    }
-    if !matches!(request.method.as_str(), "GET" | "HEAD") {
-        return Err(not_found());
-    }
-
-    let origin = match request.header("host").unwrap_or("api.github.com") {
-        "api.github.com" => "https://api.github.com".to_owned(),
-        host => format!("http://{host}"),
-    };
-    let everything = std::iter::once(root).chain(root.other_repos.values());
-    let visible: Vec<_> = everything.filter(|world| !world.repo.private || token.is_some()).collect();
-    let segments = request.segments();
-    let segments: Vec<_> = segments.iter().map(String::as_str).collect();
-    let (world, renamed, rest) = match segments.as_slice() {
-        ["repositories", id, rest @ ..] => {
-            (visible.iter().copied().find(|world| world.repo.id.to_string() == *id), false, rest)
-        }
-        ["repos", owner, name, rest @ ..] => {
-            let name = format!("{owner}/{name}");
-            let had =
-                |w: &&World| w.repo.former_names.iter().any(|former| former.eq_ignore_ascii_case(&name));
-            let current = named(&visible, &name);
-            (current.or_else(|| visible.iter().copied().find(had)), current.is_none(), rest)
-        }
-        _ => return Err(not_found()),
-    };
-    let world = world.ok_or_else(not_found)?;
-
-    let skipped = 1 + segments.len() - rest.len();
-    let tail: String = request.path().split('/').skip(skipped).flat_map(|part| ["/", part]).collect();
-    let url = format!("{origin}/repositories/{}{tail}", world.repo.id);
-    if renamed {
-        return Err(moved(&format!("{url}{}", &request.target[request.path().len()..])));
-    }
-    let (bodies, pager) = (Bodies::new(&origin, world), Pager { request, url });
-    Routes { request, origin: &origin, visible, world, bodies, pager }.serve(rest)
-}
-
-fn named<'a>(worlds: &[&'a World], name: &str) -> Option<&'a World> {
+pub(super) fn named<'a>(worlds: &[&'a World], name: &str) -> Option<&'a World> {
     worlds.iter().copied().find(|world| world.repo.full_name.eq_ignore_ascii_case(name))
 }
 
@@ -81,18 +27,20 @@ fn ok(body: Value) -> Reply {
     Ok(Response::json(200, &body))
 }
 
-struct Routes<'a> {
-    request: &'a Request,
-    origin: &'a str,
+pub(super) struct Routes<'a> {
+    pub(super) request: &'a Request,
+    pub(super) origin: &'a str,
+    /// The caller's login.
+    pub(super) viewer: Option<&'a str>,
     /// The repositories that this caller may read.
-    visible: Vec<&'a World>,
-    world: &'a World,
-    bodies: Bodies<'a>,
-    pager: Pager<'a>,
+    pub(super) visible: Vec<&'a World>,
+    pub(super) world: &'a World,
+    pub(super) bodies: Bodies<'a>,
+    pub(super) pager: Pager<'a>,
 }
 
 impl<'a> Routes<'a> {
-    fn serve(&self, path: &[&str]) -> Reply {
+    pub(super) fn serve(&self, path: &[&str]) -> Reply {
         match path {
             [] => ok(self.bodies.repository()),
             ["issues"] => self.issues(),
@@ -105,9 +53,17 @@ impl<'a> Routes<'a> {
             ["pulls"] => self.pulls(),
             ["pulls", number] => ok(self.bodies.pull_in_full(self.pull(number)?)),
             ["pulls", number, "files"] => self.files(self.pull(number)?),
+            ["pulls", number, "reviews"] => self.reviews(self.pull(number)?),
+            ["pulls", number, "comments"] => self.line_comments(self.pull(number)?),
             ["check-runs", id] => ok(self.bodies.check_run(self.check_run(id)?)),
-            ["actions", "jobs", id] => ok(self.bodies.job(self.check_run(id)?)),
+            ["actions", "jobs", id] => match self.check_run(id)? {
+                run if run.app() == CheckRun::ACTIONS => ok(self.bodies.job(run)),
+                _ => Err(not_found()),
+            },
             ["commits", reference @ .., "check-runs"] => self.check_runs(&reference.join("/")),
+            ["commits", reference @ .., "statuses"] => self.statuses(&reference.join("/")),
+            ["commits", reference @ .., "status"] => self.combined_status(&reference.join("/")),
+            ["git", "commits", sha] => self.commit(sha),
             ["contents", path @ ..] => self.contents(&path.join("/")),
             _ => Err(not_found()),
         }
@@ -131,7 +87,7 @@ impl<'a> Routes<'a> {
     }
 
     /// `suffix` is what follows the number in the path, which a redirect keeps.
-    fn issue(&self, number: &str, suffix: &str) -> Reply<&'a Issue> {
+    pub(super) fn issue(&self, number: &str, suffix: &str) -> Reply<&'a Issue> {
         let number = number.parse().ok();
         let issue =
             self.world.issues.iter().find(|issue| Some(issue.number) == number).ok_or_else(not_found)?;
@@ -247,18 +203,6 @@ impl<'a> Routes<'a> {
 
     fn sha<'r>(&'r self, reference: &'r str) -> &'r str {
         self.world.branches.get(reference).map_or(reference, String::as_str)
-    }
-
-    /// Each run has a suite of its own, so `filter=latest` hides none and a name can repeat.
-    fn check_runs(&self, reference: &str) -> Reply {
-        let (sha, name) = (self.sha(reference), self.request.param("check_name"));
-        let wanted = |run: &&CheckRun| run.head_sha == sha && (name.is_none() || run.name == name);
-        let mut runs: Vec<_> = self.world.check_runs.iter().filter(wanted).collect();
-        runs.sort_by_key(|run| Reverse(run.id));
-        Ok(self.pager.numbered(&runs, |page| {
-            let page: Value = page.iter().map(|run| self.bodies.check_run(run)).collect();
-            json!({"total_count": runs.len(), "check_runs": page})
-        }))
     }
 
     fn contents(&self, path: &str) -> Reply {

@@ -1,0 +1,108 @@
+//! Steps on a pull request: opening, reviewing and ending it.
+
+use crate::github::{Field, File, LineComment, Pull, Review, ReviewState, State, User, World};
+
+impl World {
+    pub fn pull_mut(&mut self, number: u64) -> &mut Pull {
+        self.pulls.iter_mut().find(|pull| pull.number == number).expect("a PR with that number")
+    }
+
+    pub fn review_mut(&mut self, id: u64) -> &mut Review {
+        let mut reviews = self.pulls.iter_mut().flat_map(|pull| &mut pull.reviews);
+        reviews.find(|review| review.id == id).expect("a review with that id")
+    }
+
+    /// Opens a PR from a pushed branch, and returns its number. As on GitHub, it is an Issue too.
+    pub fn open_pr(&mut self, branch: &str, files: &[&str]) -> u64 {
+        let files = files.iter().copied().map(File::new).collect();
+        self.add_pull(Pull { head_ref: branch.into(), files, ..Pull::default() })
+    }
+
+    /// Gives it its number, time and head.
+    pub(in crate::github) fn add_pull(&mut self, pull: Pull) -> u64 {
+        let head_sha = self.branches.get(&pull.head_ref).expect("a pushed branch").clone();
+        let number = self.open_issue(&pull.title());
+        let issue = self.issue_mut(number);
+        issue.is_pull_request = true;
+        let created_at = issue.created_at;
+        self.pulls.push(Pull { number, created_at, head_sha, ..pull });
+        number
+    }
+
+    pub fn merge_pr(&mut self, number: u64) {
+        self.close_pr(number);
+        let pull = self.pull_mut(number);
+        pull.merged_at = pull.closed_at;
+    }
+
+    pub fn close_pr(&mut self, number: u64) {
+        let now = self.next_time();
+        let pull = self.pull_mut(number);
+        (pull.state, pull.closed_at) = (Some(State::Closed), Some(now));
+        self.issue_mut(number).state = State::Closed;
+    }
+
+    pub fn reopen_pr(&mut self, number: u64) {
+        self.advance(1);
+        let pull = self.pull_mut(number);
+        assert!(pull.merged_at.is_none(), "a merged PR cannot be reopened");
+        (pull.state, pull.closed_at) = (None, None);
+        self.issue_mut(number).state = State::Open;
+    }
+
+    pub fn set_draft(&mut self, number: u64, draft: bool) {
+        self.pull_mut(number).draft = draft;
+    }
+
+    /// `Some(false)` is a conflict, and `None` is GitHub still working it out.
+    pub fn set_mergeable(&mut self, number: u64, mergeable: Option<bool>) {
+        self.pull_mut(number).mergeable = mergeable.map_or(Field::Null, Field::Value);
+    }
+
+    /// Reviews the PR's head, and returns the review's id.
+    pub fn review(&mut self, user: &User, number: u64, state: ReviewState, body: &str) -> u64 {
+        let ids = self.pulls.iter().flat_map(|pull| &pull.reviews).map(|review| review.id);
+        let (id, now) = (ids.max().map_or(3_000_100_000, |id| id + 1), self.next_time());
+        let pull = self.pull_mut(number);
+        pull.reviews.push(Review {
+            id,
+            state,
+            user: user.clone(),
+            body: body.into(),
+            submitted_at: (state != ReviewState::Pending).then_some(now),
+            commit_id: Some(pull.head_sha.clone()),
+            comments: Vec::new(),
+        });
+        id
+    }
+
+    pub fn approve(&mut self, user: &User, number: u64) -> u64 {
+        self.review(user, number, ReviewState::Approved, "")
+    }
+
+    pub fn request_changes(&mut self, user: &User, number: u64, body: &str) -> u64 {
+        self.review(user, number, ReviewState::ChangesRequested, body)
+    }
+
+    /// The review keeps its place and its time.
+    pub fn dismiss_review(&mut self, id: u64) {
+        self.review_mut(id).state = ReviewState::Dismissed;
+    }
+
+    /// Returns the comment's id. As on GitHub, it comes in a `COMMENTED` review with an empty body.
+    pub fn comment_on_line(&mut self, user: &User, number: u64, path: &str, line: u64, body: &str) -> u64 {
+        let review = self.review(user, number, ReviewState::Commented, "");
+        self.add_line_comment(review, path, line, body)
+    }
+
+    /// Adds a line comment to a review, at the review's time, and returns the comment's id.
+    pub fn add_line_comment(&mut self, review: u64, path: &str, line: u64, body: &str) -> u64 {
+        let reviews = self.pulls.iter().flat_map(|pull| &pull.reviews);
+        let ids = reviews.flat_map(|review| &review.comments).map(|comment| comment.id);
+        let (id, now) = (ids.max().map_or(2_000_100_000, |id| id + 1), self.now());
+        let review = self.review_mut(review);
+        let created_at = review.submitted_at.unwrap_or(now);
+        review.comments.push(LineComment { id, path: path.into(), line, body: body.into(), created_at });
+        id
+    }
+}
