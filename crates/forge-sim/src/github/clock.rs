@@ -26,6 +26,8 @@ impl World {
 
     /// Moves the clock forward to this time. It never goes back.
     pub fn set_time(&mut self, time: Timestamp) {
+        // A push that came before this must not be dated after it.
+        self.refresh();
         self.clock = self.clock.max(Some(time));
     }
 

@@ -14,8 +14,12 @@ use crate::{Handler, Request, Response};
 
 impl Handler for World {
     fn handle(&mut self, request: &Request) -> Response {
-        self.mirror_pulls();
-        self.other_repos.values_mut().for_each(World::mirror_pulls);
+        let catch_up = |world: &mut World| {
+            world.refresh();
+            world.mirror_pulls();
+        };
+        catch_up(self);
+        self.other_repos.values_mut().for_each(catch_up);
         let (Ok(response) | Err(response)) = route(self, request);
         self.stamp(response.with_header("X-GitHub-Media-Type", "github.v3"))
     }

@@ -4,6 +4,7 @@
 mod bodies;
 mod clock;
 mod entrance;
+mod git;
 mod paging;
 mod refusals;
 mod routes;

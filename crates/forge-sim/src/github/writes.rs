@@ -99,7 +99,11 @@ fn proposed_pull(world: &World, user: &User, input: &Value) -> Reply<Pull> {
     if world.open_pulls().any(|pull| pull.head_ref == head && world.base_of(pull) == base) {
         return custom(format!("A pull request already exists for {owner}:{head}."));
     }
-    if head_sha == base_sha {
+    let Some(fork) = world.bare().map_or(Some(base_sha.clone()), |bare| bare.merge_base(base_sha, head_sha))
+    else {
+        return custom(format!("The {head} branch has no history in common with {base}"));
+    };
+    if fork == *head_sha {
         return custom(format!("No commits between {base} and {head}"));
     }
     Ok(Pull {

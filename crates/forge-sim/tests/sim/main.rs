@@ -1,5 +1,8 @@
 //! The server over a real socket, and the GitHub routes that other tests lean on.
 
+mod client;
+mod git;
+mod github;
 mod gitlab;
 
 use std::io::{Read, Write};

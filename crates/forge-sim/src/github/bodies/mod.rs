@@ -5,6 +5,7 @@ mod pulls;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -178,8 +179,8 @@ impl<'a> Bodies<'a> {
     }
 
     /// An entry as a directory lists it, where a submodule is labelled a file.
-    pub(super) fn listing(&self, sha: &str, path: &str, entry: Entry) -> Value {
-        let (encoded, object) = (utf8_percent_encode(path, PATH), object_id(path));
+    pub(super) fn listing(&self, sha: &str, path: &str, entry: Entry, object: &str, size: usize) -> Value {
+        let encoded = utf8_percent_encode(path, PATH);
         let (view, kind) = if entry == Entry::Dir { ("tree", "trees") } else { ("blob", "blobs") };
         let url = format!("{}/contents/{encoded}?ref={sha}", self.api);
         let (html, git) =
@@ -187,23 +188,28 @@ impl<'a> Bodies<'a> {
         let raw = format!("https://raw.githubusercontent.com/{}/{sha}/{encoded}", self.world.repo.full_name);
         let has_bytes = matches!(entry, Entry::File | Entry::Symlink);
         json!({
-            "name": path.rsplit('/').next(), "path": path, "sha": object, "size": if has_bytes { 6 } else { 0 },
+            "name": path.rsplit('/').next(), "path": path, "sha": object, "size": size,
             "type": if entry == Entry::Submodule { Entry::File } else { entry },
             "url": url, "html_url": html, "git_url": git, "download_url": has_bytes.then_some(raw),
             "_links": {"self": url, "git": git, "html": html},
         })
     }
 
-    pub(super) fn content(&self, sha: &str, path: &str, entry: Entry) -> Value {
+    pub(super) fn content(&self, sha: &str, path: &str, entry: Entry, object: &str, bytes: &[u8]) -> Value {
         let details = match entry {
-            Entry::File => json!({"encoding": "base64", "content": "aGVsbG8K\n"}),
+            Entry::File => {
+                // GitHub ends a line after every 60 characters.
+                let content: String =
+                    bytes.chunks(45).map(|line| BASE64_STANDARD.encode(line) + "\n").collect();
+                json!({"encoding": "base64", "content": content})
+            }
             Entry::Dir => json!({}),
-            Entry::Symlink => json!({"target": "../out"}),
+            Entry::Symlink => json!({"target": String::from_utf8_lossy(bytes)}),
             Entry::Submodule => {
                 json!({"type": entry, "submodule_git_url": "https://github.com/other/lib.git"})
             }
         };
-        merged(self.listing(sha, path, entry), details)
+        merged(self.listing(sha, path, entry, object, bytes.len()), details)
     }
 }
 
@@ -227,6 +233,6 @@ fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-fn object_id(seed: &str) -> String {
+pub(super) fn object_id(seed: &str) -> String {
     format!("{0:016x}{0:016x}{1:08x}", hash(seed), seed.len())
 }

@@ -94,9 +94,10 @@ impl Bodies<'_> {
 
     pub(in crate::github) fn file(&self, pull: &Pull, file: &File) -> Value {
         let (sha, path) = (&pull.head_sha, utf8_percent_encode(&file.filename, PATH).to_string());
+        let usual = if file.previous_filename.is_some() { "renamed" } else { "modified" };
         let mut body = json!({
             "sha": object_id(&file.filename), "filename": file.filename,
-            "status": if file.previous_filename.is_some() { "renamed" } else { "modified" },
+            "status": file.status.as_deref().unwrap_or(usual),
             "additions": 1, "deletions": 0, "changes": 1,
             "blob_url": format!("{}/blob/{sha}/{path}", self.html),
             "raw_url": format!("{}/raw/{sha}/{path}", self.html),

@@ -15,7 +15,10 @@ impl Routes<'_> {
         let world = self.world;
         let opened = || world.pulls.iter().find(|pull| pull.head_sha == sha).map(|pull| pull.created_at);
         let known = world.contents.contains_key(sha) || world.branches.values().any(|head| head == sha);
-        let date = world.commit_dates.get(sha).copied().or_else(opened).or(known.then_some(LONG_AGO));
+        let date = world.commit_dates.get(sha).copied().or_else(|| match world.bare() {
+            Some(bare) => bare.date(sha).map(|date| date.min(world.now())),
+            None => opened().or(known.then_some(LONG_AGO)),
+        });
         ok(self.bodies.commit(sha, date.ok_or_else(not_found)?))
     }
 

@@ -1,6 +1,7 @@
 //! The reads of a repository: each endpoint's filters and order.
 
 mod commits;
+mod contents;
 mod reviews;
 
 use std::cmp::Reverse;
@@ -12,12 +13,11 @@ use serde_json::Value;
 use super::bodies::Bodies;
 use super::paging::Pager;
 use super::refusals::{Reply, error, moved, not_found};
-use super::{CheckRun, Comment, Entry, Issue, IssueRef, Pull, State, World};
+use super::{CheckRun, Comment, Issue, IssueRef, Pull, State, World};
 use crate::{Request, Response};
 
 /// GitHub lists no more of a PR's files than this.
 const MAX_FILES: usize = 3000;
-const MAX_DIRECTORY: usize = 1000;
 
 pub(super) fn named<'a>(worlds: &[&'a World], name: &str) -> Option<&'a World> {
     worlds.iter().copied().find(|world| world.repo.full_name.eq_ignore_ascii_case(name))
@@ -203,26 +203,5 @@ impl<'a> Routes<'a> {
 
     fn sha<'r>(&'r self, reference: &'r str) -> &'r str {
         self.world.branches.get(reference).map_or(reference, String::as_str)
-    }
-
-    fn contents(&self, path: &str) -> Reply {
-        let reference = self.request.param("ref").unwrap_or_else(|| self.world.repo.default_branch.clone());
-        let sha = self.sha(&reference);
-        let tree = self.world.contents.get(sha).ok_or_else(not_found)?;
-        let entry = if path.is_empty() { Entry::Dir } else { *tree.get(path).ok_or_else(not_found)? };
-        let mut body = self.bodies.content(sha, path, entry);
-        if entry == Entry::Dir {
-            let children =
-                tree.iter().filter(|(child, _)| child.rsplit_once('/').unwrap_or_default().0 == path);
-            let entries = children
-                .take(MAX_DIRECTORY)
-                .map(|(child, &entry)| self.bodies.listing(sha, child, entry))
-                .collect();
-            if !self.request.header("accept").is_some_and(|accept| accept.contains("vnd.github.object")) {
-                return ok(entries);
-            }
-            body["entries"] = entries;
-        }
-        ok(body)
     }
 }

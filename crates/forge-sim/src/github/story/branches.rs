@@ -7,6 +7,10 @@ use crate::github::{Entry, Field, Pull, State, World};
 impl World {
     /// Creates or moves a branch. Its open PRs follow it, and a new commit is dated now.
     pub fn push(&mut self, branch: &str, sha: &str) {
+        if let Some(bare) = self.bare() {
+            bare.set_branch(branch, Some(sha));
+            return self.refresh();
+        }
         let now = self.now();
         self.commit_dates.entry(sha.into()).or_insert(now);
         self.branches.insert(branch.into(), sha.into());
@@ -19,11 +23,15 @@ impl World {
 
     /// As on GitHub, this closes the branch's open PRs.
     pub fn delete_branch(&mut self, branch: &str) {
+        self.refresh();
         self.branches.remove(branch).expect("a branch with that name");
+        if let Some(bare) = self.bare() {
+            bare.set_branch(branch, None);
+        }
         let orphans: Vec<_> =
             self.open_pulls().filter(|pull| pull.head_ref == branch).map(|pull| pull.number).collect();
         for number in orphans {
-            self.close_pr(number);
+            self.end_pull(number, false);
         }
     }
 

@@ -44,13 +44,15 @@ impl World {
             accounts: BTreeMap::new(),
             default_author: User::default(),
             clock: None,
+            git: None,
         }
     }
 
     /// Lets this token read and write as that user. The account can then be made `read_only` or an `app`.
     pub fn add_token(&mut self, token: &str, user: &User) -> &mut Account {
-        let account = Account { user: user.clone(), ..Account::default() };
-        self.accounts.entry(token.into()).insert_entry(account).into_mut()
+        let account = self.accounts.entry(token.into()).or_default();
+        *account = Account { user: user.clone(), ..Account::default() };
+        account
     }
 
     /// `https://github.com/OWNER/NAME/PATH`.

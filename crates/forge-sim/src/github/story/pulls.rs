@@ -12,7 +12,8 @@ impl World {
         reviews.find(|review| review.id == id).expect("a review with that id")
     }
 
-    /// Opens a PR from a pushed branch, and returns its number. As on GitHub, it is an Issue too.
+    /// Opens a PR from a pushed branch, and returns its number. As on GitHub, it is an Issue too. With a git
+    /// repository, `files` is ignored.
     pub fn open_pr(&mut self, branch: &str, files: &[&str]) -> u64 {
         let files = files.iter().copied().map(File::new).collect();
         self.add_pull(Pull { head_ref: branch.into(), files, ..Pull::default() })
@@ -20,25 +21,35 @@ impl World {
 
     /// Gives it its number, time and head.
     pub(in crate::github) fn add_pull(&mut self, pull: Pull) -> u64 {
+        self.refresh();
         let head_sha = self.branches.get(&pull.head_ref).expect("a pushed branch").clone();
         let number = self.open_issue(&pull.title());
         let issue = self.issue_mut(number);
         issue.is_pull_request = true;
         let created_at = issue.created_at;
         self.pulls.push(Pull { number, created_at, head_sha, ..pull });
+        self.refresh();
         number
     }
 
+    /// With a git repository this makes a merge commit, and panics on a conflict.
     pub fn merge_pr(&mut self, number: u64) {
-        self.close_pr(number);
-        let pull = self.pull_mut(number);
-        pull.merged_at = pull.closed_at;
+        self.refresh();
+        self.merge_into_base(number);
+        self.end_pull(number, true);
+        self.refresh();
     }
 
     pub fn close_pr(&mut self, number: u64) {
+        self.refresh();
+        self.end_pull(number, false);
+    }
+
+    pub(in crate::github) fn end_pull(&mut self, number: u64, merged: bool) {
         let now = self.next_time();
         let pull = self.pull_mut(number);
         (pull.state, pull.closed_at) = (Some(State::Closed), Some(now));
+        pull.merged_at = merged.then_some(now).or(pull.merged_at);
         self.issue_mut(number).state = State::Closed;
     }
 
@@ -54,13 +65,16 @@ impl World {
         self.pull_mut(number).draft = draft;
     }
 
-    /// `Some(false)` is a conflict, and `None` is GitHub still working it out.
+    /// `Some(false)` is a conflict, and `None` is GitHub still working it out. With a git repository, it
+    /// holds until the base or the head moves.
     pub fn set_mergeable(&mut self, number: u64, mergeable: Option<bool>) {
+        self.refresh();
         self.pull_mut(number).mergeable = mergeable.map_or(Field::Null, Field::Value);
     }
 
     /// Reviews the PR's head, and returns the review's id.
     pub fn review(&mut self, user: &User, number: u64, state: ReviewState, body: &str) -> u64 {
+        self.refresh();
         let ids = self.pulls.iter().flat_map(|pull| &pull.reviews).map(|review| review.id);
         let (id, now) = (ids.max().map_or(3_000_100_000, |id| id + 1), self.next_time());
         let pull = self.pull_mut(number);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use self::accounts::{Account, User};
 pub use self::checks::{CheckRun, Status};
 pub use self::pulls::{File, LineComment, Pull, Review, ReviewState};
+use super::git::Git;
 
 /// One repository, and the others that its Records may name. Anything absent answers 404.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -53,6 +54,8 @@ pub struct World {
     /// The time, unless something in the world is later. See [`World::now`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub clock: Option<Timestamp>,
+    #[serde(skip)]
+    pub(super) git: Option<Git>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

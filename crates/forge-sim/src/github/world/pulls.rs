@@ -97,11 +97,14 @@ pub struct File {
     pub previous_filename: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub patch: Option<String>,
+    /// If there is none: `modified`, or `renamed` with a previous name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: Option<String>,
 }
 
 impl File {
     pub fn new(filename: impl Into<String>) -> Self {
-        Self { filename: filename.into(), previous_filename: None, patch: None }
+        Self { filename: filename.into(), previous_filename: None, patch: None, status: None }
     }
 }
 
