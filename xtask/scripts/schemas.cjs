@@ -1,6 +1,6 @@
 // Answers questions about GitHub's OpenAPI description. NODE_PATH names the installed packages.
 //
-//   schemas.cjs validate FILE   FILE holds [{route, status, media, body}]; prints each one's errors
+//   schemas.cjs validate FILE   FILE holds [{method, route, status, media, body}]; prints each one's errors
 //   schemas.cjs samples         prints GitHub's own examples and recorded responses, by route
 
 const fs = require("node:fs");
@@ -26,8 +26,8 @@ function toJsonSchema(node) {
 function validate(file) {
   const ajv = addFormats(new Ajv({ strict: false, allErrors: true, logger: false, inlineRefs: false }));
   ajv.addSchema({ components: { schemas: toJsonSchema(api.components.schemas) } }, "api");
-  return load(file).map(({ route, status, media, body }) => {
-    const schema = resolve(api.paths[route]?.get.responses[status])?.content?.[media]?.schema;
+  return load(file).map(({ method, route, status, media, body }) => {
+    const schema = resolve(api.paths[route]?.[method].responses[status])?.content?.[media]?.schema;
     if (!schema) throw new Error(`GitHub publishes no schema for ${status} ${media} from ${route}`);
     const check = ajv.compile(toJsonSchema(schema));
     return check(body) ? [] : check.errors.map((error) => `$${error.instancePath} ${error.message}`);

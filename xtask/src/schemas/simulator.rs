@@ -4,7 +4,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use forge_sim::github::{Entry, Field, IssueRef, World};
+use forge_sim::github::{Entry, Field, IssueRef, ReviewState, User, World};
 use forge_sim::{Handler, Request};
 use serde_json::{Value, json};
 
@@ -23,7 +23,7 @@ const PROBES: &[(&str, &str, u16, &[&str])] = &[
     ("/issues/{issue_number}", JSON, 301, &["/issues/3"]),
     ("/issues/{issue_number}", JSON, 410, &["/issues/4"]),
     ("/issues/{issue_number}", JSON, 404, &["/issues/99"]),
-    ("/issues/{issue_number}/comments", JSON, 200, &["/issues/1/comments"]),
+    ("/issues/{issue_number}/comments", JSON, 200, &["/issues/1/comments", "/issues/6/comments"]),
     ("/issues/{issue_number}/sub_issues", JSON, 200, &["/issues/1/sub_issues"]),
     ("/issues/{issue_number}/parent", JSON, 200, &["/issues/2/parent"]),
     ("/branches/{branch}", JSON, 200, &["/branches/agent%2Fone"]),
@@ -32,6 +32,12 @@ const PROBES: &[(&str, &str, u16, &[&str])] = &[
     ("/pulls", JSON, 200, &["/pulls?state=all&head=acme:agent/one"]),
     ("/pulls/{pull_number}", JSON, 200, &["/pulls/5", "/pulls/6"]),
     ("/pulls/{pull_number}/files", JSON, 200, &["/pulls/5/files"]),
+    ("/pulls/{pull_number}/reviews", JSON, 200, &["/pulls/6/reviews"]),
+    ("/pulls/{pull_number}/comments", JSON, 200, &["/pulls/6/comments"]),
+    ("/commits/{ref}/statuses", JSON, 200, &["/commits/main/statuses"]),
+    ("/commits/{ref}/status", JSON, 200, &["/commits/main/status"]),
+    ("/git/commits/{commit_sha}", JSON, 200, &["/git/commits/a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1a1"]),
+    ("/git/commits/{commit_sha}", JSON, 404, &["/git/commits/0"]),
     ("/check-runs/{check_run_id}", JSON, 200, &["/check-runs/1000", "/check-runs/1001"]),
     ("/commits/{ref}/check-runs", JSON, 200, &["/commits/main/check-runs"]),
     ("/actions/jobs/{job_id}", JSON, 200, &["/actions/jobs/1000"]),
@@ -43,6 +49,40 @@ const PROBES: &[(&str, &str, u16, &[&str])] = &[
     ),
     ("/contents/{path}", OBJECT, 200, &["/contents/src/a%20b.rs", "/contents/src"]),
 ];
+
+/// A route under `/repos/{owner}/{repo}`, a target, a token, the body posted, and the status.
+const WRITES: &[(&str, &str, &str, &str, u16)] = &[
+    ("/issues/{issue_number}/comments", "/issues/1/comments", "writer", r#"{"body": "Hello"}"#, 201),
+    ("/issues/{issue_number}/comments", "/issues/1/comments", "writer", r#"{"body": ""}"#, 422),
+    ("/issues/{issue_number}/comments", "/issues/1/comments", "reader", r#"{"body": "Hello"}"#, 403),
+    ("/issues/{issue_number}/comments", "/issues/4/comments", "writer", r#"{"body": "Hello"}"#, 410),
+    ("/pulls", "/pulls", "writer", PROPOSAL, 201),
+    ("/pulls", "/pulls", "writer", PROPOSAL, 422),
+    ("/pulls", "/pulls", "reader", PROPOSAL, 403),
+];
+const PROPOSAL: &str = r#"{"title": "Two", "body": "Why", "head": "agent/two", "base": "main"}"#;
+
+/// A request, and the route, media type and status whose schema its reply must fit.
+fn probes() -> Vec<(Request, String, &'static str, u16)> {
+    let under_repo = |route| format!("/repos/{{owner}}/{{repo}}{route}");
+    let get = |target| Request::get(format!("/repos/acme/app{target}"));
+    let with = |token, request: Request| request.with_header("Authorization", format!("Bearer {token}"));
+    let mut probes = Vec::new();
+    for &(route, media, status, targets) in PROBES {
+        probes.extend(
+            targets.iter().map(|&target| (with("writer", get(target)), under_repo(route), media, status)),
+        );
+    }
+    for &(route, target, token, body, status) in WRITES {
+        let request = Request { method: "POST".into(), body: body.into(), ..get(target) };
+        probes.push((with(token, request), under_repo(route), JSON, status));
+    }
+    let user = || Request::get("/user");
+    for (request, status) in [(with("writer", user()), 200), (user(), 401), (with("app", user()), 403)] {
+        probes.push((request, "/user".into(), JSON, status));
+    }
+    probes
+}
 
 fn world() -> World {
     let mut world = World::new("acme/app");
@@ -65,6 +105,19 @@ fn world() -> World {
     let file = &mut world.pull_mut(merged).files[1];
     (file.previous_filename, file.patch) = (Some("old.rs".into()), Some("@@ -0,0 +1 @@\n+hello".into()));
     world.pull_mut(forked).head_repo_id = Field::Value(200);
+    world.pull_mut(forked).auto_merge = true;
+    world.push("agent/two", &"c2".repeat(20));
+
+    let alice = User::new("alice", "MEMBER");
+    world.add_token("writer", &alice);
+    world.add_token("reader", &alice).read_only = true;
+    world.add_token("app", &User::new("github-actions[bot]", "NONE")).app = true;
+    world.post_comment_as(&alice, forked, "Why?");
+    world.request_changes(&alice, forked, "Not yet");
+    world.comment_on_line(&alice, forked, "src/new.rs", 1, "Here");
+    world.review(&alice, forked, ReviewState::Pending, "");
+
+    world.add_status("ci/jenkins", SHA, "success");
     world.add_check_run("tests", SHA, Some("success"));
     world.add_check_run("lint", SHA, None);
     world.add_file(SHA, "src/a b.rs");
@@ -76,19 +129,18 @@ fn world() -> World {
 /// Returns the number of failures.
 pub(super) fn check(octokit: &Octokit) -> Result<usize> {
     let (mut world, mut labels, mut replies) = (world(), Vec::new(), Vec::new());
-    for &(route, media, status, targets) in PROBES {
-        for target in targets {
-            let request = Request::get(format!("/repos/acme/app{target}"));
-            let response =
-                world.handle(&request.with_header("User-Agent", "xtask").with_header("Accept", media));
-            let body: Value = serde_json::from_slice(&response.body)?;
-            ensure!(response.status == status && body != json!([]), "{target}: {} {body}", response.status);
-            let route = format!("/repos/{{owner}}/{{repo}}{route}");
-            for body in [broken(body.clone()), body] {
-                replies.push(json!({"route": route, "status": status, "media": media, "body": body}));
-            }
-            labels.push(format!("{status} /repos/acme/app{target} ({media})"));
+    for (request, route, media, status) in probes() {
+        let (method, label) =
+            (request.method.to_lowercase(), format!("{} {}", request.method, request.target));
+        let response = world.handle(&request.with_header("User-Agent", "xtask").with_header("Accept", media));
+        let body: Value = serde_json::from_slice(&response.body)?;
+        ensure!(response.status == status && body != json!([]), "{label}: {} {body}", response.status);
+        for body in [broken(body.clone()), body] {
+            replies.push(
+                json!({"method": method, "route": route, "status": status, "media": media, "body": body}),
+            );
         }
+        labels.push(format!("{status} {label} ({media})"));
     }
     let file = octokit.folder.join("replies.json");
     fs::write(&file, serde_json::to_vec(&replies)?)?;
