@@ -19,6 +19,7 @@ mod merge_requests;
 mod messages;
 mod plan;
 mod race;
+mod released;
 mod review;
 mod servers;
 mod simulation;

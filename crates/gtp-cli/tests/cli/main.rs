@@ -12,6 +12,7 @@ mod limits;
 mod list;
 mod looping;
 mod own_clone;
+mod released;
 mod scope;
 mod status;
 mod suggestions;
