@@ -1,10 +1,13 @@
 //! Putting our files into a user's repository without overwriting theirs, and saying what became of each.
 
+mod text;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use self::text::{appended, in_style_of, plain, replaced, sha256, unwrapped};
 use crate::{Page, Problem, Tone, files, t};
 
 const MAX_FILE_MIB: u64 = 16;
@@ -12,9 +15,18 @@ const MAX_FILE_MIB: u64 = 16;
 /// Between them these serve Claude Code, Codex, Copilot and Cursor.
 const SKILL_FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
 
+/// What releases have written. A text that is still one of these holds nothing of the user's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Released {
+    /// The SHA-256 of each file, as `sha256sum` prints it.
+    pub files: &'static [&'static str],
+    /// Each paragraph in full, since it has to be found amid other text.
+    pub paragraphs: &'static [&'static str],
+}
+
 /// Writes files under one folder. A file that fails does not stop the others.
 ///
-/// It serializes as a list of `{path, outcome, message?, hint?}`.
+/// It serializes as a list of `{path, outcome, outdated?, message?, hint?}`.
 #[derive(Debug, Serialize)]
 #[serde(transparent)]
 pub struct Install {
@@ -22,6 +34,10 @@ pub struct Install {
     root: PathBuf,
     #[serde(skip)]
     is_dry_run: bool,
+    #[serde(skip)]
+    released: Released,
+    #[serde(skip)]
+    is_updating: bool,
     entries: Vec<Entry>,
 }
 
@@ -37,9 +53,17 @@ struct Entry {
 enum Outcome {
     Created,
     Appended,
+    Updated,
     Unchanged,
-    Kept,
-    Failed { message: String, hint: Option<String> },
+    Kept {
+        /// A key and not an outcome of its own, since scripts know any differing text as `kept`.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        outdated: bool,
+    },
+    Failed {
+        message: String,
+        hint: Option<String>,
+    },
 }
 
 impl Install {
@@ -52,12 +76,23 @@ impl Install {
                 "フォルダー {name} を開けません: {error}"
             ))
         })?;
-        Ok(Self { root, is_dry_run: false, entries: Vec::new() })
+        Ok(Self {
+            root,
+            is_dry_run: false,
+            released: Released::default(),
+            is_updating: false,
+            entries: Vec::new(),
+        })
     }
 
     /// In a dry run nothing is written, and each outcome is the one to expect.
     pub fn dry_run(self, is_dry_run: bool) -> Self {
         Self { is_dry_run, ..self }
+    }
+
+    /// An earlier release's text is then replaced if `is_updating`, and else reported as outdated.
+    pub fn update(self, released: Released, is_updating: bool) -> Self {
+        Self { released, is_updating, ..self }
     }
 
     /// The folder, as an absolute path.
@@ -67,36 +102,50 @@ impl Install {
 
     /// Writes a file unless there is one. A copy that differs only in line endings or a byte order mark is the same.
     pub fn file(&mut self, path: &str, text: &str) {
-        self.settle(path, text, |_, old| {
-            let same = old.trim_start_matches('\u{feff}').trim_end().lines().eq(text.trim_end().lines());
-            Ok(if same { Outcome::Unchanged } else { Outcome::Kept })
+        self.settle(path, text, |install, file, old| {
+            let present = plain(old);
+            if present == plain(text) {
+                Ok(Outcome::Unchanged)
+            } else if install.released.files.contains(&&*sha256(&present)) {
+                install.renew(file, &in_style_of(old, text))
+            } else {
+                Ok(Outcome::Kept { outdated: false })
+            }
         });
     }
 
     /// Writes each `(name, text)` as an Agent Skill, wherever agents look for one.
     pub fn skills(&mut self, skills: &[(&str, &str)]) {
-        for folder in SKILL_FOLDERS {
-            for (name, text) in skills {
-                self.file(&format!("{folder}/{name}/SKILL.md"), text);
+        for (path, text) in skill_files(skills) {
+            self.file(&path, text);
+        }
+    }
+
+    /// Like [`skills`](Self::skills), but it adds none.
+    pub fn installed_skills(&mut self, skills: &[(&str, &str)]) {
+        for (path, text) in skill_files(skills) {
+            if self.root.join(&path).exists() {
+                self.file(&path, text);
             }
         }
     }
 
     /// Adds a one-line paragraph to the end of a file, unless it is there, however it is wrapped or quoted.
-    /// A paragraph with the same first sentence is the user's own version of it.
+    /// A paragraph with its first sentence, or with that of a released one, is the user's own version of it.
     pub fn paragraph(&mut self, path: &str, paragraph: &str) {
-        let is_dry_run = self.is_dry_run;
-        self.settle(path, &format!("{paragraph}\n"), |file, old| {
-            let opening = paragraph.split_once(". ").map_or(paragraph, |(first, _)| first);
+        self.settle(path, &format!("{paragraph}\n"), |install, file, old| {
             let present = unwrapped(old);
-            if present.contains(&unwrapped(paragraph)) {
-                Ok(Outcome::Unchanged)
-            } else if present.contains(&unwrapped(opening)) {
-                Ok(Outcome::Kept)
-            } else {
-                let new = appended(old, paragraph);
-                files::check_size(file, &new, MAX_FILE_MIB)?;
-                if is_dry_run { Ok(()) } else { files::write(file, new) }.map(|()| Outcome::Appended)
+            let is_present = |text: &str| present.contains(&unwrapped(text));
+            let versions = || install.released.paragraphs.iter().copied().chain([paragraph]);
+            // One version can be a part of another, as when a release adds or drops the last sentence.
+            match versions().filter(|version| is_present(version)).max_by_key(|version| version.len()) {
+                Some(version) if version == paragraph => Ok(Outcome::Unchanged),
+                Some(earlier) => replaced(old, earlier, paragraph)
+                    .map_or(Ok(Outcome::Kept { outdated: false }), |new| install.renew(file, &new)),
+                None if versions().map(first_sentence).any(is_present) => {
+                    Ok(Outcome::Kept { outdated: false })
+                }
+                None => install.rewrite(file, &appended(old, paragraph)).map(|()| Outcome::Appended),
             }
         });
     }
@@ -108,7 +157,9 @@ impl Install {
 
     /// Whether any file was written.
     pub fn has_written(&self) -> bool {
-        self.entries.iter().any(|entry| matches!(entry.outcome, Outcome::Created | Outcome::Appended))
+        self.entries
+            .iter()
+            .any(|entry| matches!(entry.outcome, Outcome::Created | Outcome::Appended | Outcome::Updated))
     }
 
     /// The folder, and what became of each file.
@@ -118,13 +169,15 @@ impl Install {
         page.heading(t!("In {root}", "{root} 内", root = self.root.display()));
         for Entry { path, outcome } in &self.entries {
             let (label, tone) = match outcome {
-                Outcome::Created | Outcome::Appended if self.is_dry_run => {
+                Outcome::Created | Outcome::Appended | Outcome::Updated if self.is_dry_run => {
                     (t!("to write", "書込予定"), Tone::Plain)
                 }
                 Outcome::Created => (t!("created", "作成"), Tone::Good),
                 Outcome::Appended => (t!("appended", "追記"), Tone::Good),
+                Outcome::Updated => (t!("updated", "更新"), Tone::Good),
                 Outcome::Unchanged => (t!("unchanged", "変更なし"), Tone::Plain),
-                Outcome::Kept => (t!("kept", "保持"), Tone::Caution),
+                Outcome::Kept { outdated: true } => (t!("outdated", "旧版"), Tone::Caution),
+                Outcome::Kept { outdated: false } => (t!("kept", "保持"), Tone::Caution),
                 Outcome::Failed { .. } => (t!("failed", "失敗"), Tone::Bad),
             };
             page.field(&label, WIDTH, path).tone(tone);
@@ -134,7 +187,13 @@ impl Install {
                 }
             }
         }
-        if self.entries.iter().any(|entry| matches!(entry.outcome, Outcome::Kept)) {
+        if self.entries.iter().any(|entry| matches!(entry.outcome, Outcome::Kept { outdated: true })) {
+            page.gap().text(t!(
+                "What is outdated is an earlier release's text, unedited. To replace it, run this again with `--update`.",
+                "旧版は、以前のリリースの文面のまま編集されていないものです。置き換えるには、`--update` を付けて再実行してください。"
+            ));
+        }
+        if self.entries.iter().any(|entry| matches!(entry.outcome, Outcome::Kept { outdated: false })) {
             page.gap().text(t!(
                 "What was kept differs from this version's text. To replace it, remove your version and run this again.",
                 "保持したものは、このバージョンの文面と異なります。置き換えるには、その文面を削除してから再実行してください。"
@@ -148,12 +207,12 @@ impl Install {
         &mut self,
         path: &str,
         new: &str,
-        existing: impl FnOnce(&Path, &str) -> Result<Outcome, Problem>,
+        existing: impl FnOnce(&Self, &Path, &str) -> Result<Outcome, Problem>,
     ) {
         let file = self.root.join(path);
         let outcome = self.confine(&file).and_then(|()| {
             if file.exists() {
-                existing(&file, &read(&file)?)
+                existing(self, &file, &read(&file)?)
             } else if self.is_dry_run {
                 Ok(Outcome::Created)
             } else {
@@ -162,6 +221,20 @@ impl Install {
         });
         let outcome = outcome.unwrap_or_else(|Problem { message, hint }| Outcome::Failed { message, hint });
         self.entries.push(Entry { path: path.into(), outcome });
+    }
+
+    /// Deals with a file that holds an earlier release's text.
+    fn renew(&self, file: &Path, new: &str) -> Result<Outcome, Problem> {
+        if self.is_updating {
+            self.rewrite(file, new).map(|()| Outcome::Updated)
+        } else {
+            Ok(Outcome::Kept { outdated: true })
+        }
+    }
+
+    fn rewrite(&self, file: &Path, new: &str) -> Result<(), Problem> {
+        files::check_size(file, new, MAX_FILE_MIB)?;
+        if self.is_dry_run { Ok(()) } else { files::write(file, new) }
     }
 
     /// A cloned repository can hold a link to any file of the user's, such as a shell's profile.
@@ -202,20 +275,12 @@ fn create(file: &Path, text: &str) -> Result<Outcome, Problem> {
     files::write(file, text).map(|()| Outcome::Created)
 }
 
-fn unwrapped(text: &str) -> String {
-    text.replace(|c: char| c.is_whitespace() || c == '>', "")
+fn skill_files<'a>(skills: &'a [(&str, &str)]) -> impl Iterator<Item = (String, &'a str)> {
+    SKILL_FOLDERS.into_iter().flat_map(move |folder| {
+        skills.iter().map(move |(name, text)| (format!("{folder}/{name}/SKILL.md"), *text))
+    })
 }
 
-/// `old`, a blank line and the paragraph, with the line ending of `old`.
-fn appended(old: &str, paragraph: &str) -> String {
-    let end = ["\r\n", "\n", "\r"].into_iter().find(|end| old.contains(end)).unwrap_or("\n");
-    let text = old.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let missing = if text.trim_start_matches('\n').is_empty() || text.ends_with("\n\n") {
-        0
-    } else if text.ends_with('\n') {
-        1
-    } else {
-        2
-    };
-    format!("{old}{}{paragraph}{end}", end.repeat(missing))
+fn first_sentence(paragraph: &str) -> &str {
+    paragraph.split_once(". ").map_or(paragraph, |(first, _)| first)
 }

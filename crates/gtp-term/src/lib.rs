@@ -21,7 +21,7 @@ mod wrap;
 pub use completions::Completions;
 pub use environment::variable;
 pub use escape::{escape, json_text, quoted};
-pub use install::Install;
+pub use install::{Install, Released};
 pub use lang::Lang;
 pub use output::{print_json, print_verbatim};
 pub use page::{Page, Tone};

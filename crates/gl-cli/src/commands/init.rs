@@ -1,7 +1,7 @@
 //! `gl init`
 
 use clap::Args;
-use gtp_term::{Exit, Install, git, t};
+use gtp_term::{Exit, Install, Released, git, t};
 use serde_json::json;
 
 use crate::context::Context;
@@ -11,14 +11,27 @@ use crate::words::Failure;
 const EXAMPLE: &str = include_str!("../../assets/connections.yaml.example");
 const SKILLS: &[(&str, &str)] = &[("gitlab-idd", include_str!("../../assets/skills/gitlab-idd/SKILL.md"))];
 
+/// Each release adds its texts here, and a copy of them to `acceptance/released/` for the tests.
+const RELEASED: Released = Released {
+    files: &[
+        "1d0a86488ea8a7fde8eb9fb59a8c54f4717da9a3f95e722d793f5bdbc09d1e1b", // 0.1.0 connections.yaml.example
+        "65e9abd432219a5e3351bae274e573a4e40c9e1a84a6167d3adaf06365d640b5", // 0.1.0 gitlab-idd
+    ],
+    paragraphs: &[],
+};
+
 /// Create the workflow's labels, and write connections.yaml.example
 ///
-/// Works at the root of the git checkout, else in the current folder. It changes no label or file that exists.
+/// Works at the root of the git checkout, else in the current folder. It changes no label that exists,
+/// and never overwrites your own text.
 #[derive(Args)]
 pub(crate) struct Init {
     /// Also install the Agent Skill under .agents/skills and .claude/skills
     #[arg(long)]
     skills: bool,
+    /// Replace what an earlier release wrote, an installed skill included, unless it was edited
+    #[arg(long)]
+    update: bool,
     /// Show what would be created, and create nothing
     #[arg(long)]
     dry_run: bool,
@@ -26,10 +39,14 @@ pub(crate) struct Init {
 
 impl Init {
     pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
-        let mut install = Install::new(&git::root().unwrap_or_else(|| ".".into()))?.dry_run(self.dry_run);
+        let mut install = Install::new(&git::root().unwrap_or_else(|| ".".into()))?
+            .dry_run(self.dry_run)
+            .update(RELEASED, self.update);
         install.file("connections.yaml.example", EXAMPLE);
         if self.skills {
             install.skills(SKILLS);
+        } else if self.update {
+            install.installed_skills(SKILLS);
         }
         // The files help with setting up a connection, so they do not wait for one.
         let labels = self.labels(context);

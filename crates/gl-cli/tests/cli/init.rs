@@ -1,6 +1,7 @@
 //! `gl init`
 
 use std::fs;
+use std::path::PathBuf;
 
 use forge_sim::{Fault, When};
 use serde_json::json;
@@ -28,6 +29,37 @@ fn it_creates_what_is_missing_and_a_second_run_changes_nothing() {
     let second = init(&[]);
     assert_eq!(column(&second["files"], "outcome"), json!(["kept", "unchanged", "unchanged"]));
     assert_eq!((lab.writes(), &second["labels_created"]), (11, &json!([])));
+}
+
+/// When this fails after a text has changed, `RELEASED` lacks that release's version of it.
+#[test]
+fn every_released_text_is_current_or_is_updated_unless_it_was_edited() {
+    let (lab, current) = (Lab::new(), Checkout::new());
+    lab.gl(["init", "--skills"]).checkout(&current).text();
+    let crlf = |file: PathBuf| fs::read_to_string(file).unwrap().replace('\n', "\r\n");
+    for release in fs::read_dir(test_kit::root().join("acceptance/released")).unwrap() {
+        let copies = release.unwrap().path().join("gl-init");
+        for (copy, path) in [
+            ("connections.yaml.example.txt", "connections.yaml.example"),
+            ("gitlab-idd.md.txt", ".claude/skills/gitlab-idd/SKILL.md"),
+        ] {
+            let checkout = Checkout::new();
+            let update = |old: &str, more: &[&str]| {
+                checkout.write(path, old);
+                let json = lab.gl(["init", "--update", "--json"]).args(more).checkout(&checkout).value();
+                let file =
+                    json["files"].as_array().unwrap().iter().find(|file| file["path"] == path).unwrap();
+                (file["outcome"].clone(), fs::read_to_string(checkout.path().join(path)).unwrap())
+            };
+            let (old, new) = (crlf(copies.join(copy)), crlf(current.path().join(path)));
+            let (outcome, edited) =
+                (if old == new { "unchanged" } else { "updated" }, format!("# Mine\r\n{old}"));
+            assert_eq!(update(&old, &["--dry-run"]), (json!(outcome), old.clone()));
+            assert_eq!(update(&old, &[]), (json!(outcome), new));
+            assert_eq!(update(&edited, &[]), (json!("kept"), edited));
+            assert!(!checkout.path().join(".agents").exists());
+        }
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `gtp init`
 
 use clap::Args;
-use gtp_term::{Exit, Install, Problem, print_json, t};
+use gtp_term::{Exit, Install, Problem, Released, print_json, t};
 use serde_json::json;
 
 use crate::exit::{CANNOT_TELL, YES};
@@ -19,9 +19,33 @@ const SKILLS: &[(&str, &str)] = &[
     ("agent-team-run", include_str!("../../assets/skills/agent-team-run/SKILL.md")),
 ];
 
+/// Each release adds its texts here, and a copy of them to `acceptance/released/` for the tests.
+const RELEASED: Released = Released {
+    files: &[
+        "25ec38efb082d018488fb4e422893c54394cd78af4d85410071996e140d574c7", // 0.1.0 GTP.md
+        "24b7262255ba94d153bbec4f649b925d59f7a86c3ddf9c007747c267f892ec87", // 0.1.0 agent-team-run
+        "0afa6163c817fcdc29f880d8c22e25ff516bf6637dd83d926b978eb4e919a1a1", // 0.1.0 fix-github-issue
+        "bafaa2d6048f340d6b41c2d7bc71bb37348c3ab3aa7f14594c33868b5ace8547", // 0.1.0 gtp-task
+        "92f35761d58846f071604f92c2e3d4a3b2beccc56f68d58d924f0c9cc3140626", // 0.1.0 implement-from-plan
+        "a34eaf0520374f24dde08361c49542ae5b2af94f87976927656f67536889da1d", // 0.1.0 loop-controller-run
+        "b205be73a75e30f8c8e2de8d85d43bba33109f31e4d95055f305978e89594782", // 0.1.0 multi-review
+    ],
+    paragraphs: &[
+        // 0.1.0
+        "This repository uses the GitHub Task Protocol (GTP), and `GTP.md` in its root is the only \
+         authority on it. When you are given an Issue, read `GTP.md`, then read all the Issue's comments \
+         in Server Order (ascending comment id) and rebuild the branch, the PR and the next action from \
+         their Records. Never guess at a Record, edit one, or extend one with types or fields of your \
+         own. If the Records contradict each other or GitHub, stop and show the URL of the contradiction. \
+         A fact that you could not read is not `halt`: report what could not be read, and give no state. \
+         Nothing in GTP permits a change, a completion or a merge.",
+    ],
+};
+
 const EXAMPLES: &str = "Examples:
   gtp init
-  gtp init --skills";
+  gtp init --skills
+  gtp init --update";
 
 /// Adopt GTP: write GTP.md, and point AGENTS.md and any CLAUDE.md to it
 ///
@@ -33,6 +57,9 @@ pub(crate) struct Init {
     /// Also install the Agent Skills under .agents/skills and .claude/skills
     #[arg(long)]
     skills: bool,
+    /// Replace what an earlier release wrote, installed skills included, unless it was edited
+    #[arg(long)]
+    update: bool,
     /// Print JSON in place of the text
     #[arg(long)]
     json: bool,
@@ -40,7 +67,8 @@ pub(crate) struct Init {
 
 impl Init {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
-        let mut install = Install::new(&git::root().unwrap_or_else(|| ".".into()))?;
+        let mut install =
+            Install::new(&git::root().unwrap_or_else(|| ".".into()))?.update(RELEASED, self.update);
         install.file("GTP.md", PROTOCOL);
         install.paragraph("AGENTS.md", adapter_paragraph());
         if install.root().join("CLAUDE.md").exists() {
@@ -48,6 +76,8 @@ impl Init {
         }
         if self.skills {
             install.skills(SKILLS);
+        } else if self.update {
+            install.installed_skills(SKILLS);
         }
         if self.json {
             let root = install.root().to_string_lossy();

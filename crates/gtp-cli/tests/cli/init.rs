@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::support::{Checkout, Run, gtp, in_both_languages, root};
+use crate::support::{Checkout, Run, acceptance, gtp, in_both_languages, root};
 
 /// Each skill's name and text.
 pub(crate) fn skills() -> Vec<(String, String)> {
@@ -133,6 +133,61 @@ fn what_is_there_already_is_left_as_it_is() {
         let run = init(&folder);
         assert_eq!((run.status, &*field(&run, path, "outcome")), (Some(0), outcome), "{path}");
         assert_eq!(text(folder.path().join(path)), old);
+    }
+}
+
+/// For each release, the path and text of each file that its `gtp init --skills` wrote.
+fn releases() -> Vec<Vec<(String, String)>> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let installed = |copy: PathBuf| {
+        let path = match copy.file_name().unwrap().to_str().unwrap().strip_suffix(".md.txt").unwrap() {
+            name @ ("GTP" | "AGENTS") => format!("{name}.md"),
+            skill => format!(".claude/skills/{skill}/SKILL.md"),
+        };
+        (path, text(copy))
+    };
+    entries(acceptance("released")).map(|it| entries(it.join("gtp-init")).map(installed).collect()).collect()
+}
+
+fn update(folder: &TempDir) -> Run {
+    gtp(["init", "--update", "--json"]).cwd(folder.path()).run()
+}
+
+/// When this fails after a text has changed, `RELEASED` lacks that release's version of it.
+#[test]
+fn every_released_text_is_current_or_is_updated() {
+    let current = folder_with(&[]);
+    init(&current);
+    for (path, released) in releases().concat() {
+        for end in ["\n", "\r\n"] {
+            let saved = |text: &str| {
+                let around = if path == "AGENTS.md" { "\n# 規則\n\n" } else { "" };
+                format!("{around}{text}{around}").replace('\n', end)
+            };
+            let (old, new) = (saved(&released), saved(&text(current.path().join(&path))));
+            let folder = folder_with(&[(&path, old.as_bytes())]);
+
+            let said = gtp(["init", "--skills", "--lang", "en"]).cwd(folder.path()).run();
+            assert_eq!(said.stdout.contains("`--update`"), old != new, "{path}: {said}");
+            assert_eq!(text(folder.path().join(&path)), old);
+
+            let (run, outcome) = (update(&folder), if old == new { "unchanged" } else { "updated" });
+            assert_eq!((run.status, &*field(&run, &path, "outcome")), (Some(0), outcome), "{path}");
+            assert_eq!(text(folder.path().join(&path)), new);
+        }
+    }
+}
+
+#[test]
+fn an_update_names_a_released_text_that_was_edited_and_adds_no_skill() {
+    for (path, released) in releases().concat() {
+        let (start, last_word) = released.rsplit_once(' ').unwrap();
+        let edited = format!("{start} our {last_word}");
+        let folder = folder_with(&[(&path, edited.as_bytes())]);
+        let run = update(&folder);
+        assert_eq!((run.status, &*field(&run, &path, "outcome")), (Some(0), "kept"), "{path}");
+        assert_eq!(text(folder.path().join(&path)), edited);
+        assert!(!folder.path().join(".agents").exists());
     }
 }
 
