@@ -9,6 +9,7 @@ mod python_gitlab;
 mod race;
 mod reference;
 mod schemas;
+mod semver;
 mod workspace;
 
 use std::process::ExitCode;
@@ -33,6 +34,8 @@ enum Task {
     Compare(compare::Args),
     /// Check the GitLab simulator with the client python-gitlab (needs Python 3 and PyPI)
     PythonGitlab,
+    /// Fail if a library breaks its released API (needs cargo-semver-checks and the git history)
+    Semver,
 }
 
 fn main() -> ExitCode {
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         Task::Schemas => schemas::run(),
         Task::Compare(args) => compare::run(&args),
         Task::PythonGitlab => python_gitlab::run(),
+        Task::Semver => semver::run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
