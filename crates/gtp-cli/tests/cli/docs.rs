@@ -14,9 +14,11 @@ fn gtp_md_is_short_and_shows_a_valid_record_of_each_type() {
     let text = read("GTP.md");
     assert!(text.lines().count() <= 400);
     let examples = text.split("````markdown\n").skip(1).map(|rest| rest.split("````").next().unwrap());
-    let types =
-        examples.map(|example| gtp(["check", "-"]).stdin(example).run().json()["record"]["type"].take());
-    assert_eq!(Vec::from_iter(types), ["contract", "start", "done", "stop"]);
+    let records = examples.map(|example| {
+        let record = gtp(["check", "-"]).stdin(example).run().json()["record"].take();
+        ["gtp", "type"].map(|key| record[key].as_str().expect(example)).join(" ")
+    });
+    assert_eq!(Vec::from_iter(records), ["1.0 contract", "1.0 start", "1.0 done", "1.0 stop", "1.2 done"]);
 }
 
 #[test]
