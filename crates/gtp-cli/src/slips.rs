@@ -8,6 +8,8 @@ use gtp_term::t;
 use crate::words::{Note, short, some_of};
 use crate::{git, target};
 
+pub(crate) const UNPUSHED: &str = "unpushed_commits";
+
 /// `verdict` is the task's, if its Issue was read.
 pub(crate) fn of(content: &Content, verdict: Option<&Verdict>) -> Vec<Note> {
     let is_its_clone = verdict.is_none_or(|verdict| is_clone_for(&verdict.issue.url));
@@ -64,7 +66,7 @@ fn left_behind(done: &Done, verdict: &Verdict) -> Vec<Note> {
     let (Some(branch), Some(contract)) = (&verdict.branch, &verdict.contract) else { return Vec::new() };
     let mut notes = Vec::new();
     if git::has_unpushed(branch.as_str(), &done.head_sha) {
-        notes.push(("unpushed_commits", t!(
+        notes.push((UNPUSHED, t!(
             "The branch {branch} has commits here that are not in {sha}, which the Done claims. Push them first and draft again: a push after the Done makes it stale.",
             "ローカルのブランチ {branch} に、Done の対象（{sha}）に含まれないコミットがあります。Done の後に push すると Done が無効になるため、先に push してから作り直してください。",
             sha = short(&done.head_sha)

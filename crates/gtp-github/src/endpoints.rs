@@ -6,6 +6,7 @@ use gtp_core::task::{
     Repository,
 };
 use gtp_http::{Allowance, Error, Limit, Reply, encode, join};
+use jiff::fmt::rfc2822::DateTimeParser;
 use serde::de::DeserializeOwned;
 
 use crate::paging::{self, PER_PAGE};
@@ -94,7 +95,13 @@ impl GitHub {
                     self.all::<shapes::Pull, _>(&format!("{base}/pulls?state=all&head={head}"), None)?,
                 )
             }
-            Query::Pull(n) => Answer::Pull(self.one::<shapes::Pull, _>(&format!("{base}/pulls/{n}"))?),
+            Query::Pull(n) => {
+                let reply = self.get::<shapes::Pull>(&format!("{base}/pulls/{n}"))?;
+                let date = reply.header("date").and_then(|it| DateTimeParser::new().parse_timestamp(it).ok());
+                let mut pull = PullRequest::from(reply.body);
+                pull.activity.read_at = date.and_then(|date| Time::from_unix(date.as_second()));
+                Answer::Pull(pull)
+            }
             Query::Files(n) => {
                 Answer::Files(self.all::<shapes::File, _>(&format!("{base}/pulls/{n}/files"), items)?)
             }

@@ -9,9 +9,6 @@ mod survey;
 mod task;
 mod writer;
 
-use std::time::SystemTime;
-
-use gtp_core::Time;
 use gtp_http::Getter;
 pub use survey::IssueState;
 pub use writer::{WriteError, Writer};
@@ -35,10 +32,4 @@ impl GitHub {
     pub fn has_token(&self) -> bool {
         self.http.has_token()
     }
-}
-
-/// The time on this machine's clock.
-pub fn now() -> Time {
-    let seconds = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed());
-    Time::from_unix(seconds).unwrap_or_default()
 }

@@ -10,7 +10,7 @@ use gtp_http::{MAX_IN_FLIGHT, encode, fan_out};
 
 use crate::endpoints::{failure, repo_path};
 use crate::task::Reader;
-use crate::{GitHub, now, shapes};
+use crate::{GitHub, shapes};
 
 /// Which Issues to read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,11 +72,10 @@ impl GitHub {
         let mut reader = Reader::new(self);
         reader.is_crowded = listed.iter().filter(|issue| issue.comment_count > 0).count() > MAX_IN_FLIGHT;
 
-        let now = now();
         let finished = AtomicUsize::new(0);
         let begun = fan_out(&listed, |issue| {
             let facts = reader.advance(
-                survey::begin(&repository, issue, authors.cloned()).with_next_step(now),
+                survey::begin(&repository, issue, authors.cloned()).with_next_step(),
                 |facts, query| !survey::shared_queries(facts).contains(query) && matters(facts),
             );
             progress(finished.fetch_add(1, Ordering::Relaxed) + 1, listed.len());
@@ -84,7 +83,7 @@ impl GitHub {
         });
 
         let blank = |number| {
-            Facts::new(repository.name.issue(number)).with_authors(authors.cloned()).with_next_step(now)
+            Facts::new(repository.name.issue(number)).with_authors(authors.cloned()).with_next_step()
         };
         let mut issues = BTreeMap::from_iter(opening.keys().copied().zip(begun));
         // An Issue that the closing list leaves open, by failing or by lacking it, is closed by its own reads.

@@ -1,8 +1,10 @@
 //! `gtp status`
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use clap::Args;
+use gtp_core::Time;
 use gtp_core::task::{Facts, Snapshot, SnapshotError};
 use gtp_term::{Exit, Page, Problem, files, t};
 
@@ -56,7 +58,7 @@ impl Status {
             Err(unknown) => return self.print_unknown(&unknown, None),
         };
         if let Some(file) = &self.save {
-            let snapshot = Snapshot::new(facts.clone(), gtp_github::now()).to_json();
+            let snapshot = Snapshot::new(facts.clone(), now()?).to_json();
             files::check_size(file, &snapshot, MAX_SNAPSHOT_MIB)?;
             let mut page = Page::new();
             show_notes(&mut page, output_file::write(file, &snapshot, SNAPSHOT_SCHEMA)?);
@@ -119,5 +121,12 @@ fn load(file: &Path) -> Result<Snapshot, Problem> {
             "{name} をスナップショットとして読み込めません: {error}"
         ))
         .hint(hint)
+    })
+}
+
+fn now() -> Result<Time, Problem> {
+    let seconds = SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_secs().cast_signed());
+    seconds.and_then(Time::from_unix).ok_or_else(|| {
+        Problem::new(t!("The system clock is not set.", "システム時刻が正しく設定されていません。"))
     })
 }

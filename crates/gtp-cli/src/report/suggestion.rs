@@ -83,7 +83,12 @@ impl Suggestion {
             }
         };
         let (Some(first), Some(repair)) = (first.clone(), repair.clone()) else { return first.or(repair) };
-        let lead = if verdict.repair.as_ref().is_some_and(|repair| !repair.add_scope.is_empty()) {
+        let lead = if verdict.in_doubt().is_some() {
+            t!(
+                "Or, once a person has read that Record, to replace it:",
+                "または、その Record を人が確認したうえで差し替える場合:"
+            )
+        } else if verdict.repair.as_ref().is_some_and(|repair| !repair.add_scope.is_empty()) {
             t!(
                 "To widen the scope, whoever set the terms runs:",
                 "範囲を広げる場合は、Contract を定めた人が次を実行します:"

@@ -83,6 +83,6 @@ fn the_advice_leads_back_to_the_task() {
     let server = visited(broken_record);
     insta::assert_snapshot!(in_both_languages(|| gtp(["status", ISSUE, "--brief"]).server(&server)));
     let status = |authors| said(&server, &["status", ISSUE, "--brief"], authors);
-    assert!(status("owner").contains(&format!("gtp draft done {ISSUE} --authors owner ")));
+    assert!(status("owner").contains("Next action: post_done"));
     assert!(status("onwer").contains(&format!("gtp status {ISSUE} --authors onwer,owner\n")));
 }

@@ -39,6 +39,11 @@ fn stories() {
 }
 
 #[test]
+fn replacing() {
+    check_all(&load("replacing.jsonl"), check);
+}
+
+#[test]
 fn carriers() {
     check_all(&load("carriers.jsonl"), check);
 }

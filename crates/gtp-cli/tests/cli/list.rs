@@ -111,13 +111,20 @@ fn those_that_need_a_person_come_first_and_an_unreadable_one_hides_none() {
     world.push("stale", &"c".repeat(40));
     world.open_issue("A question");
     let odd = task(&mut world, "open", Stage::Pr);
+    world.add_check_run("tests", &"c".repeat(40), Some("success"));
     world.issue_mut(odd).title = Some("Two\nlines \u{1b}[2J".into());
     let server = Server::start(world);
 
     insta::assert_snapshot!(in_both_languages(|| list(&server)));
     let json = list(&server).args(["--json"]).run().json();
-    assert_eq!(column(&json, "state"), json!(["halt", null, "in_progress", "ready", "in_progress", "done"]));
-    assert_eq!(column(&json, "needs_person"), json!([true, true, true, false, false, false]));
+    assert_eq!(column(&json, "state"), json!([null, "in_progress", "halt", "ready", "in_progress", "done"]));
+    assert_eq!(column(&json, "waits_for"), json!(["person", "person", "agent", "agent", "ci", null]));
+    assert_eq!(column(&json, "needs_person"), json!([true, true, false, false, false, false]));
+    let unmanaged = &list(&server).args(["--json", "--unmanaged"]).run().json()["unmanaged_issues"];
+    assert_eq!(
+        unmanaged,
+        &json!([{"issue_url": "https://github.com/acme/app/issues/9", "title": "A question"}])
+    );
     assert_eq!((&json["unmanaged"], &json["acquisition"]), (&json!(1), &json!("incomplete")));
 }
 

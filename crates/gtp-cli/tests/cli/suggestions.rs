@@ -12,10 +12,15 @@ struct Newcomer {
 
 impl Newcomer {
     fn run(&self, args: &[impl AsRef<std::ffi::OsStr>]) -> Run {
-        gtp(args).env("GTP_LANG", "en").server(&self.server).checkout(&self.checkout).run()
+        gtp(args)
+            .env("GTP_LANG", "en")
+            .env("GITHUB_TOKEN", "t")
+            .server(&self.server)
+            .checkout(&self.checkout)
+            .run()
     }
 
-    /// Fills in the blanks, which must be those that are explained, and posts the draft.
+    /// Fills in the blanks, which must be those that are explained, and runs the command.
     fn follow(&self, blanks: &[(&str, &str)]) {
         let status = self.run(&["status", ISSUE, "--brief"]).stdout;
         let mut advice = status.lines().skip_while(|line| !line.starts_with("    gtp "));
@@ -29,10 +34,7 @@ impl Newcomer {
         assert!(blanks.is_empty() || self.run(&words(line)).status != Some(0), "a blank passed: {line}");
         let filled = blanks.iter().fold(line.to_owned(), |line, (blank, value)| line.replace(blank, value));
         let draft = self.run(&words(&filled));
-        assert!(draft.status == Some(0) && draft.stderr.starts_with("Safe to post"), "{filled}\n{draft}");
-        let file = draft.stderr.rsplit_once("--body-file ").unwrap().1.trim();
-        let body = std::fs::read_to_string(self.checkout.path().join(file)).unwrap();
-        self.server.with(|world| world.post_comment(1, body));
+        assert!(draft.status == Some(0) && draft.stdout.starts_with("Posted: "), "{filled}\n{draft}");
         assert_eq!(self.checkout.git(&["status", "--porcelain"]), "");
     }
 }
@@ -59,12 +61,9 @@ fn pasted_commands_take_a_task_to_its_done_and_leave_the_clone_clean() {
         user.follow(&[("CHECK_NAME", "build")]);
         assert_eq!(user.run(&["gate", ISSUE]).status, Some(0));
 
-        user.server.with(|world| {
-            world.post_comment(1, "<!-- gtp-record:v1 -->");
-            world.open_issue("Again");
-        });
-        user.follow(&[("NUMBER", "3")]);
-        assert_eq!(user.run(&["status", ISSUE]).json()["state"], "stopped");
+        user.server.with(|world| world.post_comment(1, "<!-- gtp-record:v1 -->"));
+        user.follow(&[]);
+        assert_eq!(user.run(&["gate", ISSUE]).status, Some(0));
     }
 }
 

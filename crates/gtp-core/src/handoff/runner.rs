@@ -105,7 +105,6 @@ impl Job<'_> {
         const READ: &[&str] = &[
             "gtp status",
             "gtp check",
-            "gtp draft",
             "gtp scope",
             "gtp gate",
             "gh issue view",
@@ -113,6 +112,7 @@ impl Job<'_> {
             "gh pr view",
             "gh pr diff",
             "gh pr checks",
+            "gh run view",
             "git status",
             "git diff",
             "git log",
@@ -121,9 +121,12 @@ impl Job<'_> {
             |name: &str| self.may(Operation::Review) && self.agents.iter().any(|agent| agent == name);
         let grants: [(bool, &[&str]); 10] = [
             (true, READ),
-            (self.may(Operation::Commit), &["git fetch", "git switch", "git add", "git commit"]),
+            (
+                self.may(Operation::Commit),
+                &["git fetch", "git pull", "git switch", "git restore", "git add", "git commit"],
+            ),
             (self.may(Operation::Push), &["git push"]),
-            (self.may(Operation::Comment), &["gh issue comment", "gh pr comment"]),
+            (self.may(Operation::Comment), &["gtp draft", "gh issue comment", "gh pr comment"]),
             (self.may(Operation::OpenPr), &["gh pr create"]),
             (self.may(Operation::Review), &["gh pr edit"]),
             (has_agent("claude"), &["claude -p"]),

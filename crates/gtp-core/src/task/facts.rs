@@ -10,10 +10,9 @@ use super::no_state::{NoState, Obstacle};
 use super::preflight::{self, Preflight};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
 use super::reads::Reads;
-use super::rules::{self, Occasion};
+use super::rules;
 use super::verdict::Verdict;
 use super::wire::url::{IssueUrl, RepoName};
-use crate::Time;
 
 /// What has been read about one task.
 ///
@@ -31,16 +30,14 @@ pub struct Facts {
     pub(super) reads: Reads,
     draft: Option<Comment>,
     replacing: Option<Replacing>,
-    /// When the facts are read, if the caller said.
-    pub(super) now: Option<Time>,
     reads_next_step: bool,
 }
 
 impl Facts {
     /// Nothing read yet.
     pub fn new(issue: IssueUrl) -> Self {
-        let (reads, draft, replacing, now) = Default::default();
-        Self { issue, authors: None, reads, draft, replacing, now, reads_next_step: false }
+        let (reads, draft, replacing) = Default::default();
+        Self { issue, authors: None, reads, draft, replacing, reads_next_step: false }
     }
 
     /// Reads the Carriers of anyone but `authors` as ordinary comments. Other readers still see them.
@@ -56,8 +53,8 @@ impl Facts {
 
     /// Also reads the PR's reviews, comments and checks, from which [`Verdict::next`] is told. Without
     /// them it rests on the Records alone. If one of these reads fails, that is only a notice.
-    pub fn with_next_step(self, now: Time) -> Self {
-        Self { now: Some(now), reads_next_step: true, ..self }
+    pub fn with_next_step(self) -> Self {
+        Self { reads_next_step: true, ..self }
     }
 
     /// Reads the task as if all that is in the way of a Record were replaced already. The verdict is then
@@ -105,7 +102,8 @@ impl Facts {
         let (mut first, mut closing, mut welcome) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for draft in [None].into_iter().chain(self.draft.as_ref().map(Some)) {
             let lookup = self.lookup();
-            let outcome = rules::judge(&lookup, |lookup| self.comments_so_far(lookup), self.occasion(draft));
+            let outcome =
+                rules::judge(&lookup, |lookup| self.comments_so_far(lookup), draft, self.replacing.as_ref());
             welcome.extend(lookup.welcome().into_iter().filter(|_| self.reads_next_step));
             let has_comments = self.reads.first(&Query::Comments(number)).is_some();
             match outcome.as_ref().map_err(|no_state| &*no_state.obstacle) {
@@ -143,14 +141,11 @@ impl Facts {
         Lookup::new(&self.issue, self.authors.as_ref(), &self.reads)
     }
 
-    fn occasion<'a>(&'a self, draft: Option<&'a Comment>) -> Occasion<'a> {
-        Occasion { draft, replacing: self.replacing.as_ref(), now: self.now }
-    }
-
     fn judge(&self, draft: Option<&Comment>) -> Result<Verdict, NoState> {
         let lookup = self.lookup();
         let all = Query::Comments(self.issue.number);
-        let outcome = rules::judge(&lookup, |lookup| lookup.comments(all.clone()), self.occasion(draft));
+        let outcome =
+            rules::judge(&lookup, |lookup| lookup.comments(all.clone()), draft, self.replacing.as_ref());
         match (outcome, lookup.confirm_steady()) {
             (Ok(verdict), steady) => steady.map(|()| verdict),
             (Err(_), Err(unsteady)) if unsteady.is_change() => Err(unsteady),

@@ -225,6 +225,8 @@ pub struct PullRequest {
 pub struct PullActivity {
     /// When anything last happened to the PR, a push included.
     pub updated_at: Option<Time>,
+    /// When it was read, on GitHub's clock.
+    pub read_at: Option<Time>,
     /// Whether it is a draft.
     pub is_draft: bool,
     /// False if it conflicts with its base. GitHub takes a moment to work that out.

@@ -107,7 +107,6 @@ impl Snapshot {
         }
         let stored: Stored = serde_json::from_str(json).map_err(malformed)?;
         let mut facts = Facts::new(stored.issue_url).with_authors(stored.authors);
-        facts.now = Some(stored.taken_at);
         for Read { query, outcome } in stored.reads {
             let outcome = match outcome {
                 Outcome::Answer(answer) => Ok(answer.into_owned()),

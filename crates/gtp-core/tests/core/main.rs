@@ -10,6 +10,7 @@ mod idd_sections;
 mod idd_text;
 mod limits;
 mod locations;
+mod replacing;
 mod snapshots;
 mod story;
 

@@ -4,7 +4,7 @@ use gtp_core::Time;
 use gtp_core::task::*;
 
 const REPO_ID: u64 = 7;
-const BRANCH: &str = "agent/login";
+pub(crate) const BRANCH: &str = "agent/login";
 
 /// What can happen to a task.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub(crate) struct Task {
     pulls: Vec<PullRequest>,
     /// The branch's commit. Each has one Check Run, with the same number.
     commit: u64,
-    is_outside_scope: bool,
+    pub(crate) is_outside_scope: bool,
     has_failed_check: bool,
 }
 
@@ -157,16 +157,26 @@ impl Task {
                 if self.is_outside_scope { "ci.yml" } else { "src/a" },
                 None,
             )]),
-            Query::CheckRun(id) => {
-                let mut run = CheckRun::new(*id, sha(*id).as_str());
-                run.status = Some("completed".into());
-                run.conclusion =
-                    Conclusion::Reached(if self.has_failed_check { "failure" } else { "success" }.into());
-                run.completed_at = Some(time(0));
-                Answer::CheckRun(run)
-            }
+            Query::CheckRun(id) => Answer::CheckRun(self.check_run(*id)),
+            Query::AllCheckRunsOf(_) => Answer::CheckRuns(vec![self.check_run(self.commit)]),
             _ => return Err(not_found()),
         })
+    }
+
+    fn check_run(&self, id: u64) -> CheckRun {
+        let mut run = CheckRun::new(id, sha(id).as_str());
+        (run.name, run.status) = ("tests".into(), Some("completed".into()));
+        run.conclusion =
+            Conclusion::Reached(if self.has_failed_check { "failure" } else { "success" }.into());
+        run.completed_at = Some(time(0));
+        run
+    }
+
+    /// Closes every PR but the newest, and makes the check pass.
+    pub(crate) fn tidy(mut self) -> Self {
+        let now = time(self.minutes);
+        self.pulls.iter_mut().skip(1).for_each(|pull| (pull.is_open, pull.closed_at) = (false, Some(now)));
+        Self { has_failed_check: false, ..self }
     }
 
     pub(crate) fn facts(&self) -> Facts {

@@ -96,7 +96,11 @@ impl World {
             }
             Some(fork) => {
                 bare.set_pull_head(number, &head);
+                let now = self.now();
                 let pull = self.pull_mut(number);
+                if pull.head_sha != head {
+                    pull.pushed_at = Some(now);
+                }
                 pull.files = bare.changes(&fork, &head);
                 pull.mergeable = Field::Value(bare.merged_tree(&base, &head).is_some());
                 pull.head_sha = head;

@@ -17,7 +17,7 @@ impl World {
         for pull in
             self.pulls.iter_mut().filter(|pull| pull.head_ref == branch && pull.state() == State::Open)
         {
-            pull.head_sha = sha.into();
+            (pull.head_sha, pull.pushed_at) = (sha.into(), Some(now));
         }
     }
 

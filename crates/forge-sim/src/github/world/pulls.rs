@@ -14,6 +14,9 @@ pub struct Pull {
     pub created_at: Timestamp,
     pub head_ref: String,
     pub head_sha: String,
+    /// When the head last moved. GitHub serves it only as part of `updated_at`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pushed_at: Option<Timestamp>,
     /// Missing is this repository, and null a fork that is gone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub head_repo_id: Field<u64>,
@@ -86,7 +89,10 @@ impl Pull {
     /// The latest time in it, its conversation aside.
     pub fn updated_at(&self) -> Timestamp {
         let reviews = self.reviews.iter().map(|review| review.submitted_at);
-        reviews.chain([self.merged_at, self.closed_at]).flatten().fold(self.created_at, Timestamp::max)
+        reviews
+            .chain([self.pushed_at, self.merged_at, self.closed_at])
+            .flatten()
+            .fold(self.created_at, Timestamp::max)
     }
 }
 

@@ -124,9 +124,10 @@ impl<'a> Flow<'a> {
             Err(Unfilled::Failed(problem)) => Err(problem),
             Err(Unfilled::Refused(refusals, runs)) => {
                 let is_about_the_task = matches!(refusals[..], [Refusal::NotNow | Refusal::Unvouched(_)]);
-                // Advice is for the task as it stands.
+                // Advice is for the task as it stands, unless making way has uncovered a halt with its own repair.
                 let real =
                     (is_about_the_task && replace.replace).then(|| self.reader.verdict().ok()).flatten();
+                let real = real.filter(|real| real.state == State::Done || verdict.repair.is_none());
                 let standing = real.as_ref().unwrap_or(&verdict);
                 refusal::report(&refusals, standing, real.as_ref().map(|_| &verdict), &runs, version);
                 let mut page = Page::new();
@@ -179,6 +180,13 @@ impl<'a> Flow<'a> {
         let exit = preflight::exit_of(checked.clearance);
         if exit == YES && seen.is_some_and(|it| it.earlier.is_worker_overruling) {
             notes.push(("contract_changed_by_worker", changes::by_worker_warning()));
+        }
+        // Nobody gets to read this note before the post, and the Done would be stale at the next push.
+        if let Some((_, note)) =
+            notes.iter().find(|(code, _)| *code == slips::UNPUSHED && self.writer.is_some())
+        {
+            Problem::new(note.clone()).report();
+            return Ok(NO);
         }
         if exit != YES || self.writer.is_none() {
             preflight::explain(&mut page, &checked, reader.issue(), reader.source(), &notes);

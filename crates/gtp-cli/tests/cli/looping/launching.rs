@@ -211,10 +211,8 @@ fn a_preset_may_run_every_command_that_the_skills_name() {
     let result = document(&desk.gtp_loop(&[&format!("issue={ISSUE}"), "runner=claude", "--json"]).run());
     let granted = result["workflows"][0]["argv"].to_string();
     let mut commands = Vec::new();
-    for (_, text) in skills()
-        .iter()
-        .filter(|(name, _)| ["fix-github-issue", "implement-from-plan", "multi-review"].contains(&&**name))
-    {
+    let followed = ["gtp-task", "fix-github-issue", "implement-from-plan", "multi-review"];
+    for (_, text) in skills().iter().filter(|(name, _)| followed.contains(&&**name)) {
         for code in text.split(['`', '\n']) {
             match Vec::from_iter(code.split_whitespace())[..] {
                 ["gh", noun, verb, ..] => commands.push(format!("gh {noun} {verb}")),

@@ -29,20 +29,12 @@ use super::next::{Next, NextStep};
 use super::no_state::{NoState, Obstacle};
 use super::query::Query;
 use super::verdict::{State, Verdict};
-use crate::Time;
-
-/// What a judgement takes from the caller, beside the reads.
-#[derive(Clone, Copy)]
-pub(super) struct Occasion<'a> {
-    pub(super) draft: Option<&'a Comment>,
-    pub(super) replacing: Option<&'a Replacing>,
-    pub(super) now: Option<Time>,
-}
 
 pub(super) fn judge<'a>(
     lookup: &Lookup<'a>,
     comments: impl FnOnce(&Lookup<'a>) -> Result<&'a [Comment], NoState>,
-    Occasion { draft, replacing, now }: Occasion<'a>,
+    draft: Option<&'a Comment>,
+    replacing: Option<&Replacing>,
 ) -> Result<Verdict, NoState> {
     let repository = lookup.repository()?;
     let url = repository.name.issue(lookup.asked_for().number);
@@ -122,14 +114,8 @@ pub(super) fn judge<'a>(
     let work = task.and_then(|task| Work::read(lookup, task, &ledger, &heard, &verdict));
     verdict.notices = notices::of(&heard, &ledger, is_short, work.as_ref(), &verdict);
     verdict.repair = repair::of(&ledger, work.as_ref(), &verdict);
-    let scene = Scene {
-        lookup,
-        ledger: &ledger,
-        said: &heard,
-        work: task.zip(work.as_ref()),
-        verdict: &verdict,
-        now,
-    };
+    let scene =
+        Scene { lookup, ledger: &ledger, said: &heard, work: task.zip(work.as_ref()), verdict: &verdict };
     verdict.next = scene.next();
     verdict.checks = work.and_then(|work| work.checks);
     Ok(verdict)

@@ -3,7 +3,6 @@
 use super::repair::is_for_the_worker;
 use super::task::Task;
 use super::work::Work;
-use crate::Time;
 use crate::task::checks::{self, Check, CheckResult};
 use crate::task::diagnostic::Cause;
 use crate::task::forge::Comment;
@@ -24,7 +23,6 @@ pub(super) struct Scene<'s> {
     pub(super) said: &'s [&'s Comment],
     pub(super) work: Option<(&'s Task, &'s Work<'s>)>,
     pub(super) verdict: &'s Verdict,
-    pub(super) now: Option<Time>,
 }
 
 impl Scene<'_> {
@@ -145,7 +143,10 @@ impl Scene<'_> {
         let is_met = |fit: &[&Check]| holds || fit.iter().any(|check| check.result == CheckResult::Passed);
         let (name, fit) = needs.iter().find(|(_, fit)| !is_met(fit))?;
         // GitHub does not say when a head was pushed. The PR's last update is no earlier.
-        let age = self.now.map(|now| now.minutes_since(pull.activity.updated_at.unwrap_or(pull.created_at)));
+        let age = pull
+            .activity
+            .read_at
+            .map(|now| now.minutes_since(pull.activity.updated_at.unwrap_or(pull.created_at)));
         let page = [format!("{}/checks", work.url)];
         Some(if fit.is_empty() && age.is_none_or(|minutes| minutes < MINUTES_TO_APPEAR) {
             Next::new(NextStep::WaitForChecks, page)
