@@ -100,6 +100,7 @@ impl<'a> Report<'a> {
         let task = decision.tasks.iter().find(|task| task.in_doubt().is_some()).or(decision.tasks.first())?;
         match decision.reason {
             Reason::SeveralTasks | Reason::ForkPr | Reason::OtherPr | Reason::ChecksUnread => None,
+            Reason::ContractChangedByWorker if is_merged(task) => None,
             Reason::ContractChangedByWorker => Some(Suggestion::accept_terms(task)),
             // Its command is the gate itself.
             _ if task.next.step == NextStep::Merge => None,
@@ -148,6 +149,10 @@ impl<'a> Report<'a> {
         fields.extend(authors::ignored(&decision.ignored).map(|note| (t!("Note", "注意"), note)));
         fields
     }
+}
+
+fn is_merged(task: &Verdict) -> bool {
+    task.pull.as_ref().is_some_and(|pull| pull.merged_at.is_some())
 }
 
 fn no_authority() -> String {
@@ -214,6 +219,13 @@ fn explain(decision: &Decision) -> Problem {
             t!(
                 "Close this PR. Other work needs an Issue and a branch of its own.",
                 "この PR はクローズしてください。別の作業には、専用の Issue とブランチが必要です。"
+            ),
+        ),
+        Reason::ContractChangedByWorker if is_merged(task) => (
+            changes::by_worker(),
+            t!(
+                "The PR is merged, so no Record changes this. Whoever set the terms should read the changes.",
+                "PR はマージ済みのため、Record では変更できません。元の Contract を定めた人が変更点を確認してください。"
             ),
         ),
         Reason::ContractChangedByWorker => (changes::by_worker(), changes::by_worker_advice()),

@@ -19,8 +19,8 @@ pub(crate) fn differences(change: &ContractChange) -> Vec<String> {
     let all = |entries: &[_]| Vec::from_iter(entries.chunks(10).map(some_of)).join(", ");
     let mut lines = Vec::from_iter(change.replaced_was_broken.then(|| {
         t!(
-            "The earlier one was broken or edited, so its terms are not certain.",
-            "元の Contract は形式不正または編集済みのため、元の内容は確実ではありません。"
+            "The earlier one was broken or edited, so all of the new terms are listed.",
+            "元の Contract は形式不正または編集済みのため、新しい内容をすべて表示します。"
         )
     }));
     lines.extend(change.former_goal.iter().map(|goal| t!("The goal was: {goal}", "変更前の目的: {goal}")));

@@ -137,8 +137,8 @@ fn for_a_person(verdict: &Verdict) -> String {
             "まだ何も投稿しないでください。対象外になっている投稿者を --authors（または GTP_AUTHORS）に追加し、状態を確認し直してください。"
         ),
         (Some(Hindrance::NoCheck(_)), _) => t!(
-            "Find out why that check did not run or pass. If another check shows the condition, a Done can cite that one.",
-            "そのチェックが実行されない、または成功しない原因を確認してください。別のチェックで条件を確認できるなら、それを Done に指定できます。"
+            "Find out why that check did not run or pass. If another check shows the condition, a Done can cite that one, unless the Contract pins the name (`gtp draft contract --replace --pin ID=NAME` changes it).",
+            "そのチェックが実行されない、または成功しない原因を確認してください。別のチェックで条件を確認できるなら、それを Done に指定できます。Contract が名前を限定している場合は、先に `gtp draft contract --replace --pin ID=NAME` で変更します。"
         ),
         (Some(Hindrance::ContractChangedByWorker), _) => changes::by_worker_advice(),
         (Some(Hindrance::DraftPr), _) => t!(
@@ -150,11 +150,15 @@ fn for_a_person(verdict: &Verdict) -> String {
 }
 
 fn out_of_a_halt(verdict: &Verdict) -> String {
-    let has_several_prs = verdict.diagnostics.iter().any(|it| matches!(it.cause(), Cause::SeveralPrs { .. }));
+    let has = |test: fn(&Cause) -> bool| verdict.diagnostics.iter().any(|it| test(it.cause()));
     match (verdict.repair.as_ref().map(|repair| repair.record_type), verdict.outlook()) {
-        (Some(_), _) if has_several_prs => t!(
+        (Some(_), _) if has(|cause| matches!(cause, Cause::SeveralPrs { .. })) => t!(
             "A person closes all but one of the PRs. A new Start then leaves the closed ones behind.",
             "人が PR を 1 つだけ残してクローズしてください。その後に Start を差し替えると、クローズ済みの PR は対象外になります。"
+        ),
+        (Some(RecordType::Contract), _) if has(|cause| matches!(cause, Cause::Edited { .. })) => t!(
+            "Someone may have altered the terms. A person reads the comment's edit history first, since a new Contract keeps what it says now. The worker then posts a new Start.",
+            "内容が書き換えられた可能性があります。新しい Contract は現在の内容を引き継ぐため、先にコメントの編集履歴を人が確認してください。その後に作業者が Start を投稿し直します。"
         ),
         (Some(RecordType::Contract), _) => t!(
             "A person decides on the terms and replaces the Contract. The worker then posts a new Start, and keeps the branch and the PR.",

@@ -1,7 +1,7 @@
 //! Why `gtp draft` cannot fill in a Record, and what to give it.
 
 use gtp_core::task::draft::Refusal;
-use gtp_core::task::{AnyRecord, Check, CheckRun, Conclusion, State, Verdict, Version};
+use gtp_core::task::{AnyRecord, Check, CheckRun, Conclusion, ConditionId, State, Verdict, Version};
 use gtp_term::{Page, Problem, t};
 
 use super::{authors, next, quoted, some_of, state};
@@ -44,13 +44,19 @@ pub(crate) fn report(
             _ => continue,
         };
         for choice in choices {
-            page.line(format!("  --evidence {id}={choice}"));
+            let option = if pinned(verdict, id).is_some() { "--pin" } else { "--evidence" };
+            page.line(format!("  {option} {id}={choice}"));
         }
         page.remark();
     }
 }
 
+fn pinned<'a>(verdict: &'a Verdict, id: &ConditionId) -> Option<&'a str> {
+    Some(verdict.contract.as_ref()?.content.evidence_name(id)?.as_str())
+}
+
 fn explain(refusal: &Refusal, verdict: &Verdict, made_way: Option<&Verdict>, has_no_checks: bool) -> Problem {
+    let pin = |id| pinned(verdict, id);
     let choose = || t!("Choose one:", "次のいずれかを指定してください:");
     let give_path = |id| {
         t!(
@@ -78,6 +84,17 @@ fn explain(refusal: &Refusal, verdict: &Verdict, made_way: Option<&Verdict>, has
                 "{id} にはチェックが必要ですが、PR の最新コミットに 1 つもありません。"
             ),
             t!("Wait for CI to run.", "CI の実行を待ってください。"),
+        ),
+        Refusal::NoCheck(id) if pin(id).is_some() => (
+            t!(
+                "The Contract pins {id} to the check \"{name}\", and the PR's head commit has none of that name.",
+                "Contract は {id} のチェックを「{name}」に限定していますが、PR の最新コミットにその名前のチェックがありません。",
+                name = pin(id).unwrap_or_default()
+            ),
+            t!(
+                "Wait for it. If the pin is wrong, whoever set the terms runs `gtp draft contract --replace` with one of these:",
+                "チェックの開始を待ってください。指定が誤っている場合は、Contract を定めた人が次のいずれかを付けて `gtp draft contract --replace` を実行します:"
+            ),
         ),
         Refusal::NoCheck(id) => (
             t!(

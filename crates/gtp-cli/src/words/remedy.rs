@@ -46,8 +46,8 @@ pub(crate) fn of(cause: &Cause) -> String {
             "作業はマージ済みのため、Contract と Start は変更できません。投稿できるのは Done だけです。"
         ),
         EvidenceOfOtherName { condition, .. } => t!(
-            "Leave out --evidence for {condition}: `gtp draft done` takes what the Contract pins.",
-            "{condition} の --evidence は省いてください。`gtp draft done` が Contract の指定どおりに補います。"
+            "Leave out --evidence for {condition}: `gtp draft done` takes what the Contract pins. If the pin is wrong, whoever set the terms runs `gtp draft contract --replace --pin {condition}=NAME`.",
+            "{condition} の --evidence は省いてください。`gtp draft done` が Contract の指定どおりに補います。その指定が誤っている場合は、Contract を定めた人が `gtp draft contract --replace --pin {condition}=NAME` で直します。"
         ),
         PrFromOtherRepository | PrFromOtherBranch { .. } | PrEndedBeforeStart | HeadMoved { .. } => t!(
             "Claim the present head of the PR from the Start's branch. `gtp draft done` fills in both.",
@@ -76,8 +76,8 @@ pub(crate) fn of(cause: &Cause) -> String {
             "{condition} には通常のファイルを 1 つ指定してください。"
         ),
         CheckNotSuccessful { condition, .. } => t!(
-            "Fix the work or run the check again. Draft the Done anew once the check for {condition} has succeeded.",
-            "コードを修正するかチェックを再実行し、{condition} のチェックが成功してから Done を作り直してください。"
+            "Run the check again or, if the PR is still open, fix the work. Draft the Done anew once the check for {condition} has succeeded.",
+            "チェックを再実行するか、PR がオープン中ならコードを修正し、{condition} のチェックが成功してから Done を作り直してください。"
         ),
         RecordAfterStop { .. } | RecordAfterCompletion { .. } | StopAfterCompletion { .. } => t!(
             "The task has ended, so post no Record. Open a new Issue for any further work.",
@@ -94,6 +94,13 @@ pub(crate) fn add_replace() -> String {
     t!(
         "The Issue has such a Record already. To put a new one in its place, run `gtp draft` with --replace.",
         "同種の Record がすでにあります。新しいものに差し替えるには、`gtp draft` に --replace を付けてください。"
+    )
+}
+
+pub(crate) fn start_of_another(holder: &str) -> String {
+    t!(
+        "{holder} has started this task. Take it over only if a person has told you to.",
+        "このタスクには {holder} が着手済みです。引き継ぐのは、人から指示があった場合だけにしてください。"
     )
 }
 

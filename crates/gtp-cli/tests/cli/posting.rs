@@ -58,7 +58,7 @@ fn another_workers_start_is_not_taken_for_ones_own() {
     let team = Team::ready();
     team.posts("worker", "start --branch=work");
     let run = team.tries("alice", "start --branch=work");
-    assert!(run.status == Some(1) && run.stderr.contains("--replace"), "{run}");
+    assert!(run.status == Some(1) && run.stderr.contains("worker has started this task"), "{run}");
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn a_push_after_the_done_costs_one_command() {
 #[test]
 fn a_wider_scope_keeps_the_branch_and_the_pr_and_is_shown() {
     let team = Team::with_done();
+    team.push('2', Some("success"));
     team.0.with(|world| world.pull_mut(2).files.push(File::new("CHANGELOG.md")));
     assert_eq!(team.step(), "work");
     team.follows_advice("alice");
@@ -247,5 +248,79 @@ fn check_names_each_slip_of_version() {
         let run = gtp(["check", "-", "--brief", "--lang=en"]).stdin(body).run();
         assert!(run.stdout.contains(said), "{said}\n{run}");
         assert_eq!(run.status, Some(i32::from(!said.starts_with("well-formed"))));
+    }
+}
+
+#[test]
+fn the_retry_of_a_replaced_done_does_not_speak_for_the_one_that_stands() {
+    let team = Team::with_pr();
+    let run = team.0.with(|world| {
+        world.add_check_run("lint", &sha('1'), Some("success"));
+        world.check_runs[0].id
+    });
+    team.posts("worker", "done --evidence=tests=lint");
+    team.posts("worker", &format!("done --replace --evidence=tests=https://github.com/acme/app/runs/{run}"));
+    team.0.with(|world| {
+        world.rerun_check(run, Some("failure"));
+        world.post_comment_as(&worker(), 1, world.comments(1)[2].body.clone());
+    });
+    assert_eq!(team.gate(), "1 check_rerun_failed");
+}
+
+#[test]
+fn no_way_of_changing_the_terms_goes_unshown() {
+    let added = |team: &Team| {
+        team.status()["contract_changes"].as_array().unwrap().last().unwrap()["scope_added"].clone()
+    };
+
+    let edited = Team::ready();
+    edited.0.with(|world| {
+        world.edit_comment(world.comments(1)[0].id, world.comments(1)[0].body.replace("src/", "."))
+    });
+    edited.follows_advice("alice");
+    assert_eq!(added(&edited), json!(["."]));
+
+    // A Contract that names its own comment is replaced by its retry, and leaves the place empty.
+    let emptied = Team::ready();
+    let mut terms = emptied.status()["contract"]["content"].clone();
+    terms["type"] = json!("contract");
+    emptied.0.with(|world| {
+        let (first, mut record) = (world.comments(1)[0].id, terms.clone());
+        record["replaces"] = json!([world.comment_url(1, first), world.comment_url(1, first + 1)]);
+        (record["gtp"], record["id"]) = (json!("1.2"), json!("00000000-0000-4000-8000-000000000001"));
+        (0..2).for_each(|_| drop(world.post_record_as(&worker(), 1, &record)));
+        terms["scope"] = json!(["."]);
+        post(world, 1, terms);
+    });
+    assert_eq!((emptied.step(), added(&emptied)), ("post_start".into(), json!(["."])));
+
+    let kept = Team::ready();
+    kept.posts("worker", "contract --replace --add-scope=.github/");
+    let run = kept.posts("alice", "contract --replace --goal=Typo");
+    assert!(run.stderr.contains("Added to the scope: .github/"), "{run}");
+}
+
+#[test]
+fn a_second_run_of_a_wider_scope_does_not_set_the_worker_back() {
+    let team = Team::with_done();
+    team.posts("alice", "contract --replace --add-scope=a.md");
+    team.posts("worker", "start");
+    let again = team.tries("alice", "contract --replace --add-scope=a.md");
+    assert!(again.stdout.starts_with("Posted already") && team.step() == "post_done", "{again}");
+}
+
+#[test]
+fn a_merge_that_no_record_can_mend_is_advised_a_stop() {
+    let (wide, early) = (Team::with_pr(), Team::ready());
+    wide.0.with(|world| world.pull_mut(2).files.push(File::new("CHANGELOG.md")));
+    early.0.with(|world| {
+        world.open_pr("work", &["src/a.rs"]);
+        let contract = world.comment_url(1, world.comments(1)[0].id);
+        post(world, 1, json!({"type": "start", "contract_ref": contract, "branch": "work"}));
+    });
+    for team in [wide, early] {
+        team.0.with(|world| world.merge_pr(2));
+        team.follows_advice("alice");
+        assert_eq!(team.status()["state"], "stopped");
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::forge::Comment;
-use super::ledger::Ledger;
+use super::ledger::{Ledger, Line};
 use super::wire::record::{Content, Contract};
 use super::wire::url::{CommentUrl, IssueUrl};
 use super::wire::values::{ConditionId, EvidenceKind, ScopeEntry, Text};
@@ -24,7 +24,8 @@ pub struct ContractChange {
     pub posted_at: Time,
     /// The Contract that it replaced.
     pub replaced: CommentUrl,
-    /// Whether that one was broken or edited, so that its terms as posted are not known.
+    /// Whether that one was broken or edited, so that its terms as posted are not known. All the new
+    /// terms then count as added.
     pub replaced_was_broken: bool,
     /// The former goal, if the new one differs.
     pub former_goal: Option<Text>,
@@ -53,29 +54,45 @@ pub struct Term {
 }
 
 pub(super) fn of(ledger: &Ledger, issue: &IssueUrl) -> Vec<ContractChange> {
-    let (mut changes, mut seen) = (Vec::new(), HashSet::new());
-    for line in ledger.lines().iter().filter(|line| line.comment.record_type() == Some(RecordType::Contract))
-    {
-        let Some(by) = ledger.replacer_of(line.comment.id) else { continue };
-        let is_retry = line.comment.sound_record().is_some_and(|record| !seen.insert(record));
-        let Some(new) = contract_in(by).filter(|_| !is_retry) else { continue };
-        let old = contract_in(line.comment).unwrap_or(new);
-        let (old_terms, new_terms) = (terms(old), terms(new));
-        changes.push(ContractChange {
-            url: issue.comment(by.id),
-            author: by.author.clone(),
-            posted_at: by.created_at,
-            replaced: issue.comment(line.comment.id),
-            replaced_was_broken: line.comment.sound_record().is_none(),
-            former_goal: (old.goal != new.goal).then(|| old.goal.clone()),
-            scope_added: without(new.scope(), old.scope()),
-            scope_dropped: without(old.scope(), new.scope()),
-            conditions_added: without(&new_terms, &old_terms),
-            conditions_dropped: without(&old_terms, &new_terms),
-        });
+    let mut seen = HashSet::new();
+    let contracts = Vec::from_iter(ledger.lines().iter().filter(|line| {
+        line.comment.record_type() == Some(RecordType::Contract)
+            && line.comment.sound_record().is_none_or(|record| seen.insert(record))
+    }));
+    let pair = |old: &&Line<'_>| Some((old.comment.id, old.replaced_by?.id));
+    let mut pairs = Vec::from_iter(contracts.iter().filter_map(pair));
+    // A Contract can also fill a place that stood empty, and so name nothing.
+    let replacers: HashSet<u64> = pairs.iter().map(|(_, new)| *new).collect();
+    for two in contracts.windows(2) {
+        let new = two[1].comment.id;
+        let fills = pair(&two[0]).filter(|(_, by)| *by < new && !replacers.contains(&new));
+        pairs.extend(fills.map(|(old, _)| (old, new)));
     }
-    changes.sort_by_key(|change| change.url.id);
-    changes
+    pairs.sort_by_key(|(old, new)| (*new, *old));
+    pairs
+        .into_iter()
+        .filter_map(|(old, new)| between(ledger.comment(old)?, ledger.comment(new)?, issue))
+        .collect()
+}
+
+fn between(replaced: &Comment, by: &Comment, issue: &IssueUrl) -> Option<ContractChange> {
+    let new = contract_in(by)?;
+    // What an edited Contract said is lost, so all of the new one has to be read.
+    let old = contract_in(replaced).filter(|_| !replaced.is_edited());
+    let (old_scope, old_terms) = old.map(|old| (old.scope(), terms(old))).unwrap_or_default();
+    let new_terms = terms(new);
+    Some(ContractChange {
+        url: issue.comment(by.id),
+        author: by.author.clone(),
+        posted_at: by.created_at,
+        replaced: issue.comment(replaced.id),
+        replaced_was_broken: old.is_none(),
+        former_goal: old.map(|old| old.goal.clone()).filter(|goal| *goal != new.goal),
+        scope_added: without(new.scope(), old_scope),
+        scope_dropped: without(old_scope, new.scope()),
+        conditions_added: without(&new_terms, &old_terms),
+        conditions_dropped: without(&old_terms, &new_terms),
+    })
 }
 
 /// Whether `login` would be overruling someone: a replaced Contract is another trusted author's.

@@ -134,6 +134,10 @@ impl<'a> Ledger<'a> {
         self.comment(self.line(id)?.replaced_by?.id)
     }
 
+    pub(super) fn has_replaced_any(&self, id: u64) -> bool {
+        self.line(id).is_some_and(|line| line.replaces_any)
+    }
+
     fn line(&self, id: u64) -> Option<&Line<'a>> {
         self.0.binary_search_by_key(&id, |line| line.comment.id).ok().map(|at| &self.0[at])
     }

@@ -30,7 +30,7 @@ pub struct Preflight {
     pub projected: Result<Verdict, NoState>,
     /// What could still go wrong after a draft that passes.
     pub cautions: Vec<Caution>,
-    /// The Issue's last Record and its author, if it says just what the draft says and nothing calls for
+    /// A standing Record and its author, if it says just what the draft says and nothing calls for
     /// saying that again. Whoever meant to post the draft has probably done so already.
     pub repeats: Option<(CommentUrl, Option<String>)>,
 }
@@ -115,23 +115,33 @@ fn posted_as<'a>(projected: &'a Verdict, record: &AnyRecord) -> Option<&'a Comme
 }
 
 fn repeated(now: &Verdict, content: &Content) -> Option<(CommentUrl, Option<String>)> {
+    /// The comment and its author, and whether it is the last Carrier.
     fn same<T: PartialEq>(
         now: &Verdict,
         posted: &Option<Posted<T>>,
         content: &T,
-    ) -> Option<(CommentUrl, Option<String>)> {
+    ) -> Option<((CommentUrl, Option<String>), bool)> {
         let posted = posted.as_ref().filter(|it| it.content == *content)?;
-        (posted.aliases.last() == now.earlier.last_carrier.as_ref())
-            .then(|| (posted.url.clone(), posted.author.clone()))
+        Some((
+            (posted.url.clone(), posted.author.clone()),
+            posted.aliases.last() == now.earlier.last_carrier.as_ref(),
+        ))
     }
+    // The worker may have gone on since a change of Contract, and must not be set back by its second run.
+    let is_settled_change =
+        !now.contract_changes.is_empty() && !now.is_contract_changed_by_worker && now.in_doubt().is_none();
     // A new Start leaves a closed PR behind, and a new Done answers a review.
-    let (found, is_called_for) = match content {
-        Content::Contract(contract) => (same(now, &now.contract, contract), false),
-        Content::Start(start) => (same(now, &now.start, start), now.next.step == NextStep::ReopenOrStop),
-        Content::Done(done) => (same(now, &now.done, done), now.next.step == NextStep::AddressReview),
-        Content::Stop(stop) => (same(now, &now.stop, stop), false),
+    let found = match content {
+        Content::Contract(it) => {
+            same(now, &now.contract, it).filter(|(_, is_last)| *is_last || is_settled_change)
+        }
+        Content::Start(it) => same(now, &now.start, it)
+            .filter(|(_, is_last)| *is_last && now.next.step != NextStep::ReopenOrStop),
+        Content::Done(it) => same(now, &now.done, it)
+            .filter(|(_, is_last)| *is_last && now.next.step != NextStep::AddressReview),
+        Content::Stop(it) => same(now, &now.stop, it),
     };
-    found.filter(|_| now.state != State::Halt && !is_called_for)
+    found.filter(|_| now.state != State::Halt).map(|(posted, _)| posted)
 }
 
 fn cautions(reads: &Reads, verdict: &Verdict, record: &AnyRecord) -> Vec<Caution> {

@@ -112,7 +112,7 @@ pub struct Earlier {
     pub contract: Option<Contract>,
     /// The branch of the last Start.
     pub branch: Option<BranchName>,
-    /// The check's name or the file's path that the last Done gave for each condition, where that is known.
+    /// The check's name or the file's path that the Done, else the last one replaced, gave for each condition.
     pub evidence: BTreeMap<ConditionId, String>,
     /// The last Carrier that is posted.
     pub last_carrier: Option<CommentUrl>,

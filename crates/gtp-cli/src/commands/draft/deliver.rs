@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stdout};
 use std::path::Path;
 
 use gtp_core::task::draft::Replacement;
-use gtp_core::task::{CommentUrl, FailureKind, IssueUrl, MARKER, State, Verdict};
+use gtp_core::task::{CommentUrl, FailureKind, IssueUrl, MARKER, RecordType, State, Verdict};
 use gtp_github::{WriteError, Writer};
 use gtp_term::{Exit, Page, Problem, Tone, print_verbatim, t};
 
@@ -13,9 +13,14 @@ use crate::exit::{NO, YES};
 use crate::output_file;
 use crate::reader::Reader;
 use crate::report::{Suggestion, command, show_notes, status_text};
-use crate::words::{changes, no_state};
+use crate::words::{self, changes, no_state};
 
-pub(super) fn say_what_changes(page: &mut Page, replacement: &Replacement, projected: &Verdict) {
+pub(super) fn say_what_changes(
+    page: &mut Page,
+    replacement: &Replacement,
+    projected: &Verdict,
+    login: Option<&str>,
+) {
     if !replacement.in_the_way.is_empty() {
         page.text(t!("It replaces:", "次のコメントを差し替えます:"));
     }
@@ -25,6 +30,22 @@ pub(super) fn say_what_changes(page: &mut Page, replacement: &Replacement, proje
     }
     let is_new = |url: &CommentUrl| replacement.in_the_way.iter().any(|it| it.url.id == url.id);
     for change in projected.contract_changes.iter().filter(|change| is_new(&change.replaced)) {
+        for difference in changes::differences(change) {
+            page.item("  - ", difference);
+        }
+    }
+    // Terms that are kept become the user's own, whoever brought them in.
+    let history = projected.contract_changes.iter().rev().skip_while(|change| is_new(&change.replaced));
+    let by_others = history.take_while(|change| change.author.as_deref() != login);
+    for change in by_others
+        .filter(|_| replacement.in_the_way.iter().any(|it| it.record_type == Some(RecordType::Contract)))
+    {
+        page.text(t!(
+            "It builds on this change: {change}",
+            "次の変更を引き継ぎます: {change}",
+            change = changes::headline(change)
+        ))
+        .tone(Tone::Caution);
         for difference in changes::differences(change) {
             page.item("  - ", difference);
         }
@@ -81,9 +102,18 @@ pub(super) fn post(writer: &Writer, reader: &Reader, issue: &IssueUrl, body: &st
     Ok(if verdict.state == State::Halt { NO } else { YES })
 }
 
-pub(super) fn posted_already(url: &CommentUrl, verdict: &Verdict) -> Result<Exit, Problem> {
+pub(super) fn posted_already(
+    url: &CommentUrl,
+    author: Option<&str>,
+    verdict: &Verdict,
+) -> Result<Exit, Problem> {
     let mut page = Page::new();
-    page.line(t!("Posted already: {url}", "投稿済みです: {url}")).tone(Tone::Good);
+    page.line(t!(
+        "Posted already: {url} (by {by})",
+        "投稿済みです: {url}（投稿者 {by}）",
+        by = words::author(author)
+    ))
+    .tone(Tone::Good);
     page.print()?;
     status_text::in_brief(verdict).print().map(|()| YES)
 }

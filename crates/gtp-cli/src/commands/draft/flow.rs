@@ -71,6 +71,7 @@ pub(super) struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub(super) fn open(shared: &'a Shared, issue: &str, replace: &Replace) -> Result<Self, Problem> {
+        shared.allow_replacing(replace)?;
         let version = shared.protocol()?.max(if replace.replace { Version::V1_2 } else { Version::V1_0 });
         let reader = Reader::open(issue, &shared.authors).map_err(|unknown| unknown.problem)?;
         let writer = shared.post.then(github::writer).transpose()?;
@@ -163,7 +164,7 @@ impl<'a> Flow<'a> {
                 .zip(self.login.as_ref())
                 .is_none_or(|(author, me)| author.eq_ignore_ascii_case(me))
         {
-            return deliver::posted_already(url, now);
+            return deliver::posted_already(url, author.as_deref(), now);
         }
         let pending = checked.cautions.iter().find(|it| matches!(it, Caution::PendingCheck(_)));
         if let Some(pending) = pending.filter(|_| !filled.allows_pending) {
@@ -188,6 +189,12 @@ impl<'a> Flow<'a> {
             Problem::new(note.clone()).report();
             return Ok(NO);
         }
+        let holder = checked.current.as_ref().ok().and_then(|now| now.start.as_ref()?.author.as_deref());
+        let holder =
+            holder.filter(|holder| self.login.as_ref().is_some_and(|me| !me.eq_ignore_ascii_case(holder)));
+        if let (Some(holder), Content::Start(_)) = (holder, record.content()) {
+            notes.push(("start_of_another", remedy::start_of_another(holder)));
+        }
         if exit != YES || self.writer.is_none() {
             preflight::explain(&mut page, &checked, reader.issue(), reader.source(), &notes);
         }
@@ -196,7 +203,7 @@ impl<'a> Flow<'a> {
             page.remark();
             return Ok(exit);
         };
-        deliver::say_what_changes(&mut page, replacement, projected);
+        deliver::say_what_changes(&mut page, replacement, projected, self.login.as_deref());
         if let Some(reminder) = filled.reminder {
             page.text(reminder);
         }

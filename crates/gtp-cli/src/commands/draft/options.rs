@@ -28,6 +28,21 @@ pub(super) struct Shared {
 }
 
 impl Shared {
+    /// The variable is only a default, but the option says what must be written.
+    pub(super) fn allow_replacing(&self, replace: &Replace) -> Result<(), Problem> {
+        if replace.replace && self.protocol.is_some() && self.protocol()? == Version::V1_0 {
+            return Err(Problem::new(t!(
+                "A 1.0 Record cannot replace anything.",
+                "1.0 の Record では差し替えができません。"
+            ))
+            .hint(t!(
+                "Leave out --protocol or --replace.",
+                "--protocol か --replace のどちらかを外してください。"
+            )));
+        }
+        Ok(())
+    }
+
     /// The version that was asked for.
     pub(super) fn protocol(&self) -> Result<Version, Problem> {
         let Some(typed) = self.protocol.clone().or_else(|| variable("GTP_PROTOCOL")) else {

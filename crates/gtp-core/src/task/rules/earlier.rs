@@ -26,10 +26,14 @@ pub(super) fn of(
     let contracts = trusted().filter(|line| !line.was_replaced() && contract_in(line.comment).is_some());
     let is_usable = |branch: &BranchName| branch.as_str() != verdict.repository.default_branch;
     let starts = trusted().filter(|line| branch_in(line.comment).is_some_and(is_usable));
-    let done = trusted().rev().find_map(|line| match line.comment.record()?.content() {
-        Content::Done(done) => Some(done),
-        _ => None,
-    });
+    // The late retry of a replaced Done may be the last, and must not speak for the one that stands.
+    let last_done = |is_replaced: bool| {
+        trusted().rev().filter(|line| line.was_replaced() == is_replaced).find_map(|line| {
+            if let Content::Done(done) = line.comment.record()?.content() { Some(done) } else { None }
+        })
+    };
+    let done =
+        verdict.done.as_ref().map(|it| &it.content).or_else(|| last_done(false)).or_else(|| last_done(true));
     let evidence = done.iter().flat_map(|done| done.evidence.iter());
     let evidence = evidence.filter_map(|(id, url)| Some((id.clone(), name_of(lookup, url)?)));
 

@@ -113,7 +113,7 @@ pub(super) fn judge<'a>(
     let task = task.as_ref().filter(|_| verdict.stop.is_none());
     let work = task.and_then(|task| Work::read(lookup, task, &ledger, &heard, &verdict));
     verdict.notices = notices::of(&heard, &ledger, is_short, work.as_ref(), &verdict);
-    verdict.repair = repair::of(&ledger, work.as_ref(), &verdict);
+    verdict.repair = repair::of(lookup, &ledger, work.as_ref(), &verdict);
     let scene =
         Scene { lookup, ledger: &ledger, said: &heard, work: task.zip(work.as_ref()), verdict: &verdict };
     verdict.next = scene.next();

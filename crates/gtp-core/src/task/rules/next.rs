@@ -58,7 +58,9 @@ impl Scene<'_> {
         if let Some(question) = last_word.filter(|it| it.mark() == Some(Mark::Question)) {
             return Next::new(NextStep::Answer, [verdict.issue.url.comment(question.id)]);
         }
-        if faults.iter().any(|fault| matches!(fault.cause(), Cause::InvalidCarrier { .. })) {
+        // No Record of the worker's would pass while the PR is outside the scope.
+        let is_in_scope = self.work.is_none_or(|(_, work)| work.outside_scope.is_empty());
+        if is_in_scope && faults.iter().any(|fault| matches!(fault.cause(), Cause::InvalidCarrier { .. })) {
             return Next::new(NextStep::MendRecord, of_faults());
         }
         match (self.work, verdict.state) {
@@ -71,12 +73,8 @@ impl Scene<'_> {
 
     fn by_the_pull(&self, task: &Task, work: &Work) -> Next {
         let (verdict, pull, page) = (self.verdict, work.pull, [&work.url]);
-        if !task.outside_scope(work.files.unwrap_or_default()).is_empty() {
-            return if pull.is_open {
-                Next::new(NextStep::Work, page)
-            } else {
-                Next::inspect(Hindrance::Halt, page)
-            };
+        if !work.outside_scope.is_empty() {
+            return Next::new(NextStep::Work, page);
         }
         if pull.is_open && pull.activity.is_mergeable == Some(false) {
             return Next::new(NextStep::ResolveConflict, page);

@@ -5,14 +5,21 @@ use super::work::Work;
 use crate::task::diagnostic::{Cause, Diagnostic};
 use crate::task::forge::Comment;
 use crate::task::ledger::Ledger;
+use crate::task::lookup::Lookup;
 use crate::task::next::Repair;
-use crate::task::verdict::{State, Verdict};
+use crate::task::query::{Answer, Query};
+use crate::task::verdict::{Posted, State, Verdict};
+use crate::task::wire::record;
 use crate::task::wire::url::CommentUrl;
 use crate::task::wire::version::RecordType::{self, Contract, Done, Start, Stop};
 
 /// A Record replaces those of later types too, so the earliest type that any fault calls for lifts them all.
-pub(super) fn of(ledger: &Ledger, work: Option<&Work>, verdict: &Verdict) -> Option<Repair> {
-    if verdict.state != State::Halt || ledger.standing().any(|it| it.record_type() == Some(Stop)) {
+pub(super) fn of(lookup: &Lookup, ledger: &Ledger, work: Option<&Work>, verdict: &Verdict) -> Option<Repair> {
+    // An outsider's Record that has replaced something stays in the way even once it is replaced.
+    let is_lasting = |it: &Comment| !lookup.trusts_author_of(it) && ledger.has_replaced_any(it.id);
+    if verdict.state != State::Halt
+        || ledger.standing().any(|it| it.record_type() == Some(Stop) || is_lasting(it))
+    {
         return None;
     }
     let latest_possible = match (work, &verdict.contract) {
@@ -20,11 +27,16 @@ pub(super) fn of(ledger: &Ledger, work: Option<&Work>, verdict: &Verdict) -> Opt
         (_, Some(_)) => Start,
         (_, None) => Contract,
     };
+    let is_others = |url: &&CommentUrl| {
+        ledger.comment(url.id).is_some_and(|it| it.is_edited() || !is_the_workers(ledger, it))
+    };
+    // No Done holds over a change outside the scope, whichever fault the rules met first.
+    let outside = work.map(|work| work.outside_scope.clone()).unwrap_or_default();
     let mut repair = Repair {
-        record_type: Done,
+        record_type: if outside.is_empty() { Done } else { Contract },
         replaces: false,
-        also_replace: verdict.earlier.broken.iter().map(|(url, _)| url.clone()).collect(),
-        add_scope: Vec::new(),
+        also_replace: verdict.earlier.broken.iter().map(|(url, _)| url).filter(is_others).cloned().collect(),
+        add_scope: outside,
         needs_other_branch: false,
     };
     for fault in &verdict.diagnostics {
@@ -90,9 +102,22 @@ pub(super) fn of(ledger: &Ledger, work: Option<&Work>, verdict: &Verdict) -> Opt
         repair.record_type = repair.record_type.min(needed);
         repair.replaces |= !matches!(fault.cause(), Cause::MergedWithoutDone { .. });
     }
-    // Once its PR is merged, a Start can no longer be replaced.
-    let is_merged = work.is_some_and(|work| work.pull.merged_at.is_some());
-    (!is_merged || repair.record_type == Done).then_some(repair)
+    (repair.record_type == Done || !is_merged(lookup, work, verdict)).then_some(repair)
+}
+
+/// Once a PR of its branch is merged, even one that does not fit it, a Start can no longer be replaced.
+fn is_merged(lookup: &Lookup, work: Option<&Work>, verdict: &Verdict) -> bool {
+    let by_the_list = |start: &Posted<record::Start>| match lookup
+        .glance(&Query::PullsFrom(start.content.branch.clone()))
+    {
+        Some(Answer::Pulls(pulls)) => pulls.iter().any(|pull| {
+            pull.is_from(&verdict.repository, &start.content.branch) && pull.merged_at > Some(start.posted_at)
+        }),
+        _ => false,
+    };
+    let start =
+        verdict.start.as_ref().filter(|it| it.content.branch.as_str() != verdict.repository.default_branch);
+    work.is_some_and(|work| work.pull.merged_at.is_some()) || start.is_some_and(by_the_list)
 }
 
 /// Whether a fault is one that GTP.md lets a worker mend alone.

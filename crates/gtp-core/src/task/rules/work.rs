@@ -20,6 +20,7 @@ pub(super) struct Work<'a> {
     /// As it was last seen.
     pub(super) pull: &'a PullRequest,
     pub(super) files: Option<&'a [ChangedFile]>,
+    pub(super) outside_scope: Vec<String>,
     pub(super) checks: Option<Vec<Check>>,
     /// The pages of the feedback that has no answer.
     pub(super) feedback: Vec<String>,
@@ -51,12 +52,20 @@ impl<'a> Work<'a> {
         let whole = glance!(lookup, Query::Pull(number), Pull);
         let pull = whole.filter(|pull| pull.head.sha == *sha).unwrap_or(listed);
         let url = verdict.repository.name.pull(number);
-        let mut work =
-            Self { url, pull, files: None, checks: None, feedback: Vec::new(), unread: Vec::new() };
+        let mut work = Self {
+            url,
+            pull,
+            files: None,
+            outside_scope: Vec::new(),
+            checks: None,
+            feedback: Vec::new(),
+            unread: Vec::new(),
+        };
         if pull.is_abandoned() {
             return Some(work);
         }
         work.files = glance!(lookup, Query::Files(number), Files).map(Vec::as_slice);
+        work.outside_scope = task.outside_scope(work.files.unwrap_or_default());
         if pull.merged_at.is_some() && verdict.state != State::Halt {
             return Some(work);
         }
