@@ -16,7 +16,7 @@ pub(crate) struct Args {
     /// The language of the story and of the commands' output
     #[arg(long, ignore_case = true, default_value = "en")]
     pub(super) lang: Lang,
-    /// Also require the reference CLI to read the task as done (needs Python 3 and PyPI)
+    /// Also require the reference CLI to read the loop's task as done (needs Python 3 and PyPI)
     #[arg(long)]
     pub(super) reference: bool,
 }

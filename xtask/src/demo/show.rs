@@ -4,24 +4,31 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use forge_sim::github::{User, World};
+use forge_sim::{Handler, Server, Timestamp};
 use gtp_term::{Page, Tone, t};
 use tempfile::{NamedTempFile, TempDir};
 
+use crate::ours::Gtp;
+
 /// A clone on `main` with one commit, whose `origin` is a bare repository beside it.
 ///
-/// Commands see only the variables set here and the programs installed here, so they find no token, no
-/// proxy, no `gh` and none of the user's git configuration.
+/// Commands see only the variables set here and the programs installed here, so they find no real token,
+/// no proxy, no `gh` and none of the user's git configuration.
 pub(super) struct Show {
     folder: TempDir,
     env: BTreeMap<&'static str, OsString>,
+    /// Whose token the commands have, for the prompt.
+    login: &'static str,
 }
 
 impl Show {
     pub(super) fn new() -> Result<Self> {
-        let mut show = Self { folder: TempDir::new()?, env: BTreeMap::new() };
+        let mut show = Self { folder: TempDir::new()?, env: BTreeMap::new(), login: "" };
         fs::create_dir(show.bin())?;
         show.set("PATH", show.bin());
         show.set("GTP_LANG", t!("en", "ja"));
@@ -45,6 +52,30 @@ impl Show {
             show.quietly(line)?;
         }
         Ok(show)
+    }
+
+    /// Serves a simulated GitHub with an open Issue 1, and makes its repository `origin`. It knows the
+    /// owner `maintainer`, who is signed in, and the collaborator `agent`.
+    pub(super) fn github<H: Handler>(&mut self, wrap: impl FnOnce(World) -> H) -> Result<Server<H>> {
+        let mut world = World::new("acme/app");
+        // `gtp` goes by the system clock to tell a check that is late from one that will never come.
+        world.set_time(Timestamp::from_second(UNIX_EPOCH.elapsed()?.as_secs().try_into()?)?);
+        world.attach_git(self.folder.path().join("github.git"))?;
+        self.quietly("git remote set-url origin ../github.git")?;
+        self.quietly("git push --force origin main")?;
+        world.add_token("token-maintainer", &maintainer());
+        world.add_token("token-agent", &User::new("agent", "COLLABORATOR"));
+        world.open_issue("Add a login page");
+        let server = Server::bind(wrap(world), 0)?;
+        self.install("gtp", Gtp::build()?.path())?;
+        self.set("GTP_API_URL", server.url());
+        self.sign_in("maintainer");
+        Ok(server)
+    }
+
+    pub(super) fn sign_in(&mut self, login: &'static str) {
+        self.login = login;
+        self.set("GITHUB_TOKEN", format!("token-{login}"));
     }
 
     /// Puts a program on the commands' `PATH`.
@@ -91,7 +122,7 @@ impl Show {
 
     /// As [`run`](Self::run), for a command that must exit with `code`. Returns its output.
     pub(super) fn expect(&self, code: i32, line: &str) -> Result<String> {
-        print(Page::new().line(format!("$ {line}")).tone(Tone::Good));
+        print(Page::new().line(format!("{}$ {line}", self.login)).tone(Tone::Good));
         let (actual, output) = self.execute(line)?;
         let mut page = Page::new();
         for row in output.lines() {
@@ -130,6 +161,10 @@ impl Show {
         let code = status.code().with_context(|| format!("`{line}` ended with {status}"))?;
         Ok((code, fs::read_to_string(output.path())?))
     }
+}
+
+pub(super) fn maintainer() -> User {
+    User::new("maintainer", "OWNER")
 }
 
 /// The checks go on even if nobody can see the story.
