@@ -41,6 +41,8 @@ pub(super) fn generate(mut dice: Dice) -> Input {
     let mut steps = vec![Contract, Start, OpenPr, Checks, Done, Merge];
     if dice.chance(35) {
         steps.truncate(dice.below(6));
+    } else if dice.chance(15) {
+        steps.retain(|step| !matches!(step, Done));
     }
     if steps.len() > 3 && dice.chance(30) {
         let at = dice.pick(&[1, 2, 2, 2, 2]) + dice.below(steps.len() - 3);
@@ -282,7 +284,9 @@ impl Story {
             self.world.contents.entry(sha.into()).or_default().extend(odd_entries);
         }
         self.world.branches.insert("agent/other".into(), HEAD.into());
-        if self.odd() {
+        // Many repositories delete a branch as they merge it.
+        let is_merged = self.world.pulls.iter().any(|pull| pull.merged_at.is_some());
+        if self.odd() || (is_merged && self.dice.chance(40)) {
             self.world.branches.remove(BRANCH);
         } else if self.odd() {
             self.world.branches.insert(BRANCH.into(), LATER.into());

@@ -108,6 +108,11 @@ impl Pair {
         {
             return Ok(Outcome::Excused("a Stop escapes an unreadable Done"));
         }
+        if let Input::History { world, .. } = &input
+            && merged_branch_is_gone(world, &ours.json, &theirs.json)
+        {
+            return Ok(Outcome::Excused("a merge with no Done halts even if its branch is gone"));
+        }
         let case = Case { name: String::new(), input, expected: without_wording(theirs.json) };
         ensure!(case.expected.is_object(), "neither CLI answered {}", json!(case.input));
         let differences = case.judge(ours.code, &ours.json);
@@ -149,6 +154,14 @@ fn stop_escapes(world: &World, ours: &Value, theirs: &Value) -> bool {
     unread.is_some_and(|resource| !resource.contains("/issues/"))
         && comments.iter().any(|comment| comment.body.contains("\"pr_ref\""))
         && !pulls.any(|pull| pull.merged_at.is_some_and(|time| time <= stop.created_at))
+}
+
+/// The reference gives no state, for want of the branch.
+fn merged_branch_is_gone(world: &World, ours: &Value, theirs: &Value) -> bool {
+    ours["halt_reason"] == "terminal_violation"
+        && ours["diagnostics"][0]["cause"]["code"] == "merged_without_done"
+        && ours["branch"]["name"].as_str().is_some_and(|name| !world.branches.contains_key(name))
+        && theirs["state"].is_null()
 }
 
 /// Leaves what the case files keep: no sentences, and no word on which read failed.
