@@ -39,7 +39,7 @@ def snapshots():
         with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as sim, tempfile.TemporaryDirectory() as home:
             try:
                 saved, env = Path(home, "saved.json"), {"GTP_API_URL": sim.stdout.readline().strip()}
-                assert env["GTP_API_URL"], "the simulator did not start"
+                assert env["GTP_API_URL"].startswith("http://127.0.0.1"), "the simulator did not start"
                 status = [built / "gtp", "status", story["issue_url"], "--save", saved]
                 subprocess.run(status, env={**env, "PATH": home}, cwd=home, capture_output=True)
                 if saved.exists():
@@ -70,6 +70,8 @@ def states():
 
 
 bodies = [case["body"] for case in cases("carriers")] + read("acceptance/examples/*.md")
+issues = [issue for case in cases("replacing") for issue in case["world"]["issues"]]
+bodies += [comment["body"] for issue in issues for comment in issue.get("comments", [])]
 marker = "<!-- gitlab-idd:creator-node-id:other -->"
 seeds = {
     "carrier": bodies,
