@@ -69,6 +69,10 @@ pub(super) fn judge<'a>(
     if pull.merged_at.is_none() {
         lookup.anticipate(Query::Branch(task.start.content.branch.clone()));
     }
+    if pull.is_open {
+        // A round early: the last has nine reads otherwise, and a client sends eight at a time.
+        lookup.glance(&Query::Reviews(pull.number));
+    }
     if let Some(cause) = task.scope_breach(lookup, pull)? {
         return Ok(fault(Some(pull), cause, link(&repository.name.pull(pull.number))));
     }
