@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Bench, tasks};
 
-const MAX_COMMENTS: usize = 2500;
+pub(super) const MAX_COMMENTS: usize = 2500;
 const MAX_FILES: usize = 3000;
 
 pub(super) fn comments(bench: &mut Bench) -> Result<()> {

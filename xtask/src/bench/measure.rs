@@ -4,7 +4,7 @@ use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use forge_sim::cases::differences;
 use forge_sim::{Handler, Log, Server};
 use serde_json::Value;
@@ -26,11 +26,15 @@ pub(super) struct Bench {
 pub(super) struct Target {
     pub(super) text: String,
     pub(super) met: bool,
+    /// Whether a miss fails the run.
+    pub(super) binds: bool,
 }
 
 pub(super) struct Figures {
     pub(super) median: Duration,
     pub(super) peak_mb: f64,
+    /// User and system time of one run, to the nearest 10 ms.
+    pub(super) cpu_ms: f64,
     /// The log of the run that took the median time.
     pub(super) log: Log,
     /// What that run answered.
@@ -43,10 +47,10 @@ impl Bench {
         stage.server.set_latency(LATENCY);
         println!("Each request takes {} ms.\n", LATENCY.as_millis());
         println!(
-            "| scenario      | CLI       | runs | median ms | requests | round trips | in flight | peak MB |"
+            "| scenario                  | CLI       | runs | median ms | requests | round trips | in flight | peak MB | CPU ms |"
         );
         println!(
-            "|---------------|-----------|-----:|----------:|---------:|------------:|----------:|--------:|"
+            "|---------------------------|-----------|-----:|----------:|---------:|------------:|----------:|--------:|-------:|"
         );
         Ok(Self { scenario: "", stage, targets: Vec::new(), gtp, reference, traces })
     }
@@ -83,7 +87,7 @@ impl Bench {
         let bound = LATENCY * u32::try_from(requests)?;
         let (scenario, time) = (self.scenario, format!(">= {}", bound.as_millis()));
         println!(
-            "| {scenario:<13} | reference |    - | {time:>9} | {requests:>8} |           - |         - |       - |"
+            "| {scenario:<25} | reference |    - | {time:>9} | {requests:>8} |           - |         - |       - |      - |"
         );
         Ok(bound)
     }
@@ -92,14 +96,20 @@ impl Bench {
         self.target(what, figure, "at most", limit, figure <= limit);
     }
 
+    /// As [`at_most`](Self::at_most), but a miss is only shown.
+    pub(super) fn ideally_at_most(&mut self, what: &str, figure: f64, limit: f64) {
+        self.target(what, figure, "ideally at most", limit, figure <= limit).binds = false;
+    }
+
     pub(super) fn at_least(&mut self, what: &str, figure: f64, limit: f64) {
         self.target(what, figure, "at least", limit, figure >= limit);
     }
 
-    fn target(&mut self, what: &str, figure: f64, relation: &str, limit: f64, met: bool) {
+    fn target(&mut self, what: &str, figure: f64, relation: &str, limit: f64, met: bool) -> &mut Target {
         let figure = (figure * 10.0).round() / 10.0;
-        self.targets
-            .push(Target { text: format!("{}: {what} {figure} ({relation} {limit})", self.scenario), met });
+        let text = format!("{}: {what} {figure} ({relation} {limit})", self.scenario);
+        self.targets.push(Target { text, met, binds: true });
+        self.targets.last_mut().expect("one was just added")
     }
 
     pub(super) fn measure(
@@ -125,7 +135,7 @@ impl Bench {
     ) -> Result<Figures> {
         prepare();
         // This run also warms the caches for the timed ones.
-        let peak_mb = self.peak_mb(command)?;
+        let (peak_mb, cpu_ms) = self.usage(command)?;
         let mut samples = Vec::new();
         for _ in 0..runs {
             prepare();
@@ -140,7 +150,7 @@ impl Bench {
         samples.sort_by_key(|sample| sample.0);
         let (median, log, json) = samples.swap_remove(runs / 2);
         println!(
-            "| {:<13} | {cli:<9} | {runs:>4} | {:>9.1} | {:>8} | {:>11} | {:>9} | {peak_mb:>7.1} |",
+            "| {:<25} | {cli:<9} | {runs:>4} | {:>9.1} | {:>8} | {:>11} | {:>9} | {peak_mb:>7.1} | {cpu_ms:>6.0} |",
             self.scenario,
             median.as_secs_f64() * 1e3,
             log.request_count(),
@@ -150,7 +160,7 @@ impl Bench {
         if self.traces {
             eprint!("{log}");
         }
-        Ok(Figures { median, peak_mb, log, json })
+        Ok(Figures { median, peak_mb, cpu_ms, log, json })
     }
 
     fn verify(&self, cli: &str, expected: &Value, answer: &Answer) -> Result<()> {
@@ -159,12 +169,14 @@ impl Bench {
         Ok(())
     }
 
+    /// The peak in MB and the CPU time in ms.
+    ///
     /// Linux counts a parent's memory towards its child's peak, and this process holds the whole
     /// world. So the command runs as a child of GNU time, which is tiny.
-    fn peak_mb(&self, command: &Command) -> Result<f64> {
-        let report = self.stage.folder.path().join("peak");
+    fn usage(&self, command: &Command) -> Result<(f64, f64)> {
+        let report = self.stage.folder.path().join("usage");
         Command::new("/usr/bin/time")
-            .args(["--quiet", "--format=%M", "--output"])
+            .args(["--quiet", "--format=%M %U %S", "--output"])
             .args([report.as_os_str(), command.get_program()])
             .args(command.get_args())
             .env_clear()
@@ -173,8 +185,9 @@ impl Bench {
             .stdout(Stdio::null())
             .status()
             .context("cannot start /usr/bin/time; install GNU time")?;
-        let kibibytes: f64 =
-            fs::read_to_string(report).context("GNU time wrote no report")?.trim().parse()?;
-        Ok(kibibytes * 1024.0 / 1e6)
+        let report = fs::read_to_string(report).context("GNU time wrote no report")?;
+        let figures: Vec<f64> = report.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+        let [kibibytes, user, system] = figures[..] else { bail!("GNU time reported `{report}`") };
+        Ok((kibibytes * 1024.0 / 1e6, (user + system) * 1e3))
     }
 }

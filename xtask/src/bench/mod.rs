@@ -2,6 +2,7 @@
 //!
 //! A scenario is a function of a [`Bench`], listed in [`SCENARIOS`].
 
+mod chains;
 mod controller;
 mod everyday;
 mod gl;
@@ -22,10 +23,13 @@ type Scenario = fn(&mut Bench) -> Result<()>;
 
 const SCENARIOS: &[(&str, Scenario)] = &[
     ("status", everyday::status),
+    ("stages", everyday::stages),
+    ("gate", everyday::gate),
     ("check", everyday::check),
     ("comments", large::comments),
     ("long-comments", large::long_comments),
     ("contracts", large::contracts),
+    ("chains", chains::run),
     ("files", large::files),
     ("list", list::run),
     ("loop", controller::dry_run),
@@ -64,7 +68,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     for target in &bench.targets {
         println!("{:<6} {}", if target.met { "met" } else { "MISSED" }, target.text);
     }
-    let missed = bench.targets.iter().filter(|target| !target.met).count();
+    let missed = bench.targets.iter().filter(|target| target.binds && !target.met).count();
     ensure!(missed == 0, "{missed} of {} targets were missed", bench.targets.len());
     Ok(())
 }

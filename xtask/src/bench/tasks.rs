@@ -1,10 +1,12 @@
 //! The tasks that the scenarios read.
 
 use forge_sim::cases::Input;
-use forge_sim::github::World;
+use forge_sim::github::{User, World};
 use serde_json::{Value, json};
 
 pub(super) const ISSUE: u64 = 1;
+const CHECKS: [&str; 2] = ["tests", "lint"];
+const FILES: [&str; 2] = ["src/page.rs", "src/route.rs"];
 
 /// How far a task has come.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,39 +48,93 @@ pub(super) fn merged() -> World {
     world
 }
 
-/// Makes an Issue a task that has come this far.
-pub(super) fn advance(world: &mut World, issue: u64, until: Progress) {
-    let (branch, sha) = (format!("agent/issue-{issue}"), format!("{issue:040x}"));
-    let contract_ref = world.post_record(issue, &contract(1));
+pub(super) fn branch(issue: u64) -> String {
+    format!("agent/issue-{issue}")
+}
+
+pub(super) fn start(serial: u64, contract_ref: &str, branch: &str) -> Value {
+    json!({"gtp": "1.0", "type": "start", "id": id(serial), "contract_ref": contract_ref, "branch": branch})
+}
+
+/// Makes a Record one of GTP 1.2.
+pub(super) fn replacing(mut record: Value, replaces: &[String]) -> Value {
+    (record["gtp"], record["replaces"]) = ("1.2".into(), replaces.into());
+    record
+}
+
+/// A 1.2 Done, with its checks by name as `gtp draft` writes them.
+pub(super) fn done_by_name(world: &World, serial: u64, replaces: &[String]) -> Value {
+    let pull = &world.pulls[0];
+    let checks = CHECKS.map(|name| format!("commit/{}/checks#{name}", pull.head_sha));
+    replacing(done(world, serial, pull.number, &pull.head_sha, checks), replaces)
+}
+
+fn done(world: &World, serial: u64, pr: u64, sha: &str, [tests, lint]: [String; 2]) -> Value {
+    let [page, route] = FILES.map(|path| world.html_url(format!("blob/{sha}/{path}")));
+    json!({
+        "gtp": "1.0", "type": "done", "id": id(serial), "pr_ref": world.html_url(format!("pull/{pr}")), "head_sha": sha,
+        "evidence": {"tests": world.html_url(tests), "lint": world.html_url(lint), "page": page, "route": route},
+    })
+}
+
+/// Gives a commit its files and its passed checks, and returns the Check Runs' paths.
+fn build(world: &mut World, sha: &str) -> [String; 2] {
+    FILES.iter().for_each(|path| world.add_file(sha, path));
+    CHECKS.map(|name| format!("runs/{}", world.add_check_run(name, sha, Some("success"))))
+}
+
+/// Makes an Issue a task that has come this far, and returns the URLs of its Records.
+pub(super) fn advance(world: &mut World, issue: u64, until: Progress) -> Vec<String> {
+    let (branch, sha) = (branch(issue), format!("{issue:040x}"));
+    let mut posted = vec![world.post_record(issue, &contract(1))];
     if until == Progress::Agreed {
-        return;
+        return posted;
     }
-    let start =
-        json!({"gtp": "1.0", "type": "start", "id": id(2), "contract_ref": contract_ref, "branch": branch});
-    world.post_record(issue, &start);
+    posted.push(world.post_record(issue, &start(2, &posted[0], &branch)));
     world.push(&branch, &sha);
     if until == Progress::Started {
-        return;
+        return posted;
     }
-    let pr = world.open_pr(&branch, &["src/page.rs", "src/route.rs"]);
+    let pr = world.open_pr(&branch, &FILES);
     if until == Progress::Proposed {
-        return;
+        return posted;
     }
-    let mut evidence = json!({});
-    for name in ["tests", "lint"] {
-        let run = world.add_check_run(name, &sha, Some("success"));
-        evidence[name] = world.html_url(format!("runs/{run}")).into();
-    }
-    for name in ["page", "route"] {
-        world.add_file(&sha, &format!("src/{name}.rs"));
-        evidence[name] = world.html_url(format!("blob/{sha}/src/{name}.rs")).into();
-    }
-    let pr_ref = world.html_url(format!("pull/{pr}"));
-    let done = json!({"gtp": "1.0", "type": "done", "id": id(3), "pr_ref": pr_ref, "head_sha": sha, "evidence": evidence});
-    world.post_record(issue, &done);
+    let checks = build(world, &sha);
+    posted.push(world.post_record(issue, &done(world, 3, pr, &sha, checks)));
     if until == Progress::Merged {
         world.merge_pr(pr);
     }
+    posted
+}
+
+/// An open PR with a Done that holds.
+pub(super) fn claimed() -> World {
+    let mut world = unmanaged();
+    advance(&mut world, ISSUE, Progress::Claimed);
+    world
+}
+
+/// The same, after a review of every kind, a push, and a second Contract, Start and Done.
+pub(super) fn replaced() -> World {
+    let (mut world, branch, sha) = (unmanaged(), branch(ISSUE), "c".repeat(40));
+    let earlier = advance(&mut world, ISSUE, Progress::Claimed);
+    review(&mut world);
+    let mut wider = replacing(contract(4), &earlier);
+    wider["scope"] = json!(["src/", "README.md"]);
+    let contract_ref = world.post_record(ISSUE, &wider);
+    world.post_record(ISSUE, &replacing(start(5, &contract_ref, &branch), &[]));
+    world.push(&branch, &sha);
+    build(&mut world, &sha);
+    world.post_record(ISSUE, &done_by_name(&world, 6, &[]));
+    world
+}
+
+/// Leaves a review, a line comment and a comment on the PR.
+pub(super) fn review(world: &mut World) {
+    let (reviewer, pr) = (User::new("reviewer", "MEMBER"), world.pulls[0].number);
+    let review = world.request_changes(&reviewer, pr, "Two things.");
+    world.add_line_comment(review, FILES[0], 1, "Say what this does.");
+    world.post_comment_as(&reviewer, pr, "The README needs a line too.");
 }
 
 pub(super) fn history(world: World) -> Input {
