@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::UNIX_EPOCH;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use forge_sim::github::{User, World};
-use forge_sim::{Handler, Server, Timestamp};
+use forge_sim::{Handler, Server};
 use gtp_term::{Page, Tone, t};
 use tempfile::{NamedTempFile, TempDir};
 
@@ -58,8 +57,6 @@ impl Show {
     /// owner `maintainer`, who is signed in, and the collaborator `agent`.
     pub(super) fn github<H: Handler>(&mut self, wrap: impl FnOnce(World) -> H) -> Result<Server<H>> {
         let mut world = World::new("acme/app");
-        // `gtp` goes by the system clock to tell a check that is late from one that will never come.
-        world.set_time(Timestamp::from_second(UNIX_EPOCH.elapsed()?.as_secs().try_into()?)?);
         world.attach_git(self.folder.path().join("github.git"))?;
         self.quietly("git remote set-url origin ../github.git")?;
         self.quietly("git push --force origin main")?;
