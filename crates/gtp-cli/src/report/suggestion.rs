@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use gtp_core::task::{
-    Authors, EvidenceKind, Hindrance, IssueUrl, NextStep, Outlook, Posters, RecordType, Repair, ScopeEntry,
-    Verdict,
+    Authors, ConditionId, EvidenceKind, Hindrance, IssueUrl, NextStep, Outlook, Posters, RecordType, Repair,
+    ScopeEntry, Verdict,
 };
 use gtp_term::{Page, quoted, t};
 
@@ -234,8 +234,19 @@ impl Suggestion {
 
     fn with_evidence(self, verdict: &Verdict) -> Self {
         let Some(contract) = verdict.contract.as_ref().map(|it| &it.content) else { return self };
-        let is_known = |id| contract.evidence_name(id).is_some() || verdict.earlier.evidence.contains_key(id);
-        let conditions = contract.done_conditions.iter().filter(|(id, _)| !is_known(id));
+        let has_namesake = |id: &ConditionId| {
+            verdict
+                .checks
+                .iter()
+                .flatten()
+                .any(|check| ConditionId::from_name(&check.name).as_ref() == Some(id))
+        };
+        let is_known = |id, kind| {
+            contract.evidence_name(id).is_some()
+                || verdict.earlier.evidence.contains_key(id)
+                || kind == EvidenceKind::Check && has_namesake(id)
+        };
+        let conditions = contract.done_conditions.iter().filter(|(id, it)| !is_known(id, it.evidence_kind));
         conditions.fold(self, |suggestion, (id, condition)| {
             let (word, meaning) = match condition.evidence_kind {
                 EvidenceKind::Check => ("CHECK_NAME", t!(

@@ -109,6 +109,16 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
                 "再実行しても変わりません。人が経緯を判断し、続きの作業は新しい Issue で行ってください。"
             ),
         ),
+        Obstacle::TooManyBranches { limit, .. } => (
+            t!(
+                "The replaced Starts of {resource} are past the limit of {limit} branches.",
+                "{resource} の差し替え済みの Start が、上限の {limit} ブランチを超えています。"
+            ),
+            t!(
+                "If a stranger posted them, leave them out with --authors. Otherwise close the Issue and open a new one.",
+                "外部ユーザーの投稿であれば --authors で除外してください。そうでなければ、この Issue をクローズして新しい Issue を作成します。"
+            ),
+        ),
         Obstacle::NamedCheckGone => (
             t!(
                 "The PR is merged, and its commit has no check {resource}.",

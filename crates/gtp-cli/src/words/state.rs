@@ -43,7 +43,7 @@ pub(crate) fn next_action(verdict: &Verdict) -> String {
     if is_the_same {
         t!("{action} ({meaning})", "{action}（{meaning}）")
     } else {
-        t!("{action} (next step {step}: {meaning})", "{action}（次の手順は {step}: {meaning}）")
+        t!("{action} (but first {step}: {meaning})", "{action}（ただし先に {step}: {meaning}）")
     }
 }
 

@@ -324,3 +324,21 @@ fn a_merge_that_no_record_can_mend_is_advised_a_stop() {
         assert_eq!(team.status()["state"], "stopped");
     }
 }
+
+#[test]
+fn replaced_starts_past_the_limit_of_branches_are_refused_before_they_are_read() {
+    let team = Team::ready();
+    team.0.with(|world| {
+        let (contract, mut last) = (world.comment_url(1, world.comments(1)[0].id), None);
+        for n in 0..52 {
+            let (id, replaces) = (format!("00000000-0000-4000-8000-{n:012}"), Vec::from_iter(last));
+            let start = json!({"gtp": "1.2", "type": "start", "id": id, "replaces": replaces, "contract_ref": contract, "branch": format!("b{n}")});
+            last = Some(world.post_record(1, &start));
+        }
+    });
+    team.0.reset();
+    assert!(
+        team.status()["acquisition_errors"][0]["message"].as_str().unwrap().contains("limit of 50 branches")
+    );
+    assert!(team.0.log().request_count() < 15);
+}

@@ -69,10 +69,10 @@ pub(super) fn of(ledger: &Ledger, issue: &IssueUrl) -> Vec<ContractChange> {
         pairs.extend(fills.map(|(old, _)| (old, new)));
     }
     pairs.sort_by_key(|(old, new)| (*new, *old));
-    pairs
-        .into_iter()
-        .filter_map(|(old, new)| between(ledger.comment(old)?, ledger.comment(new)?, issue))
-        .collect()
+    // Of many rivals that one Contract replaces, the first was in force and the last is the likeliest source.
+    let ends =
+        pairs.chunk_by(|a, b| a.1 == b.1).flat_map(|same| same.first().into_iter().chain(same[1..].last()));
+    ends.filter_map(|(old, new)| between(ledger.comment(*old)?, ledger.comment(*new)?, issue)).collect()
 }
 
 fn between(replaced: &Comment, by: &Comment, issue: &IssueUrl) -> Option<ContractChange> {

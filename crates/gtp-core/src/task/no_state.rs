@@ -107,4 +107,11 @@ pub enum Obstacle {
     /// The PR is merged, and its commit has no check of the name that the Done cites.
     #[error("the merged commit has no check of this name")]
     NamedCheckGone,
+    /// The replaced Starts name more branches than are read.
+    #[error("its replaced Starts are past the limit of {limit} branches")]
+    #[non_exhaustive]
+    TooManyBranches {
+        /// How many are read.
+        limit: usize,
+    },
 }

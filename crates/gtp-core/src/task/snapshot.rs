@@ -56,6 +56,7 @@ struct Read<'a> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "nearly every outcome is an answer")]
 enum Outcome<'a> {
     Answer(Cow<'a, Answer>),
     Failure(Cow<'a, ReadFailure>),

@@ -30,6 +30,7 @@ pub(super) fn say_what_changes(
     }
     let is_new = |url: &CommentUrl| replacement.in_the_way.iter().any(|it| it.url.id == url.id);
     for change in projected.contract_changes.iter().filter(|change| is_new(&change.replaced)) {
+        page.text(t!("Compared with {url}:", "{url} からの変更点:", url = change.replaced));
         for difference in changes::differences(change) {
             page.item("  - ", difference);
         }

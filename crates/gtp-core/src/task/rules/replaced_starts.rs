@@ -7,10 +7,13 @@ use super::ruling::link;
 use crate::task::diagnostic::{Cause, Diagnostic};
 use crate::task::ledger::Ledger;
 use crate::task::lookup::Lookup;
-use crate::task::no_state::NoState;
+use crate::task::no_state::{NoState, Obstacle};
 use crate::task::query::Query;
 use crate::task::wire::record::Content;
 use crate::task::wire::url::IssueUrl;
+
+/// Each costs two requests at every reading.
+const MOST_BRANCHES: usize = 50;
 
 /// One fault for each PR that was merged under a replaced Start, and that the bound Start has not adopted.
 pub(super) fn merges(
@@ -27,8 +30,12 @@ pub(super) fn merges(
             }
             _ => None,
         }));
-    for (.., branch) in &starts {
-        lookup.anticipate(Query::PullsFrom((*branch).clone()));
+    let branches: HashSet<_> = starts.iter().map(|(.., branch)| *branch).collect();
+    if branches.len() > MOST_BRANCHES {
+        return Err(NoState::new(issue, Obstacle::TooManyBranches { limit: MOST_BRANCHES }));
+    }
+    for branch in branches {
+        lookup.anticipate(Query::PullsFrom(branch.clone()));
     }
 
     let (mut faults, mut named) = (Vec::new(), HashSet::new());
