@@ -29,9 +29,9 @@ const SHAPES: [(&str, Progress, &str, Link); 7] = [
         if urls.len() % RUN == 0 { contract(n, 200, last(urls, RUN)) } else { contract(n, 1, &[]) }
     }),
     ("Starts", Progress::Started, "work", |_, n, urls| start(n, &tasks::branch(ISSUE), urls)),
-    ("Starts, a branch each", Progress::Started, "work", |_, n, urls| {
+    ("Starts, on 50 branches", Progress::Started, "work", |_, n, urls| {
         let is_last = urls.len() + 1 == MAX_COMMENTS;
-        start(n, &tasks::branch(if is_last { ISSUE } else { n }), urls)
+        start(n, &tasks::branch(if is_last { ISSUE } else { ISSUE + n % 50 }), urls)
     }),
 ];
 
