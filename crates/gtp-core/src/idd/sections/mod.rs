@@ -29,6 +29,8 @@ pub struct Sections {
     pub foreign_dependencies: Vec<String>,
     /// The branch that the work merges into, unless that is the project's default.
     pub target_branch: Option<String>,
+    /// The accounts that may do all that the requester may, without `@`.
+    pub reviewers: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
