@@ -19,11 +19,20 @@ pub enum Error {
     BadName(String),
     #[error(transparent)]
     Refused(#[from] Refusal),
+    #[error("the claim of issue {iid} could not be finished: {cause}")]
+    #[non_exhaustive]
+    ClaimUnfinished { iid: u64, cause: Box<Error>, is_given_back: bool },
 }
 
 impl Error {
     pub(crate) fn status(&self) -> Option<u16> {
         if let Self::Request { cause, .. } = self { cause.status() } else { None }
+    }
+
+    /// Whether it says something about one issue, and not about the token, the network or the quota.
+    pub(crate) fn is_local(&self) -> bool {
+        use gtp_http::Error::{Malformed, Status, TooLarge};
+        matches!(self, Self::Request { cause: Status { status: 400 | 402.., .. } | Malformed(_) | TooLarge(_), .. })
     }
 
     pub(crate) fn malformed(what: &str, message: impl ToString) -> Self {

@@ -1,6 +1,6 @@
 //! Single writes, each with the reads that the core needs to allow it. They give GitLab's JSON.
 
-use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr};
+use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, NodeId, Premise};
 use gtp_http::{fan_out, join};
 use serde_json::Value;
 
@@ -19,15 +19,22 @@ impl GitLab {
 
     /// Changes an issue. A new description keeps the markers that say where the issue came from.
     pub fn update_issue(&self, iid: u64, mut change: IssueChange) -> Result<Value, Error> {
-        if change.description.is_some() || change.state.is_some() {
-            let (issue, me) = self.beside_project(|| Ok(join(|| self.issue(iid), || self.me())))?;
-            let issue = issue?;
-            change.allow(&issue, me?)?;
-            let described =
-                change.description.map(|new| Markdown::replacing(new.as_str(), &issue.description));
-            change.description = described.transpose()?;
-        }
-        if change == IssueChange::default() { self.get_issue(iid) } else { self.put_issue(iid, &change) }
+        let me = || change.state.map(|_| self.me()).transpose();
+        let (json, me) = self.beside_project(|| Ok(join(|| self.get_issue(iid), me)))?;
+        let json = json?;
+        let issue = shapes::issue(&json)?;
+        me?.map(|me| change.allow(&issue, me)).transpose()?;
+        let described = change.description.map(|new| Markdown::replacing(new.as_str(), &issue.description));
+        change.description = described.transpose()?;
+        if change == IssueChange::default() { Ok(json) } else { self.put_issue(iid, &change, &Premise::of(&issue)) }
+    }
+
+    /// Posts a note on an issue as `node`, so that it does not pass for the answer to that node's own question.
+    pub fn add_note_as(&self, node: &NodeId, iid: u64, text: Markdown) -> Result<Value, Error> {
+        let newest = self.beside_project(|| self.first_page(&format!("issues/{iid}/notes?sort=desc")))?;
+        let notes: Vec<_> = newest.iter().filter_map(|it| shapes::note(it).transpose()).collect::<Result<_, _>>()?;
+        let after = notes.iter().map(|note| note.id).max().unwrap_or(0);
+        self.post_note(Noteable::Issue(iid), &text.comment_by(node, &notes)?, after)
     }
 
     /// Posts a note.

@@ -8,6 +8,8 @@ use serde_json::Value;
 use crate::{Error, GitLab};
 
 const PER_PAGE: usize = 100;
+/// Until about 18.0, a larger page of an MR's diffs is answered with 500.
+const DIFFS_PER_PAGE: usize = 30;
 /// GitLab itself serves no row past the 50,000th of some lists.
 const MAX_PAGES: usize = 500;
 const MAX_ROWS: usize = MAX_PAGES * PER_PAGE;
@@ -62,6 +64,7 @@ impl GitLab {
         shape: &(impl Fn(&Value) -> Result<T, Error> + Sync),
     ) -> Result<(Vec<Listed<T>>, bool), Error> {
         let joint = if target.contains('?') { '&' } else { '?' };
+        let per_page = if target.ends_with("/diffs") { DIFFS_PER_PAGE } else { PER_PAGE };
         let failed = |cause| Error::Request { request: format!("GET {target}"), cause };
         let bytes = Allowance::new(Limit::ListMib(MAX_MIB));
         let count = Allowance::new(Limit::Rows(MAX_ROWS));
@@ -69,7 +72,7 @@ impl GitLab {
         let page = |page: &usize| {
             spend(0, 0)?;
             let reply =
-                self.reply::<Vec<Value>>(&format!("{target}{joint}per_page={PER_PAGE}&page={page}"))?;
+                self.reply::<Vec<Value>>(&format!("{target}{joint}per_page={per_page}&page={page}"))?;
             spend(reply.length, reply.body.len())?;
             let listed = |row: Value| Ok((row.get("id").map(Value::to_string), shape(&row)?));
             reply.try_map(|rows| rows.into_iter().map(listed).collect::<Result<Vec<_>, Error>>())

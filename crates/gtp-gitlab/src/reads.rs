@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gtp_core::idd::{
-    HeadPipeline, Issue, MergeRequest, Note, Pipeline, Role, Thread, User, has_branch_prefix,
+    HeadPipeline, Issue, LabelChange, MergeRequest, Note, Pipeline, Role, Thread, User, has_branch_prefix,
 };
 use gtp_http::{encode, fan_out, join};
 use serde_json::{Value, json};
@@ -90,7 +90,17 @@ impl GitLab {
         let authors = Vec::from_iter(BTreeSet::from_iter(notes.iter().map(|note| note.author.id)));
         let roles = fan_out(&authors, |id| Ok((*id, self.role(*id)?)));
         let roles: BTreeMap<u64, Role> = roles.into_iter().collect::<Result<_, Error>>()?;
-        Ok(Thread::new(notes, |author| roles[&author.id]))
+        if roles.values().all(|role| *role != Role::default()) {
+            return Ok(Thread::new(notes, |author| roles[&author.id]));
+        }
+        let (issue, changes) = join(|| self.issue(iid), || self.label_changes(iid));
+        let (issue, changes) = (issue?, changes?);
+        let listed = |author: &User| Some(roles[&author.id]).filter(|role| *role != Role::default());
+        Ok(Thread::new(notes, |author| listed(author).unwrap_or_else(|| issue.role_shown(author, &changes))))
+    }
+
+    pub(crate) fn label_changes(&self, iid: u64) -> Result<Vec<LabelChange>, Error> {
+        self.all(&self.at(format_args!("issues/{iid}/resource_label_events")), shapes::label_change)
     }
 
     pub(crate) fn notes(&self, iid: u64) -> Result<Vec<Note>, Error> {
@@ -101,7 +111,12 @@ impl GitLab {
     /// Any failure but "no member" is an error, so a role that cannot be read is never trusted.
     pub(crate) fn role(&self, user: u64) -> Result<Role, Error> {
         let member = if_found(self.get(&self.at(format_args!("members/all/{user}"))))?;
-        member.as_ref().map_or(Ok(Role::default()), shapes::role)
+        match member {
+            Some(member) => shapes::role(&member),
+            // GitLab hides some members, even from themselves.
+            None if user == self.me()?.id => Ok(self.project()?.own_role),
+            None => Ok(Role::default()),
+        }
     }
 
     /// Merge requests, newest first.
@@ -143,7 +158,7 @@ impl GitLab {
     pub(crate) fn pipelines(&self, iid: u64) -> Result<Vec<(Pipeline, Row)>, Error> {
         let list = self.at(format_args!("merge_requests/{iid}/pipelines"));
         let mut pipelines = self.all(&list, |json| Ok((shapes::pipeline(json)?, Row::new(json)?)))?;
-        if let Some((newest, json)) = pipelines.iter_mut().max_by_key(|(pipeline, _)| pipeline.id)
+        if let Some((newest, json)) = pipelines.iter_mut().max_by_key(|(pipeline, _)| (pipeline.is_of_mr, pipeline.id))
             && shapes::is_of_trial_merge(&json.json())
         {
             let target = self.at(format_args!("repository/commits/{}", segment(&newest.commits[0])?));

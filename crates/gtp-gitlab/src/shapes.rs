@@ -38,6 +38,10 @@ pub(crate) fn project(json: &Value) -> Result<idd::Project, Error> {
     let mut project = idd::Project::default();
     project.id = decode("the project's id", &json["id"])?;
     project.default_branch = decode("the project's default_branch", &json["default_branch"])?;
+    // An empty repository still names a default branch, and making any branch would first commit to that.
+    project.default_branch.take_if(|_| json["empty_repo"] == true);
+    let access = ["project_access", "group_access"].map(|kind| role(&json["permissions"][kind]).unwrap_or_default());
+    project.own_role = access[0].max(access[1]);
     (project.url, project.clone_url) = (text(json, "web_url"), text(json, "http_url_to_repo"));
     Ok(project)
 }
@@ -85,7 +89,30 @@ pub(crate) fn note(json: &Value) -> Result<Option<idd::Note>, Error> {
     let mut note = idd::Note::default();
     (note.id, note.author, note.created_at) = (shape.id, shape.author.into(), shape.created_at);
     note.body = text(json, "body");
+    // Older servers call it `confidential`.
+    note.is_internal = json["internal"] == true || json["confidential"] == true;
     Ok(Some(note))
+}
+
+/// Nothing, for one that holds only GitLab's own notes.
+pub(crate) fn discussion(json: &Value) -> Result<Option<idd::Discussion>, Error> {
+    let all = json["notes"].as_array().map_or(&[][..], Vec::as_slice);
+    let mut discussion = idd::Discussion::default();
+    discussion.id = text(json, "id");
+    discussion.notes = all.iter().filter_map(|it| note(it).transpose()).collect::<Result<_, _>>()?;
+    discussion.is_resolvable = all.iter().any(|note| note["resolvable"] == true);
+    discussion.is_unresolved = is_unresolved(json);
+    let position = &json["notes"][0]["position"];
+    discussion.path = position["new_path"].as_str().or(position["old_path"].as_str()).map(str::to_owned);
+    discussion.line = position["new_line"].as_u64().or(position["old_line"].as_u64());
+    Ok(Some(discussion).filter(|it| !it.notes.is_empty()))
+}
+
+pub(crate) fn label_change(json: &Value) -> Result<idd::LabelChange, Error> {
+    let mut change = idd::LabelChange::default();
+    (change.user_id, change.label) = (json["user"]["id"].as_u64(), text(&json["label"], "name"));
+    (change.is_added, change.at) = (json["action"] == "add", created_at(json)?);
+    Ok(change)
 }
 
 pub(crate) fn mr(json: &Value) -> Result<idd::MergeRequest, Error> {
@@ -109,6 +136,9 @@ pub(crate) fn mr(json: &Value) -> Result<idd::MergeRequest, Error> {
     mr.is_from_fork = json["source_project_id"] != json["target_project_id"];
     mr.is_auto_merge_armed =
         json["merge_when_pipeline_succeeds"] == true || json["auto_merge_enabled"] == true;
+    (mr.author_id, mr.note_count) = (json["author"]["id"].as_u64(), json["user_notes_count"].as_u64());
+    let is_worked_out = json["merge_status"].as_str().is_none_or(|status| status == "cannot_be_merged");
+    mr.has_conflicts = json["has_conflicts"] == true && is_worked_out;
     let (state, ended_at) = match &*shape.state {
         "merged" => (MrState::Merged, shape.merged_at),
         "closed" => (MrState::Closed, shape.closed_at),
@@ -124,6 +154,7 @@ pub(crate) fn pipeline(json: &Value) -> Result<idd::Pipeline, Error> {
     pipeline.status = decode("a pipeline's status", &json["status"])?;
     pipeline.url = json["web_url"].as_str().map(str::to_owned);
     pipeline.commits = vec![text(json, "sha")];
+    pipeline.is_of_mr = json["source"] == "merge_request_event" || text(json, "ref").starts_with("refs/merge-requests/");
     Ok(pipeline)
 }
 

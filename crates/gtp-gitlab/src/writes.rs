@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, StateEvent, User};
+use gtp_core::idd::{IssueChange, Markdown, MrChange, NewIssue, NewMr, Premise, Refusal, StateEvent, User};
 use gtp_http::Method;
 use serde_json::{Value, json};
 
@@ -17,6 +17,8 @@ const SENDS: usize = 3;
 const LOOKS_MS: &[u64] = &[0, 300, 700];
 /// After a timeout it very likely is.
 const LOOKS_AFTER_TIMEOUT_MS: &[u64] = &[0, 300, 700, 2000, 4000, 8000];
+/// GitLab's limits are by the minute.
+const LONGEST_WAIT_TO_UNLOCK: Duration = Duration::from_secs(60);
 const SLOW: Duration = Duration::from_secs(5);
 
 impl GitLab {
@@ -35,7 +37,7 @@ impl GitLab {
         whole(new.dropped(&shapes::issue(&json)?), json)
     }
 
-    pub(crate) fn put_issue(&self, iid: u64, change: &IssueChange) -> Result<Value, Error> {
+    pub(crate) fn put_issue(&self, iid: u64, change: &IssueChange, premise: &Premise) -> Result<Value, Error> {
         let assignee = |user: &Option<User>| [user.as_ref().map_or(0, |user| user.id)];
         let body = fields([
             ("description", json!(change.description.as_ref().map(Markdown::as_str))),
@@ -46,20 +48,32 @@ impl GitLab {
         ]);
         let json = self.write(Method::Put, Noteable::Issue(iid), &body, || {
             let json = self.get_issue(iid)?;
-            Ok(change.is_applied(&shapes::issue(&json)?).then_some(json))
+            match shapes::issue(&json)? {
+                issue if change.is_applied(&issue) => Ok(Some(json)),
+                issue if premise.holds(&issue) => Ok(None),
+                _ => Err(Refusal::MovedOn { iid }.into()),
+            }
         })?;
         whole(change.dropped(&shapes::issue(&json)?), json)
     }
 
     /// An equal note that is no newer than `after` is an earlier one, not this.
     pub(crate) fn post_note(&self, on: Noteable, text: &Markdown, after: u64) -> Result<Value, Error> {
-        let notes = format!("{on}/notes");
-        self.write(Method::Post, &notes, &json!({ "body": text.as_str() }), || {
-            let me = self.me()?.id;
-            self.find_newer(&format!("{notes}?sort=desc"), "id", after, |json| {
-                Ok(shapes::note(json)?
-                    .is_some_and(|note| note.author.id == me && text.is_stored_as(&note.body)))
-            })
+        let look = || self.find_note(on, text, after);
+        self.write(Method::Post, format!("{on}/notes"), &json!({ "body": text.as_str() }), look)
+    }
+
+    /// An equal note that is no newer than `after` is an earlier one, not this.
+    pub(crate) fn post_reply(&self, mr: u64, thread: &str, text: &Markdown, after: u64) -> Result<(), Error> {
+        let path = format!("merge_requests/{mr}/discussions/{}/notes", segment(thread)?);
+        let look = || self.find_note(Noteable::Mr(mr), text, after);
+        self.write(Method::Post, path, &json!({ "body": text.as_str() }), look).map(drop)
+    }
+
+    fn find_note(&self, on: Noteable, text: &Markdown, after: u64) -> Result<Option<Value>, Error> {
+        let me = self.me()?.id;
+        self.find_newer(&format!("{on}/notes?sort=desc"), "id", after, |json| {
+            Ok(shapes::note(json)?.is_some_and(|note| note.author.id == me && text.is_stored_as(&note.body)))
         })
     }
 
@@ -134,6 +148,17 @@ impl GitLab {
         if_found(self.write(Method::Delete, &path, &Value::Null, is_gone)).map(drop)
     }
 
+    /// A lock that stayed would keep its issue from everyone for ten minutes, so a short limit is sat out.
+    pub(crate) fn delete_lock(&self, id: u64) -> Result<(), Error> {
+        match self.delete_label(id) {
+            Err(Error::Request { cause, .. }) if cause.wait().is_some_and(|wait| wait <= LONGEST_WAIT_TO_UNLOCK) => {
+                std::thread::sleep(cause.wait().unwrap_or_default() + Duration::from_secs(1));
+                self.delete_label(id)
+            }
+            outcome => outcome,
+        }
+    }
+
     /// Deletes a branch, which closes any open merge request from it.
     pub fn delete_branch(&self, name: &str) -> Result<(), Error> {
         let path = format!("repository/branches/{}", segment(name)?);
@@ -171,6 +196,7 @@ impl GitLab {
                 match look() {
                     Ok(Some(result)) => return Ok(result),
                     Ok(None) => {}
+                    Err(moved_on @ Error::Refused(_)) if !has_timed_out && !may_still_land => return Err(moved_on),
                     Err(_) => return Err(Error::OutcomeUnknown { request, cause }),
                 }
             }

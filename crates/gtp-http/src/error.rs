@@ -1,5 +1,7 @@
 //! How a request can fail. No variant holds a token.
 
+use std::time::{Duration, SystemTime};
+
 use crate::Limit;
 
 /// Why a request brought no usable reply.
@@ -57,6 +59,13 @@ impl Error {
                 | Self::TooLarge(_)
                 | Self::Status { status: 408 | 500.., .. }
         )
+    }
+
+    /// How long a rate limit has left to run, if the server said when it ends.
+    pub fn wait(&self) -> Option<Duration> {
+        let Self::RateLimited { until: Some(until), .. } = self else { return None };
+        let end = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(u64::try_from(*until).ok()?))?;
+        Some(end.duration_since(SystemTime::now()).unwrap_or_default())
     }
 
     /// The HTTP status, if the server gave one.

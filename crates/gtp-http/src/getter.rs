@@ -1,7 +1,8 @@
 //! GET, with redirects, retries and limits.
 
 use std::io::{BufReader, Read};
-use std::time::{Duration, SystemTime};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::de::DeserializeOwned;
 use ureq::http::request::Builder;
@@ -12,9 +13,11 @@ use url::Url;
 
 use crate::meter::Meter;
 use crate::parallel::Slots;
-use crate::{Error, MAX_IN_FLIGHT, Root, Token};
+use crate::{Error, Limit, MAX_IN_FLIGHT, Root, Token};
 
 const MAX_ERROR_BODY: u64 = 64 * 1024;
+/// GitLab stops a job's log at 100 MB.
+const MAX_PLAIN_BODY: u64 = 128 << 20;
 const MAX_MESSAGE_CHARS: usize = 300;
 const MAX_REDIRECTS: usize = 5;
 const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
@@ -29,6 +32,8 @@ pub struct Getter {
     pub(crate) slots: Slots,
     /// How long to wait at a rate limit that does not say. GitHub asks for a minute, which is too long.
     pub(crate) unstated_wait: Option<Duration>,
+    /// The rate limit that refused a read, and until when no other is sent.
+    limit: Mutex<Option<(Instant, Error)>>,
 }
 
 /// A successful reply.
@@ -82,7 +87,7 @@ impl Getter {
             .timeout_connect(Some(Duration::from_secs(10)))
             .timeout_recv_response(Some(Duration::from_secs(20)))
             .timeout_global(Some(Duration::from_secs(120)));
-        Self { agent: config.build().into(), root, token, slots: Slots::default(), unstated_wait: None }
+        Self { agent: config.build().into(), root, token, slots: Slots::default(), unstated_wait: None, limit: Mutex::default() }
     }
 
     /// Whether requests carry a token.
@@ -98,28 +103,57 @@ impl Getter {
         headers: &[(&str, &str)],
     ) -> Result<Reply<T>, Error> {
         let url = self.root.locate(target)?;
-        persist(|| self.attempt(url.clone(), headers))
+        persist(|| self.attempt(url.clone(), headers, |response| self.decode(response)))
     }
 
-    fn attempt<T: DeserializeOwned>(
+    /// The last `bytes` of the plain body at `target`. No more than twice as much is ever held.
+    pub fn get_tail(&self, target: &str, bytes: usize) -> Result<Vec<u8>, Error> {
+        let url = self.root.locate(target)?;
+        let tail = |response: Response<Body>| {
+            let (mut body, mut kept) = (response.into_body().into_reader().take(MAX_PLAIN_BODY), Vec::new());
+            let failed = |error: std::io::Error| Error::Network(self.quote(&error.to_string()));
+            while (&mut body).take(bytes as u64).read_to_end(&mut kept).map_err(failed)? > 0 {
+                kept.drain(..kept.len().saturating_sub(bytes));
+            }
+            if body.limit() == 0 { Err(Error::TooLarge(Limit::Mib((MAX_PLAIN_BODY >> 20) as _))) } else { Ok(kept) }
+        };
+        persist(|| self.attempt(url.clone(), &[], tail))
+    }
+
+    fn attempt<T>(
         &self,
         mut url: Url,
         headers: &[(&str, &str)],
-    ) -> Result<Reply<T>, Setback> {
+        read: impl Fn(Response<Body>) -> Result<T, Error>,
+    ) -> Result<T, Setback> {
         let _slot = self.slots.take();
+        // Asking on can prolong a limit, and reads that were queued would all be refused too.
+        if let Some((until, limit)) = &*self.limit.lock().unwrap_or_else(PoisonError::into_inner)
+            && Instant::now() < *until
+        {
+            return Err(Setback { error: limit.clone(), retry_after: None });
+        }
         for _ in 0..=MAX_REDIRECTS {
             let request = Request::get(url.as_str());
             let response =
                 self.call(headers.iter().fold(request, |it, (name, value)| it.header(*name, *value)), ())?;
             match header(response.headers(), "location").filter(|_| response.status().is_redirection()) {
                 Some(location) => url = self.root.follow(&url, location)?,
-                None if response.status().is_success() => return Ok(self.decode(response)?),
-                None => return Err(self.refusal(response)),
+                None if response.status().is_success() => return Ok(read(response)?),
+                None => return Err(self.heed(self.refusal(response))),
             }
             // A connection is reused only once its body has been read.
             short_body(response.into_body());
         }
         Err(Error::Redirects(MAX_REDIRECTS).into())
+    }
+
+    /// Remembers a rate limit that is too long to sit out.
+    fn heed(&self, setback: Setback) -> Setback {
+        if let Some(wait) = setback.error.wait().filter(|_| setback.retry_after.is_none()) {
+            *self.limit.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now() + wait, setback.error.clone()));
+        }
+        setback
     }
 
     pub(crate) fn call(&self, mut request: Builder, body: impl AsSendBody) -> Result<Response<Body>, Error> {

@@ -2,10 +2,13 @@
 //!
 //! No type here can ask for a merge. Start from `default` and set the fields.
 
+use std::collections::BTreeSet;
+
 use super::forge::{Issue, MergeRequest, User};
 use super::markdown::Markdown;
 use super::mr_state::MrState;
 use super::refusal::Refusal;
+use super::sections::Sections;
 use crate::macros::coded_enum;
 
 const DRAFT_PREFIXES: [&str; 3] = ["draft:", "[draft]", "(draft)"];
@@ -66,7 +69,7 @@ pub struct IssueChange {
 impl IssueChange {
     /// Only the requester closes an issue.
     pub fn allow(&self, issue: &Issue, me: &User) -> Result<(), Refusal> {
-        if self.state == Some(StateEvent::Close) { issue.require_requester(me) } else { Ok(()) }
+        if self.state == Some(StateEvent::Close) { issue.require_requester(me, &Sections::read(&issue.description, "")) } else { Ok(()) }
     }
 
     /// Whether the issue shows all of it.
@@ -91,6 +94,36 @@ impl IssueChange {
         let unmet = self.state.filter(|event| (*event == StateEvent::Reopen) != result.is_open);
         dropped.extend(unmet.map(|event| event.to_string()));
         dropped
+    }
+}
+
+/// What an issue looked like when a change to it was decided on.
+///
+/// GitLab cannot make a change on a condition. If the reply to one is lost and the issue does not show it,
+/// it may still have landed and been overtaken, so it is sent again only while its premise holds.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Premise {
+    labels: BTreeSet<String>,
+    assignees: Vec<User>,
+    is_open: bool,
+    /// Each way back to the same status leaves a note.
+    note_count: Option<u64>,
+}
+
+impl Premise {
+    /// The issue as it is.
+    pub fn of(issue: &Issue) -> Self {
+        let Issue { is_open, note_count, .. } = *issue;
+        Self { labels: issue.labels.clone(), assignees: issue.assignees.clone(), is_open, note_count }
+    }
+
+    /// Whether nobody has touched the issue since.
+    pub fn holds(&self, now: &Issue) -> bool {
+        *self == Self::of(now)
+    }
+
+    pub(super) fn after_own_notes(&self, count: usize) -> Self {
+        Self { note_count: self.note_count.map(|before| before + count as u64), ..self.clone() }
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use super::mr_state::MrState;
 use super::refusal::Refusal;
+use super::role::Role;
+use super::sections::Sections;
 use crate::Time;
 
 /// A project.
@@ -18,6 +20,8 @@ pub struct Project {
     pub default_branch: Option<String>,
     /// Where git clones it over HTTP.
     pub clone_url: String,
+    /// The role that it gives the caller, who may be missing from its list of members.
+    pub own_role: Role,
 }
 
 impl Project {
@@ -73,13 +77,42 @@ impl Issue {
         self.assignees.iter().any(|assignee| assignee.id == user.id)
     }
 
-    /// Refuses anyone but the requester, who is the issue's author.
-    pub(super) fn require_requester(&self, me: &User) -> Result<(), Refusal> {
-        if self.author.id == me.id {
+    /// Whether `user` is its author, or is named under Reviewers and so may do all that the author may.
+    pub(super) fn is_judged_by(&self, user: &User, sections: &Sections) -> bool {
+        self.author.id == user.id || sections.reviewers.iter().any(|name| name.eq_ignore_ascii_case(&user.username))
+    }
+
+    /// Refuses anyone whom it is not [judged by](Self::is_judged_by).
+    pub(super) fn require_requester(&self, me: &User, sections: &Sections) -> Result<(), Refusal> {
+        if self.is_judged_by(me, sections) {
             return Ok(());
         }
         Err(Refusal::NotRequester { iid: self.iid, author: self.author.username.clone() })
     }
+
+    /// The least role that `changes`, this issue's, show a user to have whom GitLab lists as no member.
+    /// A Guest may label an issue while opening it, so its author's first labels show nothing.
+    pub fn role_shown(&self, user: &User, changes: &[LabelChange]) -> Role {
+        let is_later = |change: &LabelChange| {
+            self.author.id != user.id || !change.is_added || change.at.minutes_since(self.created_at) >= 1.0
+        };
+        let has_changed = changes.iter().any(|change| change.user_id == Some(user.id) && is_later(change));
+        if has_changed { Role::PLANNER } else { Role::default() }
+    }
+}
+
+/// A label that was put on an issue or taken off it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LabelChange {
+    /// Who did it, unless the account is gone.
+    pub user_id: Option<u64>,
+    /// The label's name. Empty once the label is deleted.
+    pub label: String,
+    /// False if it was taken off.
+    pub is_added: bool,
+    /// When.
+    pub at: Time,
 }
 
 /// A note that a person or a node wrote. GitLab's own system notes are not among them.
@@ -94,6 +127,26 @@ pub struct Note {
     pub body: String,
     /// When it was posted.
     pub created_at: Time,
+    /// Whether GitLab hides it from guests.
+    pub is_internal: bool,
+}
+
+/// A thread of a merge request, or a comment that stands alone.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Discussion {
+    /// The id.
+    pub id: String,
+    /// Oldest first.
+    pub notes: Vec<Note>,
+    /// False for a comment that stands alone.
+    pub is_resolvable: bool,
+    /// Whether it is a thread that nobody has resolved.
+    pub is_unresolved: bool,
+    /// The file that it is on.
+    pub path: Option<String>,
+    /// The line that it is on.
+    pub line: Option<u64>,
 }
 
 /// A merge request.
@@ -122,6 +175,12 @@ pub struct MergeRequest {
     pub is_auto_merge_armed: bool,
     /// When it was merged or closed. While it is open, when it last changed.
     pub ended_at: Time,
+    /// Who opened it, if GitLab said.
+    pub author_id: Option<u64>,
+    /// How many notes people wrote on it, if GitLab said.
+    pub note_count: Option<u64>,
+    /// Whether GitLab has found that it cannot be merged. It says so of an MR with no commits too.
+    pub has_conflicts: bool,
 }
 
 impl MergeRequest {
@@ -129,7 +188,7 @@ impl MergeRequest {
     pub fn head_pipeline<'a>(&self, pipelines: &'a [Pipeline]) -> HeadPipeline<'a> {
         let is_of_head =
             |pipeline: &&Pipeline| self.sha.as_ref().is_some_and(|sha| pipeline.commits.contains(sha));
-        match pipelines.iter().filter(is_of_head).max_by_key(|pipeline| pipeline.id) {
+        match pipelines.iter().filter(is_of_head).max_by_key(|pipeline| (pipeline.is_of_mr, pipeline.id)) {
             Some(pipeline) => HeadPipeline::Ran(pipeline),
             None if pipelines.is_empty() => HeadPipeline::NeverHadOne,
             None => HeadPipeline::NotStarted,
@@ -162,6 +221,8 @@ pub struct Pipeline {
     pub status: String,
     /// The commit that it ran on and, if that is a trial merge, its parents.
     pub commits: Vec<String>,
+    /// Whether it ran for the MR. GitLab ranks that above a pipeline of the branch, even a newer one.
+    pub is_of_mr: bool,
 }
 
 /// The pipeline that speaks for an MR's head.
@@ -183,5 +244,12 @@ impl HeadPipeline<'_> {
             Self::NotStarted => "pending",
             Self::Ran(pipeline) => &pipeline.status,
         }
+    }
+
+    /// Whether it will come to a result with nobody's help.
+    pub(super) fn is_running(&self) -> bool {
+        const UNDER_WAY: [&str; 7] =
+            ["created", "waiting_for_resource", "preparing", "waiting_for_callback", "pending", "running", "canceling"];
+        matches!(self, Self::Ran(pipeline) if UNDER_WAY.contains(&pipeline.status.as_str()))
     }
 }

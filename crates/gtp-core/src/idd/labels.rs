@@ -9,9 +9,10 @@ impl Event {
     pub(super) fn change(self, issue: &Issue, to: Status, me: &User) -> IssueChange {
         use Event::*;
         let (offers, assignee, state) = match self {
-            Unblock | Clarify => (true, None, None),
-            Release => (true, Some(None), None),
-            Claim | Ask => (false, Some(Some(me.clone())), None),
+            Unblock => (true, None, None),
+            // An issue that stayed assigned would stay that account's.
+            Clarify | Release | Free => (true, Some(None), None),
+            Claim | TakeBack | Ask => (false, Some(Some(me.clone())), None),
             Propose | Submit | Approve | Withdraw => (false, None, None),
             Rework => (false, None, (!issue.is_open).then_some(StateEvent::Reopen)),
             Finish => (false, None, issue.is_open.then_some(StateEvent::Close)),

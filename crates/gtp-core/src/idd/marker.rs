@@ -41,6 +41,20 @@ pub enum Marker {
     DependencyWait,
     /// A name that this version gives no meaning.
     Other(String),
+    /// The issue was given back, or taken from its worker.
+    Released,
+    /// This node asked the question or made the proposal.
+    AskedBy(String),
+    /// The node that asked wrote this too, so it is no answer.
+    WorkerNote,
+    /// A worker's reply in a thread of the MR.
+    Reply,
+    /// The work needs no change to the code.
+    NoChanges,
+    /// The commit that was sent back.
+    ReworkSha(String),
+    /// The work was sent back for a conflict alone, which is no round of rework.
+    Conflict,
 }
 
 impl Marker {
@@ -91,6 +105,13 @@ impl Marker {
             ("work-branch", false) => Self::WorkBranch(value),
             ("submitted", _) => Self::Submitted,
             ("dependency-wait", _) => Self::DependencyWait,
+            ("released", _) => Self::Released,
+            ("asked-by", false) => Self::AskedBy(value),
+            ("worker-note", _) => Self::WorkerNote,
+            ("worker-reply", _) => Self::Reply,
+            ("no-changes", _) => Self::NoChanges,
+            ("rework-sha", false) => Self::ReworkSha(value),
+            ("conflict", _) => Self::Conflict,
             _ => Self::Other(name.to_owned()),
         }
     }
@@ -112,6 +133,13 @@ impl fmt::Display for Marker {
             Self::WorkBranch(name) => ("work-branch:", &**name),
             Self::Submitted => ("submitted", ""),
             Self::DependencyWait => ("dependency-wait", ""),
+            Self::Released => ("released", ""),
+            Self::AskedBy(node) => ("asked-by:", &**node),
+            Self::WorkerNote => ("worker-note", ""),
+            Self::Reply => ("worker-reply", ""),
+            Self::NoChanges => ("no-changes", ""),
+            Self::ReworkSha(sha) => ("rework-sha:", &**sha),
+            Self::Conflict => ("conflict", ""),
             Self::Other(name) => (&**name, ""),
         };
         write!(f, "<!-- {NAMESPACE}{kind}{value} -->")

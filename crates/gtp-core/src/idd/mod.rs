@@ -8,6 +8,7 @@
 mod branch;
 mod change;
 pub mod defer;
+mod feedback;
 mod forge;
 pub mod health;
 mod labels;
@@ -27,8 +28,9 @@ mod wait;
 pub mod workflow;
 
 pub use branch::{has_branch_prefix, work_branch};
-pub use change::{IssueChange, MrChange, NewIssue, NewMr, StateEvent};
-pub use forge::{HeadPipeline, Issue, MergeRequest, Note, Pipeline, Project, User};
+pub use change::{IssueChange, MrChange, NewIssue, NewMr, Premise, StateEvent};
+pub use feedback::{Feedback, Job, OpenThread};
+pub use forge::{Discussion, HeadPipeline, Issue, LabelChange, MergeRequest, Note, Pipeline, Project, User};
 pub use markdown::Markdown;
 pub use marker::Marker;
 pub use mr_state::MrState;

@@ -1,5 +1,6 @@
 //! Why the rules forbid a step.
 
+use super::feedback::Feedback;
 use super::mr_state::MrState;
 use super::role::Role;
 use super::status::{Event, Status};
@@ -63,4 +64,25 @@ pub enum Refusal {
     IntegrationBranchGone { name: String },
     #[error("the issues {iids:?} are not done")]
     Unfinished { iids: Vec<u64> },
+    #[error("{url} has feedback that is not dealt with")]
+    #[non_exhaustive]
+    Feedback { iid: u64, url: String, event: Event, feedback: Vec<Feedback> },
+    #[error("issue {iid} has been sent back, and that stands")]
+    SentBack { iid: u64 },
+    #[error("this account built the MR of issue {iid}, so being a reviewer does not let it approve")]
+    #[non_exhaustive]
+    OwnMr { iid: u64 },
+    #[error("{url} does not show the newest commit of its branch yet")]
+    #[non_exhaustive]
+    MrBehind { url: String },
+    #[error("{url} has changes")]
+    #[non_exhaustive]
+    HasChanges { url: String },
+    #[error("{url} has no unresolved thread {id}")]
+    #[non_exhaustive]
+    NoThread { url: String, id: String, open: Vec<String> },
+    #[error("the reply to a change of issue {iid} was lost, and someone has changed the issue since")]
+    MovedOn { iid: u64 },
+    #[error("something that the rule needs could not be read")]
+    Unreadable,
 }

@@ -66,6 +66,10 @@ coded_enum! {
         Withdraw = "withdraw",
         /// Its merge requests have ended.
         Finish = "finish",
+        /// The node that built it takes it back, since its MR has feedback.
+        TakeBack = "take_back",
+        /// The requester takes it from its worker.
+        Free = "free",
     }
 }
 
@@ -105,6 +109,8 @@ impl Status {
             Event::Approve => (&[ReviewReady], Approved),
             Event::Rework => (&[ReviewReady, Approved], NeedsRework),
             Event::Withdraw => (&[Approved], ReviewReady),
+            Event::TakeBack => (&[ReviewReady, Approved], InProgress),
+            Event::Free => (&[InProgress, NeedsRework], Open),
             Event::Finish => (&Self::ALL, Done),
         };
         from.contains(&self).then_some(to)

@@ -7,8 +7,10 @@ use crate::Time;
 
 /// How `gl.py` nodes begin a note that sends work back. They write no marker for it.
 pub(super) const REWORK_HEADING: &str = "## ❌ 差し戻し";
+/// How the note of `clarify` begins, in English and in Japanese. An answer may have no marker.
+pub(super) const ANSWER_HEADINGS: [&str; 2] = ["## 💬 Answer", "## 💬 回答"];
 
-/// An issue's notes by Reporters and above, oldest first.
+/// An issue's notes by Planners and above, oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Thread(Vec<Entry>);
 
@@ -28,7 +30,7 @@ impl Thread {
             }
             Entry { note, markers }
         };
-        let trusted = notes.into_iter().filter(|note| role_of(&note.author) >= Role::REPORTER);
+        let trusted = notes.into_iter().filter(|note| role_of(&note.author) >= Role::PLANNER);
         let mut entries = Vec::from_iter(trusted.map(entry));
         entries.sort_by_key(|entry| entry.note.id);
         Self(entries)
@@ -75,6 +77,56 @@ impl Thread {
         self.newest(&Marker::Rework).into_iter().chain(of_cycle.map(|entry| &entry.note))
     }
 
+    /// How often it was given back since it was last handed in or clarified.
+    pub(super) fn releases(&self) -> usize {
+        let starts_afresh = |entry: &&Entry| {
+            entry.markers.contains(&Marker::Submitted)
+                || entry.is_answer() && ANSWER_HEADINGS.iter().any(|it| entry.note.body.starts_with(it))
+        };
+        let since = self.0.iter().rev().take_while(|entry| !starts_afresh(entry));
+        since.filter(|entry| entry.markers.contains(&Marker::Released)).count()
+    }
+
+    /// How often work on it was begun. A claim that only renews a lease begins nothing.
+    pub(super) fn attempts(&self) -> usize {
+        let ends = |it: &Marker| matches!(it, Marker::Released | Marker::Submitted | Marker::Rework | Marker::Question);
+        let (mut count, mut at_work) = (0, None);
+        for entry in &self.0 {
+            if let Some(node) = entry.worker() {
+                count += usize::from(at_work.replace(node) != Some(node));
+            } else if entry.markers.iter().any(ends) {
+                at_work = None;
+            }
+        }
+        count
+    }
+
+    /// This cycle's newest request for rework, unless the work was handed in after it.
+    pub(super) fn rejection(&self) -> Option<&Entry> {
+        let since = from_newest(self.cycle(), &Marker::Rework)?;
+        since.iter().all(|entry| !entry.markers.contains(&Marker::Submitted)).then(|| &since[0])
+    }
+
+    /// The commit that was sent back last, if the note says.
+    pub(super) fn rejected_sha(&self) -> Option<&str> {
+        self.0.iter().rev().flat_map(|entry| &entry.markers).find_map(|it| match it {
+            Marker::ReworkSha(sha) => Some(&**sha),
+            _ => None,
+        })
+    }
+
+    /// This cycle's newest approval, and what follows it.
+    pub(super) fn since_approval(&self) -> &[Entry] {
+        let cycle = self.cycle();
+        let at = cycle.iter().rposition(|entry| entry.markers.iter().any(|it| matches!(it, Marker::Approved(_))));
+        at.map_or(&[], |at| &cycle[at..])
+    }
+
+    /// Whether the work was last handed in as needing no code.
+    pub(super) fn needs_no_changes(&self) -> bool {
+        from_newest(self.cycle(), &Marker::Submitted).is_some_and(|it| it[0].markers.contains(&Marker::NoChanges))
+    }
+
     /// When this cycle's newest proposal was made, if it has no answer.
     pub(super) fn unanswered_proposal(&self) -> Option<Time> {
         let (made_at, is_answered) = asked_and_answered(from_newest(self.cycle(), &Marker::Proposal)?);
@@ -82,11 +134,11 @@ impl Thread {
     }
 
     /// The commit of the newest approval. One by a `gl.py` node names none. Nobody else's marker can
-    /// take the place of the requester's.
-    pub(super) fn approved_sha(&self, requester: &User) -> Option<&str> {
+    /// take the place of a judge's.
+    pub(super) fn approved_sha(&self, is_judge: impl Fn(&User) -> bool) -> Option<&str> {
         let is_approval = |marker: &Marker| matches!(marker, Marker::Approved(_) | Marker::ApprovedSha(_));
         let approvals = self.0.iter().filter(|entry| entry.markers.iter().any(is_approval));
-        let newest = approvals.max_by_key(|entry| (entry.note.author.id == requester.id, entry.note.id))?;
+        let newest = approvals.max_by_key(|entry| (is_judge(&entry.note.author), entry.note.id))?;
         newest
             .markers
             .iter()

@@ -49,13 +49,28 @@ coded_enum! {
         Sweep = "awaiting_sweep",
         /// It is closed, has no status, or has one that no worker takes.
         NotClaimable = "not_claimable",
+        /// It was given back three times with nothing handed in.
+        TooManyAttempts = "too_many_attempts",
+        /// Its notes, or something of its MR, could not be read.
+        Unreadable = "unreadable",
+        /// The pipeline of its MR has not finished.
+        PipelineRunning = "pipeline_running",
+        /// It is assigned to another account.
+        AssignedToAnother = "assigned_to_another",
+        /// It depends on itself, by way of other issues or directly.
+        DependencyCycle = "dependency_cycle",
+        /// Someone has commented since it was approved.
+        CommentAfterApproval = "comment_after_approval",
+        /// It is approved, and needs no merge, so a person closes it.
+        Close = "awaiting_close",
     }
 }
 
 impl WaitReason {
     /// Whether it is a person's turn.
     pub fn needs_person(self) -> bool {
-        self <= Self::Proposal || self == Self::NotOffered
+        use WaitReason::*;
+        self <= Proposal || matches!(self, NotOffered | TooManyAttempts | Unreadable | DependencyCycle | CommentAfterApproval | Close)
     }
 }
 
@@ -72,11 +87,14 @@ pub struct Wait {
     /// The dependencies in question, such as `#12`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dependencies: Vec<String>,
+    /// The node whose lease it is under, or the account that it is assigned to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holder: Option<String>,
 }
 
 impl WaitReason {
     pub(super) fn of(self, iid: u64) -> Wait {
-        Wait { iid, reason: self, until: None, dependencies: Vec::new() }
+        Wait { iid, reason: self, until: None, dependencies: Vec::new(), holder: None }
     }
 
     /// The wait, while there is a time at which it ends.

@@ -1,7 +1,7 @@
 //! The request behind each of the workflow's writes.
 
 use gtp_core::idd::workflow::Write;
-use gtp_core::idd::{Issue, MergeRequest};
+use gtp_core::idd::{Issue, MergeRequest, Premise};
 
 use crate::{Error, GitLab, Noteable, shapes};
 
@@ -13,14 +13,19 @@ pub(super) enum Left {
 }
 
 impl GitLab {
-    pub(super) fn apply(&self, write: &Write) -> Result<Left, Error> {
+    /// `premise` is that of the step that the write belongs to. No issue is changed without one.
+    pub(super) fn apply(&self, write: &Write, premise: Option<&Premise>) -> Result<Left, Error> {
         let mr = |json| Ok(Left::Mr(shapes::mr(&json)?.into()));
         match write {
             Write::Note { iid, text, after } => {
                 self.post_note(Noteable::Issue(*iid), text, *after).map(|_| Left::Nothing)
             }
+            Write::Reply { iid, thread, text, after } => {
+                self.post_reply(*iid, thread, text, *after).map(|()| Left::Nothing)
+            }
             Write::Issue { iid, change, .. } => {
-                Ok(Left::Issue(shapes::issue(&self.put_issue(*iid, change)?)?.into()))
+                let premise = premise.ok_or_else(|| Error::malformed("PUT", "the change belongs to no step"))?;
+                Ok(Left::Issue(shapes::issue(&self.put_issue(*iid, change, premise)?)?.into()))
             }
             Write::Branch { name, from } => self.post_branch(name, from).map(|()| Left::Nothing),
             Write::OpenMr(new) => mr(match self.post_mr(new) {

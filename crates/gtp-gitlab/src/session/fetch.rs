@@ -1,11 +1,12 @@
 //! The request behind each of the workflow's reads.
 
 use gtp_core::Time;
-use gtp_core::idd::Status;
+use gtp_core::idd::{Marker, Status};
 use gtp_core::idd::workflow::{Lock, Read, Reading};
 use gtp_http::encode;
 use serde_json::Value;
 
+use crate::client::segment;
 use crate::error::if_found;
 use crate::{Error, GitLab, Noteable, Row, shapes};
 
@@ -26,6 +27,7 @@ impl GitLab {
             Read::ClosedIssues(author, status) => {
                 issues(&format!("state=closed&author_id={author}&{}", with(status)))?
             }
+            Read::ClosedWith(status) => issues(&format!("state=closed&{}", with(status)))?,
             Read::Issues(iids) => match iids[..] {
                 [iid] => Reading::Issues(Vec::from_iter(if_found(self.issue(iid))?)),
                 _ => issues(&format!(
@@ -34,7 +36,9 @@ impl GitLab {
                 ))?,
             },
             Read::MrsSince(time) => {
-                let list = format!("merge_requests?state=all&updated_after={}", encode(&time.to_string()));
+                // A list gives the merge status as it was last worked out, unless it is asked to renew that.
+                let since = time.to_string();
+                let list = format!("merge_requests?state=all&with_merge_status_recheck=true&updated_after={}", encode(&since));
                 Reading::Mrs(self.each(&list, shapes::mr)?)
             }
             Read::Role(user) => Reading::Role(self.role(*user)?),
@@ -49,6 +53,18 @@ impl GitLab {
                     self.reply::<Vec<Value>>(&self.at(format_args!("merge_requests/{mr}/diffs?per_page=1")))?;
                 Reading::Count(first.body.len() as u64)
             }
+            Read::Discussions(mr) => {
+                let all = self.each(&format!("merge_requests/{mr}/discussions"), shapes::discussion)?;
+                Reading::Discussions(all.into_iter().flatten().collect())
+            }
+            Read::FailedJobs(pipeline) => Reading::Jobs(self.failed_jobs(*pipeline)?),
+            Read::LabelChanges(iid) => Reading::LabelChanges(self.label_changes(*iid)?),
+            Read::LastCommit(name) => {
+                let branch = if_found(self.get(&self.at(format_args!("repository/branches/{}", segment(name)?))))?;
+                let date = branch.and_then(|it| it["commit"]["committed_date"].as_str()?.parse().ok());
+                Reading::Times(Vec::from_iter(date))
+            }
+            Read::ProposedSince(time) => Reading::Numbers(self.proposed_since(*time)?),
             Read::DoneCount => {
                 let first = self.reply::<Value>(
                     &self.at(format_args!("issues?state=all&per_page=1&{}", with(&Status::Done))),
@@ -69,6 +85,18 @@ impl GitLab {
                 ));
             }
         })
+    }
+
+    fn proposed_since(&self, time: Time) -> Result<Vec<u64>, Error> {
+        // `after` is a day in the server's time zone, and leaves that day out.
+        let time: jiff::Timestamp = time.to_string().parse().map_err(|error| Error::malformed("GET", error))?;
+        let day = (time - jiff::SignedDuration::from_hours(48)).strftime("%F");
+        let proposed = self.each(&format!("events?action=commented&target_type=note&after={day}"), |event| {
+            let note = &event["note"];
+            let is_proposal = Marker::all_in(&shapes::text(note, "body")).contains(&Marker::Proposal);
+            Ok(note["noteable_iid"].as_u64().filter(|_| is_proposal && note["noteable_type"] == "Issue"))
+        })?;
+        Ok(proposed.into_iter().flatten().collect())
     }
 
     /// A server from before state events has no such endpoint, and writes a system note instead.

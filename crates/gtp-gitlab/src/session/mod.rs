@@ -6,7 +6,8 @@ mod locking;
 mod roles;
 mod steps;
 
-use gtp_core::idd::workflow::{Facts, Stop, Write};
+use gtp_core::idd::Refusal;
+use gtp_core::idd::workflow::{Facts, Reading, Stop, Write};
 use gtp_http::fan_out;
 
 pub use self::roles::Swept;
@@ -20,12 +21,14 @@ pub struct Session<'a> {
     nonce: u64,
     is_dry_run: bool,
     written: Vec<Write>,
+    /// Why the last read that was recorded as unreadable failed.
+    unreadable: Option<Error>,
 }
 
 impl<'a> Session<'a> {
     /// `nonce` is random, and marks this run's locks. A dry run sends nothing but GET.
     pub fn new(gitlab: &'a GitLab, facts: Facts, nonce: u64, is_dry_run: bool) -> Self {
-        Self { gitlab, facts, nonce, is_dry_run, written: Vec::new() }
+        Self { gitlab, facts, nonce, is_dry_run, written: Vec::new(), unreadable: None }
     }
 
     /// What has been written so far, or in a dry run would have been. A run's own locks are left out.
@@ -35,18 +38,36 @@ impl<'a> Session<'a> {
 
     /// The result of a rule, once it has had every fact that it asks for.
     pub fn decide<T>(&mut self, rule: impl Fn(&Facts) -> Result<T, Stop>) -> Result<T, Error> {
+        let outcome = self.consult(rule)?;
+        outcome.map_err(|stop| self.explain(stopped(stop)))
+    }
+
+    /// As [`decide`](Self::decide), with the rule's own refusal.
+    fn consult<T>(&mut self, rule: impl Fn(&Facts) -> Result<T, Stop>) -> Result<Result<T, Stop>, Error> {
         loop {
             let outcome = rule(&self.facts);
             let wanted = self.facts.take_wanted();
             if wanted.is_empty() {
-                return outcome.map_err(stopped);
+                return Ok(outcome);
             }
             let gitlab = self.gitlab;
             let readings = fan_out(&wanted, |read| gitlab.fetch(read));
             for (read, reading) in wanted.into_iter().zip(readings) {
-                self.facts.record(read, reading?, gitlab.now()?);
+                let reading = match reading {
+                    Err(error) if read.may_fail() && error.is_local() => {
+                        self.unreadable = Some(error);
+                        Reading::Unreadable
+                    }
+                    reading => reading?,
+                };
+                self.facts.record(read, reading, gitlab.now()?);
             }
         }
+    }
+
+    /// GitLab's own words, in place of the rules' refusal to go on without a fact.
+    fn explain(&self, error: Error) -> Error {
+        self.unreadable.clone().filter(|_| error == Refusal::Unreadable.into()).unwrap_or(error)
     }
 }
 

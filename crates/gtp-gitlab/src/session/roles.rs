@@ -1,16 +1,21 @@
-//! Each command of a role as a sequence of rules. A rule whose result is dropped only has its reads
-//! join an earlier round.
+//! Each command of a role as a sequence of rules.
 
-use gtp_core::idd::workflow::candidates::{self, Pick};
-use gtp_core::idd::workflow::claim::{self, Brief};
+use std::time::Duration;
+
+use gtp_core::idd::workflow::candidates::{self, Pick, Wish};
+use gtp_core::idd::workflow::claim::{self, Brief, Search};
 use gtp_core::idd::workflow::integration::{self, Integration};
 use gtp_core::idd::workflow::review::{self, Queue};
-use gtp_core::idd::workflow::sweep::Cause;
-use gtp_core::idd::workflow::{Facts, Step, Stop, lock, sweep, work};
-use gtp_core::idd::{Refusal, Status, Wait};
+use gtp_core::idd::workflow::sweep::{self, Cause};
+use gtp_core::idd::workflow::{Facts, Step, Stop, lock, work};
+use gtp_core::idd::{Refusal, Status};
 
 use super::Session;
+use super::steps::Errand;
 use crate::Error;
+
+/// How long a submission waits, each time, for its MR to catch up with a push.
+const CATCH_UP_MS: [u64; 5] = [300, 700, 1000, 2000, 4000];
 
 /// The issues that a sweep moved, each with its new status and the cause.
 pub type Swept = Vec<(u64, Status, Cause)>;
@@ -18,35 +23,57 @@ pub type Swept = Vec<(u64, Status, Cause)>;
 impl Session<'_> {
     /// The issue that [`claim`](Self::claim) would take.
     pub fn next(&mut self, host: &str) -> Result<(Pick, Option<Brief>), Error> {
+        self.next_for(&Wish::default(), host)
+    }
+
+    /// The issue that [`claim_for`](Self::claim_for) would take.
+    pub fn next_for(&mut self, wish: &Wish, host: &str) -> Result<(Pick, Option<Brief>), Error> {
         self.decide(|facts| {
-            let pick = candidates::pick(facts)?;
+            let pick = candidates::pick_for(facts, wish)?;
             let brief = pick.iid.map(|iid| claim::brief(facts, iid, host)).transpose()?;
             Ok((pick, brief))
         })
     }
 
-    /// Takes the first candidate, or the issue `only`, going on to the next after a lost race.
+    /// Takes the first candidate, or the issue `only`.
     pub fn claim(&mut self, only: Option<u64>, host: &str) -> Result<(Pick, Option<Brief>), Error> {
-        let (mut lost, mut told): (Vec<Wait>, Vec<u64>) = Default::default();
+        let mut wish = Wish::default();
+        wish.only = only;
+        self.claim_for(wish, host)
+    }
+
+    /// Takes the first candidate that fits the wish, going on to the next after a lost race.
+    pub fn claim_for(&mut self, wish: Wish, host: &str) -> Result<(Pick, Option<Brief>), Error> {
+        let mut search = Search::new(wish, self.nonce);
         loop {
-            let (pick, mut steps) = self.decide(|facts| claim::plan(facts, only, &lost))?;
-            steps.retain(|step| step.needs_lock || !told.contains(&step.iid));
-            told.extend(steps.iter().map(|step| step.iid));
-            let mut results =
-                self.carry_out(&steps, |facts, iid| claim::step(facts, iid, &pick, host)).into_iter();
-            // A notice that could not be posted is posted by the next claim, and must not cost this one.
-            let brief = match pick.iid.zip(results.next()) {
-                Some((_, Err(Error::Refused(Refusal::NotCandidate(wait))))) => {
-                    lost.push(wait);
-                    continue;
-                }
-                Some((iid, result)) => {
-                    Some(result.and_then(|_| self.decide(|facts| claim::brief(facts, iid, host)))?)
-                }
-                None => None,
+            let attempt = self.decide(|facts| search.attempt(facts))?;
+            let pick = &attempt.pick;
+            let errands = pick.iid.map(Errand::Locked).into_iter().chain(attempt.notices.iter().cloned().map(Errand::Ready));
+            let mut outcomes = self.carry_out(errands, |facts, iid| claim::step(facts, iid, pick, host), Vec::new())?;
+            let Some((iid, claimed)) = pick.iid.and_then(|iid| outcomes.remove_entry(&iid)) else {
+                return Ok((attempt.pick, None));
             };
-            return Ok((pick, brief));
+            match claimed {
+                Err(Error::Refused(refusal)) if search.goes_on_after(&attempt, &refusal) => {}
+                claimed => {
+                    let brief = claimed.and_then(|_| self.decide(|facts| claim::brief(facts, iid, host)));
+                    let brief = brief.map_err(|cause| self.unfinished(iid, pick, cause))?;
+                    return Ok((attempt.pick, Some(brief)));
+                }
+            }
         }
+    }
+
+    /// Gives back an issue whose claim has failed, unless it was this node's before or a write may yet land.
+    fn unfinished(&mut self, iid: u64, pick: &Pick, cause: Error) -> Error {
+        if self.is_dry_run || matches!(cause, Error::Refused(_)) {
+            return self.explain(cause);
+        }
+        self.facts.read_again(iid);
+        let is_given_back = !pick.resumes
+            && !matches!(cause, Error::OutcomeUnknown { .. })
+            && self.decide(|facts| claim::undo(facts, iid)).and_then(|step| self.carry_out_one(step, claim::undo)).is_ok();
+        Error::ClaimUnfinished { iid, cause: Box::new(cause), is_given_back }
     }
 
     /// Carries out the step that a rule gives for one issue.
@@ -60,26 +87,65 @@ impl Session<'_> {
             Ok((leftovers?, step?))
         })?;
         self.write_all(leftovers)?;
-        self.carry_out(&[step], rule).remove(0)
+        let outcome = self.carry_out_one(step.clone(), rule);
+        // An approval looks for a rejection that it crossed. A rejection learns of one from GitLab's reply.
+        let may_have_crossed = match (&outcome, step.status) {
+            (Ok(done), Status::Approved) => done.needs_lock,
+            (Err(Error::Dropped { .. } | Error::Refused(Refusal::MovedOn { .. })), Status::Approved | Status::NeedsRework) => true,
+            _ => false,
+        };
+        if self.is_dry_run || !may_have_crossed {
+            return outcome;
+        }
+        self.facts.read_again(iid);
+        let Some(repair) = self.decide(|facts| review::uphold_rejection(facts, iid))? else { return outcome };
+        let upheld = self.carry_out_one(repair, sweep::under_lock)?;
+        if upheld.status == step.status { Ok(step) } else { Err(Refusal::SentBack { iid }.into()) }
     }
 
     /// Hands the work in and unblocks what can be. It also says whether a retrospective is due.
     pub fn submit(&mut self, iid: u64, body: &str) -> Result<(Step, Swept, bool), Error> {
-        let step = self.step(iid, |facts, iid| {
-            let _ = (sweep::unblockable(facts), work::is_retrospective_due(facts));
-            work::submit(facts, iid, body)
-        })?;
-        Ok((step, self.unblock()?, self.decide(work::is_retrospective_due)?))
+        self.hand_in(iid, |facts, iid| work::submit(facts, iid, body))
+    }
+
+    /// As [`submit`](Self::submit), by one of the rules for handing in.
+    pub fn hand_in(
+        &mut self,
+        iid: u64,
+        rule: impl Fn(&Facts, u64) -> Result<Step, Stop>,
+    ) -> Result<(Step, Swept, bool), Error> {
+        let mut pauses = CATCH_UP_MS.into_iter();
+        let step = loop {
+            let outcome = self.step(iid, |facts, iid| {
+                facts.prefetch(sweep::unblockable);
+                facts.prefetch(work::is_retrospective_due);
+                rule(facts, iid)
+            });
+            match (&outcome, pauses.next()) {
+                (Err(Error::Refused(Refusal::MrBehind { .. })), Some(pause)) => {
+                    std::thread::sleep(Duration::from_millis(pause));
+                    self.facts.read_again(iid);
+                }
+                _ => break outcome?,
+            }
+        };
+        Ok((step, self.passes(&sweep::AFTER_SUBMIT, |_| Ok(()))?, self.decide(work::is_retrospective_due)?))
     }
 
     /// Makes every transition that follows from facts alone, and removes the locks that nobody holds.
     pub fn sweep(&mut self) -> Result<Swept, Error> {
-        self.sweep_before(|_| ())
+        self.passes(&sweep::WHOLE, |_| Ok(()))
     }
 
     /// Sweeps, then gives the next reviews.
     pub fn review_queue(&mut self) -> Result<(Swept, Queue), Error> {
-        Ok((self.sweep_before(|facts| drop(review::queue(facts)))?, self.decide(review::queue)?))
+        Ok((self.passes(&sweep::WHOLE, review::queue)?, self.decide(review::queue)?))
+    }
+
+    /// Sweeps, then gives the review of one issue.
+    pub fn review_of(&mut self, iid: u64) -> Result<(Swept, Queue), Error> {
+        let rule = |facts: &Facts| review::queue_of(facts, iid);
+        Ok((self.passes(&sweep::WHOLE, rule)?, self.decide(rule)?))
     }
 
     /// Opens the final MR of an integration branch.
@@ -89,34 +155,30 @@ impl Session<'_> {
         self.decide(|facts| integration::integrate(facts, branch))
     }
 
-    fn sweep_before(&mut self, next: impl Fn(&Facts)) -> Result<Swept, Error> {
-        let settled = self.decide(|facts| {
-            let _ = (lock::leftovers(facts, None), sweep::unblockable(facts), next(facts));
-            sweep::settle(facts)
-        })?;
-        let (steps, causes): (Vec<_>, Vec<_>) = settled.into_iter().unzip();
-        let mut swept = moved(self.carry_out(&steps, sweep::unblock), causes)?;
-        swept.extend(self.unblock()?);
+    /// Carries out the passes of a sweep. `afterwards` is the rule that the command goes on with.
+    fn passes<T>(
+        &mut self,
+        rules: &[sweep::Rule],
+        afterwards: impl Fn(&Facts) -> Result<T, Stop>,
+    ) -> Result<Swept, Error> {
+        let mut swept = Swept::new();
+        for (at, rule) in rules.iter().enumerate() {
+            let pass = self.decide(|facts| {
+                rules[at + 1..].iter().for_each(|later| facts.prefetch(later));
+                facts.prefetch(&afterwards);
+                rule(facts)
+            })?;
+            let errands = pass.moves.iter().map(|(step, _)| step.clone().into());
+            let mut outcomes = self.carry_out(errands, sweep::under_lock, pass.unlocks)?;
+            for (planned, cause) in &pass.moves {
+                match outcomes.remove(&planned.iid) {
+                    Some(Ok(step)) if !step.is_empty() => swept.push((step.iid, step.status, *cause)),
+                    // An issue that another node has got to first is that node's business.
+                    Some(Ok(_) | Err(Error::Refused(_))) | None => {}
+                    Some(Err(error)) => return Err(error),
+                }
+            }
+        }
         Ok(swept)
     }
-
-    fn unblock(&mut self) -> Result<Swept, Error> {
-        let (leftovers, steps) =
-            self.decide(|facts| Ok((lock::leftovers(facts, None)?, sweep::unblockable(facts)?)))?;
-        self.write_all(leftovers)?;
-        moved(self.carry_out(&steps, sweep::unblock), std::iter::repeat(Cause::Unblocked))
-    }
-}
-
-/// An issue that another node has got to first is that node's business.
-fn moved(results: Vec<Result<Step, Error>>, causes: impl IntoIterator<Item = Cause>) -> Result<Swept, Error> {
-    let mut swept = Swept::new();
-    for (result, cause) in results.into_iter().zip(causes) {
-        match result {
-            Ok(step) if !step.is_empty() => swept.push((step.iid, step.status, cause)),
-            Ok(_) | Err(Error::Refused(_)) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(swept)
 }

@@ -1,5 +1,7 @@
 //! Carrying out steps, several at once, each under its issue's lock if it needs that.
 
+use std::collections::BTreeMap;
+
 use gtp_core::idd::Refusal;
 use gtp_core::idd::workflow::{Facts, Step, Stop, Write};
 use gtp_http::{fan_out, join};
@@ -12,6 +14,20 @@ use crate::{Error, GitLab};
 /// So few locks are held at once that a slow server cannot let one run out.
 const BATCH: usize = 32;
 
+/// Something to do to one issue.
+pub(super) enum Errand {
+    /// Carry out this step.
+    Ready(Step),
+    /// Take the lock of this issue, read it again, and carry out what the rule gives then.
+    Locked(u64),
+}
+
+impl From<Step> for Errand {
+    fn from(step: Step) -> Self {
+        if step.needs_lock { Self::Locked(step.iid) } else { Self::Ready(step) }
+    }
+}
+
 /// A step on its way.
 struct Job {
     step: Result<Step, Error>,
@@ -19,70 +35,87 @@ struct Job {
     held: Option<Held>,
 }
 
+/// What became of each issue's errand.
+pub(super) type Outcomes = BTreeMap<u64, Result<Step, Error>>;
+
 impl Session<'_> {
-    /// Carries out steps on different issues. For one that needs its lock, `again` gives the step from
-    /// what is read under the lock.
+    /// Carries out errands on different issues, and beside them the writes `aside`.
     pub(super) fn carry_out(
         &mut self,
-        steps: &[Step],
-        again: impl Fn(&Facts, u64) -> Result<Step, Stop>,
-    ) -> Vec<Result<Step, Error>> {
-        steps.chunks(BATCH).flat_map(|batch| self.carry_out_batch(batch, &again)).collect()
+        errands: impl IntoIterator<Item = Errand>,
+        under_lock: impl Fn(&Facts, u64) -> Result<Step, Stop>,
+        aside: Vec<Write>,
+    ) -> Result<Outcomes, Error> {
+        let (mut errands, mut aside, mut outcomes) = (errands.into_iter().peekable(), aside, Outcomes::new());
+        while errands.peek().is_some() || !aside.is_empty() {
+            let jobs = self.prepare(errands.by_ref().take(BATCH), &under_lock);
+            outcomes.extend(self.run(jobs, std::mem::take(&mut aside))?);
+        }
+        Ok(outcomes)
+    }
+
+    /// Carries out one issue's errand.
+    pub(super) fn carry_out_one(
+        &mut self,
+        step: Step,
+        under_lock: impl Fn(&Facts, u64) -> Result<Step, Stop>,
+    ) -> Result<Step, Error> {
+        let outcome = self.carry_out([step.clone().into()], under_lock, Vec::new())?.remove(&step.iid);
+        outcome.unwrap_or(Ok(step)).map_err(|error| self.explain(error))
     }
 
     /// Makes writes that belong to no step, together.
     pub(super) fn write_all(&mut self, writes: Vec<Write>) -> Result<(), Error> {
-        if !self.is_dry_run {
-            let gitlab = self.gitlab;
-            for left in fan_out(&writes, |write| gitlab.apply(write)) {
-                self.learn(left?);
-            }
-        }
-        self.written.extend(writes);
-        Ok(())
+        self.run(Vec::new(), writes).map(drop)
     }
 
-    fn carry_out_batch(
+    fn prepare(
         &mut self,
-        steps: &[Step],
-        again: impl Fn(&Facts, u64) -> Result<Step, Stop>,
-    ) -> Vec<Result<Step, Error>> {
-        let mut jobs = Vec::from_iter(steps.iter().map(|step| Job {
-            step: Ok(step.clone()),
-            iid: step.iid,
-            held: None,
-        }));
-        let needs_lock = |job: &&mut Job| job.step.as_ref().is_ok_and(|step| step.needs_lock);
+        errands: impl Iterator<Item = Errand>,
+        under_lock: impl Fn(&Facts, u64) -> Result<Step, Stop>,
+    ) -> Vec<Job> {
+        let (mut ready, mut iids) = (Vec::new(), Vec::new());
+        for errand in errands {
+            match errand {
+                Errand::Ready(step) => ready.push(Job { iid: step.iid, step: Ok(step), held: None }),
+                Errand::Locked(iid) => iids.push(iid),
+            }
+        }
+        let locks = match self.is_dry_run {
+            true => Vec::from_iter(iids.iter().map(|_| Ok(None))),
+            false => self.lock(&iids).into_iter().map(|lock| lock.map(Some)).collect(),
+        };
+        let won = Vec::from_iter(iids.iter().zip(&locks).filter(|(_, lock)| lock.is_ok()).map(|(iid, _)| *iid));
+        let fresh = self.decide(|facts| Ok(BTreeMap::from_iter(won.iter().map(|iid| (*iid, under_lock(facts, *iid))))));
+        let locked = iids.into_iter().zip(locks).map(|(iid, lock)| match lock {
+            Ok(held) => {
+                let step = fresh.as_ref().map_err(Error::clone).and_then(|steps| steps[&iid].clone().map_err(stopped));
+                Job { iid, step, held }
+            }
+            Err(lost) => Job { iid, step: Err(lost), held: None },
+        });
+        locked.chain(ready).collect()
+    }
+
+    fn run(&mut self, mut jobs: Vec<Job>, aside: Vec<Write>) -> Result<Outcomes, Error> {
         if !self.is_dry_run {
-            let bidders = Vec::from_iter(jobs.iter_mut().filter(needs_lock));
-            let locks = self.lock(&Vec::from_iter(bidders.iter().map(|job| job.iid)));
-            for (job, lock) in bidders.into_iter().zip(locks) {
-                match lock {
-                    Ok(held) => job.held = Some(held),
+            let gitlab = self.gitlab;
+            let (of_jobs, of_aside) =
+                join(|| fan_out(&jobs, |job| gitlab.run(job)), || fan_out(&aside, |write| gitlab.apply(write, None)));
+            for (job, result) in jobs.iter_mut().zip(of_jobs) {
+                match result {
+                    Ok(left) => left.into_iter().for_each(|left| self.learn(left)),
                     Err(error) => job.step = Err(error),
                 }
             }
-        }
-        let mut locked = Vec::from_iter(jobs.iter_mut().filter(needs_lock));
-        let fresh = self.decide(|facts| Ok(Vec::from_iter(locked.iter().map(|job| again(facts, job.iid)))));
-        for (index, job) in locked.iter_mut().enumerate() {
-            job.step =
-                fresh.as_ref().map_err(Error::clone).and_then(|steps| steps[index].clone().map_err(stopped));
-        }
-
-        let gitlab = self.gitlab;
-        let results = if self.is_dry_run { Vec::new() } else { fan_out(&jobs, |job| gitlab.run(job)) };
-        for (job, result) in jobs.iter_mut().zip(results) {
-            match result {
-                Ok(left) => left.into_iter().for_each(|left| self.learn(left)),
-                Err(error) => job.step = Err(error),
+            for left in of_aside {
+                self.learn(left?);
             }
         }
         let done = jobs.iter().flat_map(|job| &job.step);
-        self.written.extend(
-            done.flat_map(|step| step.rounds().into_iter().flatten().chain(step.follow_up())).cloned(),
-        );
-        jobs.into_iter().map(|job| job.step).collect()
+        let written = done.flat_map(|step| step.rounds().into_iter().flatten().chain(step.follow_up()));
+        self.written.extend(written.cloned().chain(aside));
+        Ok(jobs.into_iter().map(|job| (job.iid, job.step)).collect())
     }
 
     fn learn(&mut self, left: Left) {
@@ -96,11 +129,11 @@ impl Session<'_> {
 
 impl GitLab {
     fn run(&self, job: &Job) -> Result<Vec<Left>, Error> {
-        let unlock = || job.held.as_ref().map_or(Ok(()), |held| self.delete_label(held.label));
+        let unlock = || job.held.as_ref().map_or(Ok(()), |held| self.delete_lock(held.label));
         match job.step.as_ref().map_err(Error::clone).and_then(|step| Ok((step, self.commit(job, step)?))) {
             Ok((step, mut left)) => {
                 let follow_up =
-                    || step.follow_up().iter().map(|write| self.apply(write)).collect::<Result<Vec<_>, _>>();
+                    || step.follow_up().iter().map(|write| self.apply(write, None)).collect::<Result<Vec<_>, _>>();
                 let (unlocked, more) = join(unlock, follow_up);
                 left.extend(more?);
                 unlocked.map(|()| left)
@@ -117,12 +150,12 @@ impl GitLab {
     }
 
     fn commit(&self, job: &Job, step: &Step) -> Result<Vec<Left>, Error> {
-        let mut left = Vec::new();
+        let (mut left, premise) = (Vec::new(), step.premise());
         for round in step.rounds() {
             if job.held.as_ref().is_some_and(Held::is_running_out) {
                 return Err(Refusal::LockRanOut { iid: job.iid }.into());
             }
-            let mut results = fan_out(&round, |write| self.apply(write));
+            let mut results = fan_out(&round, |write| self.apply(write, Some(&premise)));
             // No other failure may hide that a write can still land.
             results.sort_by_key(|result| !matches!(result, Err(Error::OutcomeUnknown { .. })));
             left.extend(results.into_iter().collect::<Result<Vec<_>, _>>()?);

@@ -1,19 +1,25 @@
 //! Every open issue of the workflow and what it waits for, from no one node's point of view.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::claim::MrLink;
-use super::facts::{Facts, Stop, each};
+use super::facts::{Facts, Stop, each, if_readable};
+use super::feedback::Condition;
 use super::integration::{self, Pending};
 use super::read::Read;
 use super::sweep::Cause;
-use super::task::Task;
-use super::{candidates, dependencies, review, sweep};
+use super::task::{ANSWER_MINUTES, Task};
+use super::{candidates, dependencies, sweep, verdicts};
 use crate::Time;
 use crate::idd::labels::Standing;
 use crate::idd::status::OFFERED;
 use crate::idd::wait::{Wait, WaitReason};
-use crate::idd::{Priority, Status, Thread};
+use crate::idd::{Feedback, Marker, OpenThread, Priority, Refusal, Status, Thread};
+
+/// The notes of how many issues that nobody has begun are read on the chance of a proposal.
+const READ_ON_CHANCE: usize = 24;
 
 /// Where everything stands. It serialises as `gl` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -25,6 +31,8 @@ pub struct Board {
     pub integrations: Vec<Pending>,
     /// How many open issues have no status.
     pub unmanaged: usize,
+    /// How many issues may have a proposal that is not shown, since the project's events could not be read.
+    pub unchecked: usize,
 }
 
 /// One issue. It serialises as `gl` prints it.
@@ -55,6 +63,20 @@ pub struct Row {
     pub mr: Option<MrLink>,
     /// The newest MR, if none is open.
     pub ended_mr: Option<MrLink>,
+    /// The accounts that may do all that the requester may.
+    pub reviewers: Vec<String>,
+    /// What the open MR needs.
+    pub feedback: Vec<Feedback>,
+    /// The threads that the worker has answered, and that a person has yet to resolve.
+    pub answered_threads: Vec<OpenThread>,
+    /// Since when it has had its status, once work has begun.
+    pub status_since: Option<Time>,
+    /// The time of its last note or commit, once work has begun.
+    pub last_activity_at: Option<Time>,
+    /// How often work on it was begun.
+    pub attempts: usize,
+    /// How often it has been sent back.
+    pub rework_rounds: usize,
 }
 
 /// The board of the project.
@@ -63,51 +85,134 @@ pub fn board(facts: &Facts) -> Result<Board, Stop> {
     let open = facts.tasks(Read::OpenIssues)?.filter(|task| task.issue.is_open);
     let (tasks, unmanaged): (Vec<_>, _) = open.partition(|task| task.issue.standing() != Standing::Unmanaged);
     dependencies::anticipate(&tasks);
-    let mut issues = each(tasks.into_iter().map(row))?;
+    let (cycles, proposals) = (dependencies::in_cycles(&tasks), may_have_proposals(facts, &tasks));
+    let rows = tasks.iter().map(|task| {
+        let may_have_proposal = proposals.as_ref().is_ok_and(|(iids, _)| iids.contains(&task.iid()));
+        match row(*task, may_have_proposal, cycles.contains(&task.iid())) {
+            Err(Stop::Refused(Refusal::Unreadable)) => Ok(bare_row(*task, WaitReason::Unreadable.of(task.iid()))),
+            row => row,
+        }
+    });
+    let mut issues = each(rows)?;
     issues.sort_by_key(|row| (!row.needs_person, row.status, row.priority, row.wait.iid));
-    Ok(Board { issues, integrations: integrations?, unmanaged: unmanaged.len() })
+    Ok(Board { issues, integrations: integrations?, unmanaged: unmanaged.len(), unchecked: proposals?.1 })
 }
 
-fn row(task: Task) -> Result<Row, Stop> {
-    let (issue, status) = (task.issue, task.issue.status());
-    let has_begun = !matches!(status, None | Some(Status::Open | Status::Blocked));
-    let may_have_proposal = issue.note_count != Some(0) && task.answer_due(issue.updated_at).is_some();
-    let thread = if has_begun || may_have_proposal { task.thread() } else { Ok(Thread::default()) };
-    let (mr, thread) = (task.open_mr()?, thread?);
-    let is_leased = matches!(status, Some(Status::InProgress | Status::NeedsRework));
-    let (lease_until, sweep_cause) = (task.lease(&thread).filter(|_| is_leased), sweep::due(task)?);
-    let wait = match sweep_cause {
-        Some(_) => WaitReason::Sweep.of(task.iid()),
-        None => wait(task, &thread, lease_until)?,
-    };
-    Ok(Row {
-        // A sweep would end the issue with nothing to show for it, which may not be what was meant.
-        needs_person: wait.reason.needs_person() || sweep_cause == Some(Cause::Closed),
+fn has_begun(task: Task) -> bool {
+    !matches!(task.issue.status(), None | Some(Status::Open | Status::Blocked))
+}
+
+/// The issues whose notes are worth reading for a proposal, and how many more might be. A proposal changes
+/// no label, so among many issues only the project's events tell cheaply where one is.
+fn may_have_proposals(facts: &Facts, tasks: &[Task]) -> Result<(BTreeSet<u64>, usize), Stop> {
+    let is_recent = |task: &&Task| task.issue.note_count != Some(0) && task.answer_due(task.issue.updated_at).is_some();
+    let mut recent = Vec::from_iter(tasks.iter().filter(|task| !has_begun(**task)).filter(is_recent));
+    // It is the same in every round, as the present is not.
+    let latest = recent.iter().map(|task| task.issue.updated_at).max().unwrap_or_default();
+    if recent.len() > READ_ON_CHANCE
+        && let Some(iids) = if_readable(facts.proposed_since(latest.plus_minutes(-ANSWER_MINUTES)))?
+    {
+        return Ok((iids.iter().copied().collect(), 0));
+    }
+    recent.sort_by_key(|task| std::cmp::Reverse(task.issue.updated_at));
+    let unchecked = recent.len().saturating_sub(READ_ON_CHANCE);
+    Ok((recent.iter().take(READ_ON_CHANCE).map(|task| task.iid()).collect(), unchecked))
+}
+
+/// What the list of issues alone tells.
+fn bare_row(task: Task, wait: Wait) -> Row {
+    let issue = task.issue;
+    Row {
+        needs_person: wait.reason.needs_person(),
         wait,
         title: issue.title.clone(),
         url: issue.url.clone(),
-        status,
+        status: issue.status(),
         priority: issue.priority(),
         requester: issue.author.username.clone(),
+        reviewers: task.sections.reviewers.clone(),
         assignees: issue.assignees.iter().map(|user| user.username.clone()).collect(),
+        owner: None,
+        lease_until: None,
+        lease_expired_at: None,
+        sweep_cause: None,
+        mr: None,
+        ended_mr: None,
+        feedback: Vec::new(),
+        answered_threads: Vec::new(),
+        status_since: None,
+        last_activity_at: None,
+        attempts: 0,
+        rework_rounds: 0,
+    }
+}
+
+fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, Stop> {
+    let (iid, status, has_begun) = (task.iid(), task.issue.status(), has_begun(task));
+    // Each attempt leaves two notes, even one that got no further than its claim.
+    let may_have_attempts = task.issue.note_count.is_none_or(|count| count >= 6) || task.open_mr().is_ok_and(|mr| mr.is_some());
+    let thread = if has_begun || may_have_proposal || may_have_attempts { task.listed_thread() } else { Ok(Thread::default()) };
+    let condition = if has_begun { task.condition() } else { Ok(Condition::default()) };
+    let times = if has_begun { times(task) } else { Ok((None, None)) };
+    let (mr, thread, condition, (status_since, pushed_at)) = (task.open_mr()?, thread?, condition?, times?);
+
+    let is_leased = matches!(status, Some(Status::InProgress | Status::NeedsRework));
+    let sweep_cause = sweep::due(task, true)?;
+    let wait = match sweep_cause {
+        Some(_) => WaitReason::Sweep.of(iid),
+        None if is_in_cycle => {
+            let dependencies = task.sections.dependencies.iter().map(|iid| format!("#{iid}")).collect();
+            Wait { dependencies, ..WaitReason::DependencyCycle.of(iid) }
+        }
+        None => wait(task, &thread, &condition)?,
+    };
+    // No agent has the account of someone who filed an issue in the browser.
+    let is_judged_by_a_person = task.sections.reviewers.is_empty()
+        && !Marker::all_in(&task.issue.description).iter().any(|it| matches!(it, Marker::Creator(_)));
+    let needs_person = wait.reason.needs_person()
+        // A sweep would end the issue with nothing to show for it, which may not be what was meant.
+        || sweep_cause == Some(Cause::Closed)
+        || wait.reason == WaitReason::Review && is_judged_by_a_person
+        || sweep_cause.is_none() && has_begun && !verdicts::can_rework(&thread);
+    let noted_at = thread.entries().iter().map(|entry| &entry.note).chain(condition.comments).map(|it| it.created_at).max();
+    Ok(Row {
+        needs_person,
         owner: thread.worker().filter(|_| has_begun).map(|(node, _)| node.to_owned()),
-        lease_until,
+        lease_until: task.lease(&thread).filter(|_| is_leased),
         lease_expired_at: task.expired_lease(&thread).filter(|_| is_leased),
         sweep_cause,
         mr: mr.map(Into::into),
         ended_mr: task.mrs()?.pop().filter(|_| mr.is_none()).map(Into::into),
+        feedback: condition.feedback,
+        answered_threads: condition.answered,
+        status_since,
+        last_activity_at: noted_at.max(pushed_at).filter(|_| has_begun),
+        attempts: thread.attempts(),
+        rework_rounds: thread.count(&Marker::Rework),
+        ..bare_row(task, wait)
     })
 }
 
-fn wait(task: Task, thread: &Thread, lease: Option<Time>) -> Result<Wait, Stop> {
+/// When it got its status, and when its branch got its last commit.
+fn times(task: Task) -> Result<(Option<Time>, Option<Time>), Stop> {
+    let changes = if_readable(task.facts.label_changes(task.iid()));
+    let pushed_at = task.open_mr()?.map(|mr| if_readable(task.facts.last_commit(&mr.source_branch))).transpose()?;
+    let label = task.issue.status().map(Status::label);
+    let added = changes?.into_iter().flatten().filter(|change| change.is_added && Some(&change.label) == label.as_ref());
+    Ok((added.map(|change| change.at).max(), pushed_at.flatten().flatten()))
+}
+
+fn wait(task: Task, thread: &Thread, condition: &Condition) -> Result<Wait, Stop> {
     let iid = task.iid();
     let Some(status) = task.issue.status() else { return Ok(WaitReason::Conflict.of(iid)) };
     let own = match status {
+        Status::Approved | Status::ReviewReady if verdicts::is_stuck(task, thread)? => Some(WaitReason::Stuck.of(iid)),
+        Status::Approved if has_comment_since_approval(thread, condition) => Some(WaitReason::CommentAfterApproval.of(iid)),
+        Status::Approved if task.needs_no_changes(thread)? => Some(WaitReason::Close.of(iid)),
         Status::Approved => Some(WaitReason::Merge.of(iid)),
-        Status::ReviewReady if review::is_stuck(task, thread)? => Some(WaitReason::Stuck.of(iid)),
         Status::ReviewReady => Some(WaitReason::Review.of(iid)),
         Status::Done => Some(WaitReason::NotClaimable.of(iid)),
-        Status::InProgress | Status::NeedsRework => WaitReason::Lease.until(iid, lease),
+        Status::InProgress | Status::NeedsRework => task.lease_wait(thread),
         Status::NeedsClarification => match thread.question().unwrap_or((task.issue.updated_at, false)) {
             (asked_at, false) => {
                 Some(Wait { until: task.answer_due(asked_at), ..WaitReason::Answer.of(iid) })
@@ -126,4 +231,9 @@ fn wait(task: Task, thread: &Thread, lease: Option<Time>) -> Result<Wait, Stop> 
                 .unwrap_or(WaitReason::Worker.of(iid)))
         }
     }
+}
+
+fn has_comment_since_approval(thread: &Thread, condition: &Condition) -> bool {
+    let [approval, later @ ..] = thread.since_approval() else { return false };
+    later.iter().any(|entry| entry.is_answer()) || condition.comments.iter().any(|note| note.id > approval.note.id)
 }

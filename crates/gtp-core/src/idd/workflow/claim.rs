@@ -2,21 +2,24 @@
 
 use serde::Serialize;
 
-use super::candidates::{self, Pick};
-use super::facts::{Facts, Stop};
+use super::candidates::{self, Pick, Wish};
+use super::facts::{Facts, Stop, if_readable};
 use super::notes::{Kind, Note, without_closing_patterns};
 use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
 use crate::idd::branch::{host_branch, is_work_branch_of};
 use crate::idd::{
-    Event, Markdown, Marker, MergeRequest, NewMr, Refusal, Role, Status, Thread, Wait, work_branch,
+    Event, Feedback, Markdown, Marker, MergeRequest, NewMr, Refusal, Role, Status, Thread, Wait, WaitReason, work_branch,
 };
 
 /// A marker this young is taken for one that a crashed run of the same claim posted.
 const FRESH_MINUTES: f64 = 10.0;
 /// What GitLab's 255 characters leave after `Draft: `.
 const MAX_TITLE: usize = 248;
+
+/// How many notes without a marker a reader is given.
+const MAX_PLAIN_NOTES: usize = 50;
 
 /// What a worker needs to know of an issue. It serialises as `gl` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -31,8 +34,14 @@ pub struct Brief {
     pub branch: String,
     pub target_branch: String,
     pub mr: Option<MrLink>,
-    /// The questions, proposals, answers, rework and scout maps, oldest first.
+    /// The questions, proposals, answers, rework and scout maps, and the MR's comments, oldest first.
     pub notes: Vec<Said>,
+    /// How many older ones are left out of those.
+    pub notes_left_out: usize,
+    /// What the MR needs.
+    pub feedback: Vec<Feedback>,
+    /// Whether the branch holds commits of another node, or from before a release.
+    pub has_earlier_work: bool,
 }
 
 /// A merge request.
@@ -57,23 +66,46 @@ impl From<&MergeRequest> for MrLink {
 pub struct Said {
     pub author: String,
     pub body: String,
+    /// Whether GitLab hides it from guests. Its words must not be repeated anywhere else.
+    pub internal: bool,
 }
 
 impl Said {
-    pub(super) fn of(note: &crate::idd::Note) -> Self {
-        Self { author: note.author.username.clone(), body: note.body.clone() }
+    /// The notes that have a marker and the newest of the rest, oldest first, and how many that leaves out.
+    pub(super) fn digest<'a>(notes: impl IntoIterator<Item = &'a crate::idd::Note>) -> (Vec<Self>, usize) {
+        let mut notes = Vec::from_iter(notes.into_iter().map(|note| (note, Marker::all_in(&note.body).is_empty())));
+        notes.sort_by_key(|(note, _)| note.id);
+        let left_out = notes.iter().filter(|(_, is_plain)| *is_plain).count().saturating_sub(MAX_PLAIN_NOTES);
+        let mut to_drop = 0..left_out;
+        notes.retain(|(_, is_plain)| !is_plain || to_drop.next().is_none());
+        let said = notes.into_iter().map(|(note, _)| Self {
+            author: note.author.username.clone(),
+            body: note.body.clone(),
+            internal: note.is_internal,
+        });
+        (said.collect(), left_out)
     }
 }
 
 /// What a worker on the machine `host` needs to know of an issue.
 pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
     let task = facts.task(iid)?;
-    let (branch, thread) = (branch(task, host)?, task.thread()?);
+    let (branch, thread, condition) = (branch(task, host), task.thread(), task.full_condition());
+    let (branch, thread) = (branch?, thread?);
+    let is_handed_on = thread.count(&Marker::Released) > 0
+        || thread.entries().iter().filter_map(|entry| entry.worker()).any(|node| node != facts.node.id.as_str());
+    let has_earlier_work = match task.open_mr()? {
+        Some(mr) if is_handed_on => if_readable(facts.has_changes(mr))?.unwrap_or(true),
+        _ => false,
+    };
     let is_for_worker = |marker: &Marker| {
-        matches!(marker, Marker::Question | Marker::Proposal | Marker::Rework | Marker::ScoutMap)
+        use Marker::*;
+        matches!(marker, Question | Proposal | Rework | Conflict | ScoutMap | WorkerNote)
     };
     let notes =
         thread.entries().iter().filter(|entry| entry.is_answer() || entry.markers.iter().any(is_for_worker));
+    let condition = condition?;
+    let (notes, notes_left_out) = Said::digest(notes.map(|entry| &entry.note).chain(condition.comments));
     Ok(Brief {
         iid,
         title: task.issue.title.clone(),
@@ -83,28 +115,78 @@ pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
         branch,
         target_branch: task.target_branch()?.to_owned(),
         mr: task.open_mr()?.map(Into::into),
-        notes: notes.map(|it| Said::of(&it.note)).collect(),
+        notes,
+        notes_left_out,
+        feedback: condition.feedback,
+        has_earlier_work,
     })
 }
 
-/// The first candidate, or the issue `only` if that is one, and the steps to take: first its claim, then
-/// the notes for issues that wait for a dependency. `lost` are the races that this run has lost.
-///
-/// The claim has no writes yet. [`step`] gives them once its lock is held.
-pub fn plan(facts: &Facts, only: Option<u64>, lost: &[Wait]) -> Result<(Pick, Vec<Step>), Stop> {
-    let mut pick = Pick { skipped: lost.to_vec(), ..Pick::default() };
-    let found = candidates::search(facts, only, &mut pick);
-    let notices = candidates::dependency_notices(facts, &pick.skipped);
-    if found == Err(Stop::Unread) {
-        // Another round is coming anyway.
-        let _ = facts.require_role(Role::DEVELOPER);
+/// One run's search for an issue. It goes on to another candidate after each race that it loses.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Search {
+    wish: Wish,
+    nonce: u64,
+    lost: Vec<Wait>,
+    /// The issues that this run has told of their dependencies.
+    told: Vec<u64>,
+}
+
+/// One try of a [`Search`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The issue to claim: take its [lock](super::lock), read it again, and carry out its [`step`].
+    pub pick: Pick,
+    /// The notes for issues that wait for a dependency. One that fails is posted by the next claim.
+    pub notices: Vec<Step>,
+}
+
+impl Search {
+    /// `nonce` is random.
+    pub fn new(wish: Wish, nonce: u64) -> Self {
+        Self { wish, nonce, lost: Vec::new(), told: Vec::new() }
     }
-    found?;
-    let claim = pick.iid.map(|iid| {
-        facts.require_role(Role::DEVELOPER)?;
-        Ok::<_, Stop>(Step::keeping(facts.task(iid)?.issue, Status::InProgress).under_lock(true))
-    });
-    Ok((pick, Vec::from_iter(claim.transpose()?.into_iter().chain(notices?))))
+
+    /// What to try next. Nodes that began together have all bid for the first candidate, so its losers
+    /// each go on from a different one of its equals.
+    pub fn attempt(&self, facts: &Facts) -> Result<Attempt, Stop> {
+        let mut pick = Pick { skipped: self.lost.clone(), ..Pick::default() };
+        let offset = self.nonce.rotate_right(8 * self.lost.len() as u32) as usize;
+        let found = candidates::search(facts, &self.wish, if self.lost.is_empty() { 0 } else { offset }, &mut pick);
+        let notices = candidates::dependency_notices(facts, &pick.skipped);
+        if found == Err(Stop::Unread) {
+            facts.prefetch(|facts| facts.require_role(Role::DEVELOPER));
+        }
+        found?;
+        if pick.iid.is_some() {
+            facts.require_role(Role::DEVELOPER)?;
+        }
+        let mut notices = notices?;
+        notices.retain(|step| !self.told.contains(&step.iid));
+        Ok(Attempt { pick, notices })
+    }
+
+    /// Takes the refusal of an attempt's claim, and says whether to make another attempt.
+    pub fn goes_on_after(&mut self, attempt: &Attempt, refusal: &Refusal) -> bool {
+        self.told.extend(attempt.notices.iter().map(|step| step.iid));
+        match (refusal, attempt.pick.iid) {
+            (Refusal::NotCandidate(wait), _) => self.lost.push(wait.clone()),
+            (Refusal::Unreadable, Some(iid)) if self.wish.only.is_none() => self.lost.push(WaitReason::Unreadable.of(iid)),
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// As [`Search::attempt`], as one list: first a step with no writes that stands for the claim, then the
+/// notices. `lost` are the races that this run has lost.
+pub fn plan(facts: &Facts, only: Option<u64>, lost: &[Wait]) -> Result<(Pick, Vec<Step>), Stop> {
+    let search = Search { lost: lost.to_vec(), ..Search::new(Wish { only, ..Wish::default() }, 0) };
+    let Attempt { pick, notices } = search.attempt(facts)?;
+    let claim = pick.iid.map(|iid| facts.task(iid)).transpose()?;
+    let claim = claim.map(|task| Step::keeping(task.issue, Status::InProgress).under_lock(true));
+    Ok((pick, claim.into_iter().chain(notices).collect()))
 }
 
 /// The claim of the picked issue, if that is still a candidate.
@@ -116,8 +198,11 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
     }
     let (branch, target, thread) = (branch?, task.target_branch()?, task.thread()?);
     let marker = Note { kind: Kind::Claim { branch: &branch }, task, body: "" }.unless_among(&[])?;
+    // No claim is begun whose worker could not be told what the MR needs.
+    task.full_condition()?;
+    let event = if task.status_after(Event::TakeBack).is_ok() { Event::TakeBack } else { Event::Claim };
     let mut step =
-        task.transition(Event::Claim)?.preceded_by(marker.filter(|_| !has_fresh_marker(task, &thread)));
+        task.transition(event)?.preceded_by(marker.filter(|_| !has_fresh_marker(task, &thread)));
 
     if task.open_mr()?.is_none() {
         if facts.branch(&branch)?.is_none() {
@@ -136,6 +221,16 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
     Ok(step.under_lock(true))
 }
 
+/// Gives back an issue whose claim could not be finished, if that claim got as far as taking it.
+pub fn undo(facts: &Facts, iid: u64) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    if task.is(Status::InProgress) && task.is_my_work(&task.thread()?) {
+        super::work::release(facts, iid)
+    } else {
+        task.nothing_left()
+    }
+}
+
 fn has_fresh_marker(task: Task, thread: &Thread) -> bool {
     let fresh = FRESH_MINUTES.min(task.facts.settings.assigned_lock_minutes / 2.0);
     task.is_my_work(thread)
@@ -147,7 +242,7 @@ fn branch(task: Task, host: &str) -> Result<String, Stop> {
     let (facts, plain) = (task.facts, work_branch(task.issue));
     facts.anticipate(Read::Branch(plain.clone()));
     // The target's name is anyone's text. This asks for it only if it could be a branch.
-    let _ = task.lacks_target_branch();
+    facts.prefetch(|_| task.lacks_target_branch());
     let (mrs, thread) = (task.mrs(), task.thread());
     let (mrs, thread) = (mrs?, thread?);
     let recorded =

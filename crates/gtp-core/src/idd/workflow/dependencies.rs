@@ -1,5 +1,7 @@
 //! Whether an issue's dependencies let it begin.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::facts::{Stop, each};
 use super::task::Task;
 use crate::idd::Status;
@@ -9,7 +11,7 @@ use crate::idd::wait::{Wait, WaitReason};
 pub(super) fn anticipate(tasks: &[Task]) {
     for task in tasks {
         for iid in &task.sections.dependencies {
-            let _ = task.facts.find(*iid);
+            task.facts.prefetch(|facts| facts.find(*iid).map(drop));
         }
     }
 }
@@ -19,15 +21,12 @@ pub(super) fn wait(task: Task) -> Result<Option<Wait>, Stop> {
     let (listed, is_blocked) = (&task.sections.dependencies, task.is(Status::Blocked));
     let (mut incomplete, mut broken) = (Vec::new(), task.sections.foreign_dependencies.clone());
     let found = each(listed.iter().map(|iid| task.facts.find(*iid)))?;
-    let is_sound = each(found.iter().map(|dependency| match dependency {
-        Some(dependency) if is_blocked && dependency.issue.is_complete() => has_delivered(*dependency),
-        found => Ok(found.is_some()),
-    }))?;
-    for ((iid, dependency), is_sound) in listed.iter().zip(found).zip(is_sound) {
-        if !is_sound {
-            broken.push(format!("#{iid}"));
-        } else if dependency.is_some_and(|dependency| !dependency.issue.is_complete()) {
-            incomplete.push(format!("#{iid}"));
+    let standings = each(found.into_iter().map(|it| it.map_or(Ok(Standing::Broken), |it| standing(it, is_blocked))))?;
+    for (iid, standing) in listed.iter().zip(standings) {
+        match standing {
+            Standing::Delivered => {}
+            Standing::Incomplete => incomplete.push(format!("#{iid}")),
+            Standing::Broken => broken.push(format!("#{iid}")),
         }
     }
     let wait = |reason: WaitReason, dependencies| Some(Wait { dependencies, ..reason.of(task.iid()) });
@@ -42,8 +41,39 @@ pub(super) fn wait(task: Task) -> Result<Option<Wait>, Stop> {
     })
 }
 
-/// An issue can end without its work arriving.
-fn has_delivered(dependency: Task) -> Result<bool, Stop> {
-    let mrs = dependency.mrs()?;
-    Ok(!dependency.issue.is_moved && (mrs.is_empty() || dependency.has_merged_mr()?))
+enum Standing {
+    Delivered,
+    Incomplete,
+    Broken,
+}
+
+/// An issue can end without its work arriving, which only keeps a blocked issue waiting. And its work can
+/// arrive before a sweep has ended it.
+fn standing(dependency: Task, is_for_blocked: bool) -> Result<Standing, Stop> {
+    if !dependency.issue.is_complete() {
+        let is_handed_in = dependency.is(Status::ReviewReady) || dependency.is(Status::Approved);
+        let has_arrived = is_handed_in && dependency.has_merged_mr()? && dependency.has_ended()?;
+        return Ok(if has_arrived { Standing::Delivered } else { Standing::Incomplete });
+    }
+    let has_delivered = !is_for_blocked
+        || !dependency.issue.is_moved
+            && (dependency.mrs()?.is_empty()
+                || dependency.has_merged_mr()?
+                || dependency.is_approved_without_changes()?);
+    Ok(if has_delivered { Standing::Delivered } else { Standing::Broken })
+}
+
+/// Those of these issues that wait for one another, and so for ever.
+pub(super) fn in_cycles(tasks: &[Task]) -> BTreeSet<u64> {
+    let waiting = tasks.iter().filter(|task| task.is(Status::Open) || task.is(Status::Blocked));
+    let mut left = BTreeMap::from_iter(waiting.map(|task| (task.iid(), &task.sections.dependencies)));
+    // What waits for none of the rest, or what none of the rest waits for, is in no cycle.
+    loop {
+        let (all, needed): (BTreeSet<u64>, BTreeSet<u64>) =
+            (left.keys().copied().collect(), left.values().copied().flatten().copied().collect());
+        left.retain(|iid, needs| needed.contains(iid) && needs.iter().any(|it| all.contains(it)));
+        if left.len() == all.len() {
+            return all;
+        }
+    }
 }

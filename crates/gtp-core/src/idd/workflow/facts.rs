@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::read::{Lock, Read, Reading};
 use crate::Time;
 use crate::idd::{
-    Issue, Language, MergeRequest, Node, Note, Pipeline, Project, Refusal, Role, Sections, Settings, Thread,
+    Discussion, Issue, Job, LabelChange, MrState, Language, MergeRequest, Node, Note, Pipeline, Project, Refusal, Role, Sections, Settings, Thread,
     User,
 };
 
@@ -28,6 +28,14 @@ impl From<Refusal> for Stop {
 /// Like `collect`, but it looks at every item first, so that their reads share a round.
 pub(super) fn each<T>(results: impl IntoIterator<Item = Result<T, Stop>>) -> Result<Vec<T>, Stop> {
     Vec::from_iter(results).into_iter().collect()
+}
+
+/// Nothing, in place of what could not be read.
+pub(super) fn if_readable<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match result {
+        Err(Stop::Refused(Refusal::Unreadable)) => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 /// What one node has read of one project.
@@ -58,6 +66,7 @@ macro_rules! consult {
     ($facts:expr, $read:expr, $variant:ident) => {
         match $facts.consult($read) {
             Some(Reading::$variant(fact)) => Ok(fact),
+            Some(Reading::Unreadable) => Err(Stop::Refused(Refusal::Unreadable)),
             _ => Err(Stop::Unread),
         }
     };
@@ -105,6 +114,11 @@ impl Facts {
 
     /// Takes an MR as a write left it.
     pub fn record_mr(&mut self, mr: &MergeRequest) {
+        let is_listed = |reading: &Reading| matches!(reading, Reading::Mrs(mrs) if mrs.iter().any(|it| it.iid == mr.iid));
+        if mr.state == MrState::Open && !self.readings.values().any(is_listed) {
+            // No pipeline has had the time to end on an MR that was opened just now.
+            self.readings.insert(Read::Pipelines(mr.iid), Reading::Pipelines(Vec::new()));
+        }
         for reading in self.readings.values_mut() {
             if let Reading::Mrs(mrs) = reading {
                 mrs.retain(|old| old.iid != mr.iid);
@@ -118,8 +132,16 @@ impl Facts {
     pub fn read_again(&mut self, iid: u64) {
         self.want(Read::Issues(vec![iid]));
         let is_outdated =
-            |read: &Read| *read == Read::Notes(iid) || matches!(read, Read::MrsSince(_) | Read::Branch(_));
+            |read: &Read| match read {
+            Read::Notes(of) | Read::LabelChanges(of) => *of == iid,
+            _ => matches!(read, Read::MrsSince(_) | Read::Branch(_) | Read::Changes(_)),
+        };
         self.readings.retain(|read, _| !is_outdated(read));
+    }
+
+    /// Has the reads of a rule that will be run later join this round, which saves a round then.
+    pub fn prefetch<T>(&self, rule: impl FnOnce(&Self) -> Result<T, Stop>) {
+        drop(rule(self));
     }
 
     /// Has a read join this round, since a rule is about to consult it.
@@ -141,8 +163,24 @@ impl Facts {
 
     /// GitLab would ignore the labels of a lower role, and the rules its notes.
     pub(super) fn require_role(&self, needed: Role) -> Result<(), Stop> {
-        let role = *consult!(self, Read::Role(self.me()?.id), Role)?;
-        if role >= needed { Ok(()) } else { Err(Refusal::RoleTooLow { needed }.into()) }
+        if self.role(self.me()?)? >= needed { Ok(()) } else { Err(Refusal::RoleTooLow { needed }.into()) }
+    }
+
+    fn role(&self, user: &User) -> Result<Role, Stop> {
+        let own = if user.id == self.me()?.id { self.project()?.own_role } else { Role::default() };
+        // No rule asks for more. A lower one may be raised by a group that the project leaves out.
+        if own >= Role::DEVELOPER {
+            return Ok(own);
+        }
+        consult!(self, Read::Role(user.id), Role).map(|listed| own.max(*listed))
+    }
+
+    /// A user's role, or for one whom GitLab hides from this account, what `issue` shows of it.
+    pub(super) fn role_on(&self, user: &User, issue: Option<&Issue>) -> Result<Role, Stop> {
+        match (self.role(user)?, issue) {
+            (Role(0), Some(issue)) => Ok(issue.role_shown(user, self.label_changes(issue.iid)?)),
+            (role, _) => Ok(role),
+        }
     }
 
     /// Every issue known once `list` has been read, by number.
@@ -160,7 +198,7 @@ impl Facts {
 
     pub(super) fn notes(&self, iid: u64) -> Result<&[Note], Stop> {
         // Most notes that matter are this account's, so its role need not wait for them.
-        self.anticipate(Read::Role(self.me()?.id));
+        self.prefetch(|facts| facts.role(facts.me()?));
         consult!(self, Read::Notes(iid), Notes).map(Vec::as_slice)
     }
 
@@ -168,9 +206,9 @@ impl Facts {
         self.readings.contains_key(read)
     }
 
-    pub(super) fn thread(&self, iid: u64) -> Result<Thread, Stop> {
-        let notes = self.notes(iid)?;
-        let role = |user: &User| consult!(self, Read::Role(user.id), Role).copied();
+    pub(super) fn thread(&self, issue: &Issue) -> Result<Thread, Stop> {
+        let notes = self.notes(issue.iid)?;
+        let role = |user: &User| self.role_on(user, Some(issue));
         each(notes.iter().map(|note| role(&note.author)))?;
         Ok(Thread::new(notes.iter().cloned(), |user| role(user).unwrap_or_default()))
     }
@@ -194,6 +232,33 @@ impl Facts {
 
     pub(super) fn pipelines(&self, mr: u64) -> Result<&[Pipeline], Stop> {
         consult!(self, Read::Pipelines(mr), Pipelines).map(Vec::as_slice)
+    }
+
+    pub(super) fn discussions(&self, mr: &MergeRequest) -> Result<&[Discussion], Stop> {
+        if mr.note_count == Some(0) {
+            return Ok(&[]);
+        }
+        consult!(self, Read::Discussions(mr.iid), Discussions).map(Vec::as_slice)
+    }
+
+    pub(super) fn failed_jobs(&self, pipeline: u64) -> Result<&[Job], Stop> {
+        consult!(self, Read::FailedJobs(pipeline), Jobs).map(Vec::as_slice)
+    }
+
+    pub(super) fn label_changes(&self, iid: u64) -> Result<&[LabelChange], Stop> {
+        consult!(self, Read::LabelChanges(iid), LabelChanges).map(Vec::as_slice)
+    }
+
+    pub(super) fn last_commit(&self, branch: &str) -> Result<Option<Time>, Stop> {
+        consult!(self, Read::LastCommit(branch.to_owned()), Times).map(|times| times.first().copied())
+    }
+
+    pub(super) fn proposed_since(&self, time: Time) -> Result<&[u64], Stop> {
+        consult!(self, Read::ProposedSince(time), Numbers).map(Vec::as_slice)
+    }
+
+    pub(super) fn has_changes(&self, mr: &MergeRequest) -> Result<bool, Stop> {
+        Ok(self.count(Read::Changes(mr.iid))? > 0)
     }
 
     pub(super) fn count(&self, read: Read) -> Result<u64, Stop> {

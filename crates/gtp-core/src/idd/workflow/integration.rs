@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::claim::MrLink;
-use super::facts::{Facts, Stop, each};
+use super::facts::{Facts, Stop, each, if_readable};
+use super::feedback::Condition;
 use super::notes::without_closing_patterns;
 use super::read::Read;
 use super::step::Write;
 use super::task::Task;
 use crate::idd::labels::Standing;
-use crate::idd::{Language, Markdown, MergeRequest, MrState, NewMr, Refusal};
+use crate::idd::{Feedback, Language, Markdown, MergeRequest, MrState, NewMr, Refusal};
 
 /// An integration branch with work that has not reached the default branch. It serialises as `gl` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -29,6 +30,8 @@ pub struct Pending {
     pub mr: Option<MrLink>,
     /// Whether only opening or merging the final MR is left.
     pub needs_person: bool,
+    /// What the final MR needs.
+    pub feedback: Vec<Feedback>,
 }
 
 /// The branches of the issues that were done most recently, by name.
@@ -57,7 +60,9 @@ fn pending_of(facts: &Facts, branch: &str, tasks: &[Task]) -> Result<Option<Pend
     if mr.is_none() && (merged.is_empty() || tasks[0].lacks_target_branch()?) {
         return Ok(None);
     }
+    let condition = mr.map(|mr| if_readable(Condition::of(facts, mr, None))).transpose()?.flatten();
     Ok(Some(Pending {
+        feedback: condition.unwrap_or_default().feedback,
         branch: branch.to_owned(),
         target_branch: default.to_owned(),
         merged,

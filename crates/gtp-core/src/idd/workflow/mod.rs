@@ -9,15 +9,18 @@ pub mod candidates;
 pub mod claim;
 mod dependencies;
 mod facts;
+mod feedback;
 pub mod integration;
 pub mod lock;
 mod notes;
 mod read;
 pub mod request;
 pub mod review;
+mod review_queue;
 mod step;
 pub mod sweep;
 mod task;
+mod verdicts;
 pub mod work;
 
 pub use facts::{Facts, Stop};

@@ -3,8 +3,8 @@
 use super::facts::Stop;
 use super::step::Write;
 use super::task::Task;
-use crate::idd::thread::{Entry, REWORK_HEADING};
-use crate::idd::{Language, Markdown, Marker};
+use crate::idd::thread::{ANSWER_HEADINGS, Entry, REWORK_HEADING};
+use crate::idd::{Feedback, Language, Markdown, Marker};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind<'a> {
@@ -12,10 +12,12 @@ pub(super) enum Kind<'a> {
     Question,
     Proposal,
     Answer,
-    Summary { mr: u64 },
+    Summary { mr: u64, needs_no_changes: bool },
+    Release,
     DependencyWait,
-    Approval { author: &'a str, mr: u64, sha: &'a str },
-    Rework,
+    Approval { author: &'a str, mr: u64, sha: &'a str, needs_no_changes: bool },
+    Rework { sha: Option<&'a str> },
+    Conflict,
     Advice,
 }
 
@@ -61,7 +63,7 @@ impl Note<'_> {
                         "## ❓ 確認依頼\n\n@{requester} コメントか {clarify} で回答をお願いします。24 時間以内に回答がなければ、以下の想定で作業を進めます。"
                     ),
                 ),
-                vec![Marker::Question],
+                vec![Marker::Question, Marker::AskedBy(node)],
             ),
             Kind::Proposal => (
                 say(
@@ -72,10 +74,15 @@ impl Note<'_> {
                         "## 💡 方針の提案\n\n@{requester} 採用する案をコメントか {clarify} でお知らせください。24 時間以内に回答がなければ、以下の推奨案で作業を進めます。"
                     ),
                 ),
-                vec![Marker::Proposal],
+                vec![Marker::Proposal, Marker::AskedBy(node)],
             ),
-            Kind::Answer => (say("## 💬 Answer", "## 💬 回答"), Vec::new()),
-            Kind::Summary { mr } => (
+            Kind::Answer => (say(ANSWER_HEADINGS[0], ANSWER_HEADINGS[1]), Vec::new()),
+            Kind::Release => (say("## ↩️ Given back", "## ↩️ 担当解除"), vec![Marker::Released]),
+            Kind::Summary { needs_no_changes: true, .. } => (
+                say("## 📦 Ready for review (no changes)", "## 📦 レビュー依頼（変更なし）"),
+                vec![Marker::Submitted, Marker::NoChanges],
+            ),
+            Kind::Summary { mr, .. } => (
                 format!("{} (!{mr})", say("## 📦 Ready for review", "## 📦 レビュー依頼")),
                 vec![Marker::Submitted],
             ),
@@ -83,14 +90,25 @@ impl Note<'_> {
                 say("## ⏳ Waiting for dependencies", "## ⏳ 依存イシューの完了待ち"),
                 vec![Marker::DependencyWait],
             ),
-            Kind::Approval { author, mr, sha } => (
+            Kind::Approval { author, mr, sha, needs_no_changes: true } => (
+                say(
+                    &format!("## ✅ Approved\n\n@{author} nothing needs merging. Please close this issue and !{mr}."),
+                    &format!("## ✅ 承認\n\n@{author} マージは不要です。このイシューと !{mr} のクローズをお願いします。"),
+                ),
+                vec![Marker::Approved(node), Marker::ApprovedSha(sha.to_owned())],
+            ),
+            Kind::Approval { author, mr, sha, .. } => (
                 say(
                     &format!("## ✅ Approved\n\n@{author} please merge !{mr}, at {sha}."),
                     &format!("## ✅ 承認\n\n@{author} !{mr}（コミット {sha}）のマージをお願いします。"),
                 ),
                 vec![Marker::Approved(node), Marker::ApprovedSha(sha.to_owned())],
             ),
-            Kind::Rework => (say("## ❌ Sent back", REWORK_HEADING), vec![Marker::Rework]),
+            Kind::Rework { sha } => (
+                say("## ❌ Sent back", REWORK_HEADING),
+                [Marker::Rework].into_iter().chain(sha.map(|sha| Marker::ReworkSha(sha.to_owned()))).collect(),
+            ),
+            Kind::Conflict => (say("## 🔀 Sent back for a conflict", "## 🔀 コンフリクトの解消依頼"), vec![Marker::Conflict]),
             Kind::Advice => (say("## 👀 Advice", "## 👀 レビューコメント"), vec![Marker::Advised(node)]),
         };
         let body = Markdown::inert(self.body);
@@ -101,6 +119,21 @@ impl Note<'_> {
         // The markers must precede this body, but `gl.py` nodes know a note by how it begins.
         Ok(Markdown::new(&format!("{}\n\n{body}", Markdown::marked(&heading, &markers)?.as_str()))?)
     }
+}
+
+/// What a sweep says of the feedback. It only points at a thread, which may be an internal one.
+pub(super) fn about(feedback: &[Feedback], language: Language) -> String {
+    let say = |en, ja| if language == Language::Ja { ja } else { en };
+    let line = |feedback: &Feedback| match feedback {
+        Feedback::Thread(thread) => format!("- {} {}\n", say("A thread has no answer:", "未対応のスレッド:"), thread.url),
+        Feedback::Pipeline { url, .. } => {
+            format!("- {} {}\n", say("The pipeline failed:", "失敗したパイプライン:"), url.as_deref().unwrap_or("-"))
+        }
+        Feedback::Conflict { .. } => {
+            format!("- {}\n", say("The MR conflicts with its target branch.", "MR がターゲットブランチとコンフリクトしています。"))
+        }
+    };
+    feedback.iter().map(line).collect()
 }
 
 /// A text for an MR in which "fixes #7" closes nothing. GitLab wants a plain space after the verb, so a

@@ -1,7 +1,7 @@
 //! What the rules can ask of GitLab, and the answers.
 
 use crate::Time;
-use crate::idd::{Issue, MergeRequest, Note, Pipeline, Project, Role, Status, User};
+use crate::idd::{Discussion, Issue, Job, LabelChange, MergeRequest, Note, Pipeline, Project, Role, Status, User};
 
 /// One read, and the variant of [`Reading`] that answers it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +39,30 @@ pub enum Read {
     DoneCount,
     /// `Locks`
     Locks,
+    /// `Issues`: the closed ones that have this status.
+    ClosedWith(Status),
+    /// `Discussions` of an MR.
+    Discussions(u64),
+    /// `Jobs` of the pipeline with this id that failed and were not allowed to.
+    FailedJobs(u64),
+    /// `LabelChanges` of an issue.
+    LabelChanges(u64),
+    /// `Times`: that of the commit at which this branch is, if it exists.
+    LastCommit(String),
+    /// `Numbers` of the issues on which a note with a proposal's marker was posted since this time.
+    ProposedSince(Time),
+}
+
+impl Read {
+    /// Whether a failure of it may be recorded as [`Reading::Unreadable`], so that it costs one issue its
+    /// turn and the rest go on.
+    pub fn may_fail(&self) -> bool {
+        use Read::*;
+        matches!(
+            self,
+            Notes(_) | Reopenings(_) | Pipelines(_) | Changes(_) | Discussions(_) | FailedJobs(_) | LabelChanges(_) | LastCommit(_) | ProposedSince(_)
+        )
+    }
 }
 
 /// What a [`Read`] returned.
@@ -58,6 +82,12 @@ pub enum Reading {
     Pipelines(Vec<Pipeline>),
     Count(u64),
     Locks(Vec<Lock>),
+    Discussions(Vec<Discussion>),
+    Jobs(Vec<Job>),
+    LabelChanges(Vec<LabelChange>),
+    Numbers(Vec<u64>),
+    /// The read [failed](Read::may_fail).
+    Unreadable,
 }
 
 /// A [lock](super::lock) on an issue.

@@ -1,23 +1,24 @@
-//! A requester's answer to a worker.
+//! What a requester does about a worker: answering it, and taking an issue from it.
 
+use super::candidates::has_too_many_attempts;
 use super::facts::{Facts, Stop};
 use super::notes::{Kind, Note};
 use super::step::{Step, Write};
 use crate::idd::{Event, IssueChange, Markdown, Role, Status};
 
-/// Answers a question and offers the issue again, or answers a proposal, perhaps with a new description.
+/// Answers a question and offers the issue again, or ends the hold of a proposal or of too many attempts,
+/// perhaps with a new description.
 pub fn clarify(facts: &Facts, iid: u64, body: &str, description: Option<&str>) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
-    task.status()?;
-    task.issue.require_requester(task.me)?;
+    task.require_requester()?;
     let thread = task.thread()?;
     let note = Note { kind: Kind::Answer, task, body }.unless_among(thread.since_asking())?;
     if task.is(Status::Open) && note.is_none() {
         return task.nothing_left();
     }
     let description = description.map(|new| Markdown::replacing(new, &task.issue.description)).transpose()?;
-    if task.is(Status::Open) && thread.unanswered_proposal().is_some() {
-        facts.require_role(Role::REPORTER)?;
+    if task.is(Status::Open) && thread.unanswered_proposal().is_some() || has_too_many_attempts(task, &thread) {
+        facts.require_role(Role::PLANNER)?;
         let description = description.filter(|new| !new.is_stored_as(&task.issue.description));
         let mut step =
             Step::changing(task.issue, Status::Open, IssueChange { description, ..IssueChange::default() });
@@ -30,4 +31,16 @@ pub fn clarify(facts: &Facts, iid: u64, body: &str, description: Option<&str>) -
         change.description = description;
     }
     Ok(step.preceded_by(note).under_lock(true))
+}
+
+/// Takes an issue from a worker that has died, and offers it to anyone.
+pub fn release(facts: &Facts, iid: u64) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    task.require_requester()?;
+    let thread = task.thread()?;
+    let note = Note { kind: Kind::Release, task, body: "" }.unless_among(thread.cycle())?;
+    if task.is(Status::Open) && note.is_none() {
+        return task.nothing_left();
+    }
+    Ok(task.transition(Event::Free)?.preceded_by(note).under_lock(true))
 }

@@ -1,6 +1,6 @@
 //! A plan of writes for one issue.
 
-use crate::idd::{Issue, IssueChange, Markdown, MrChange, NewMr, Status};
+use crate::idd::{Issue, IssueChange, Markdown, MrChange, NewMr, Premise, Status};
 
 /// One write. None can merge, close an MR or delete an issue.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum Write {
     Mr { iid: u64, change: MrChange },
     /// Removes the label `id`, a lock on an issue that its holder left behind.
     Unlock { iid: u64, id: u64 },
+    /// Posts a note in the thread `thread` of the MR `iid`, whose newest note is `after`.
+    Reply { iid: u64, thread: String, text: Markdown, after: u64 },
 }
 
 /// What is left to do to one issue.
@@ -39,6 +41,7 @@ pub struct Step {
     /// Need not wait for the change of the issue, only for the writes before it.
     pub(super) alongside: Option<Write>,
     pub(super) follow_up: Vec<Write>,
+    found: Premise,
 }
 
 impl Step {
@@ -58,6 +61,12 @@ impl Step {
         &self.follow_up
     }
 
+    /// What the issue must still show for its change to be sent a second time.
+    pub fn premise(&self) -> Premise {
+        let before = self.writes.iter().take_while(|write| !matches!(write, Write::Issue { .. }));
+        self.found.after_own_notes(before.filter(|write| matches!(write, Write::Note { .. })).count())
+    }
+
     /// Whether everything has been done already.
     pub fn is_empty(&self) -> bool {
         self.writes.is_empty() && self.alongside.is_none() && self.follow_up.is_empty()
@@ -73,6 +82,7 @@ impl Step {
             writes: Vec::new(),
             alongside: None,
             follow_up: Vec::new(),
+            found: Premise::of(issue),
         }
     }
 

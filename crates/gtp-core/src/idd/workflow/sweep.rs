@@ -1,11 +1,12 @@
 //! The transitions that follow from facts alone, with nobody's judgement.
 
-use super::dependencies;
-use super::facts::{Facts, Stop, each};
+use super::facts::{Facts, Stop, each, if_readable};
+use super::notes::{self, Kind, Note};
 use super::read::Read;
-use super::step::Step;
+use super::step::{Step, Write};
 use super::task::Task;
-use crate::idd::{Event, Marker, Status};
+use super::{dependencies, lock, verdicts};
+use crate::idd::{Event, Feedback, Status};
 use crate::macros::coded_enum;
 
 coded_enum! {
@@ -20,33 +21,101 @@ coded_enum! {
         Pushed = "approval_outdated",
         /// Its dependencies are complete.
         Unblocked = "dependencies_complete",
+        /// A thread of its MR has no answer.
+        ThreadOpen = "thread_open",
+        /// The pipeline of its MR has failed.
+        PipelineFailed = "pipeline_failed",
+        /// Its MR conflicts with the target.
+        Conflict = "conflict",
+        /// An approval crossed a rejection, which stands.
+        Rejected = "rework_requested",
+        /// It needed no code, was approved, and a person has closed it or its MR.
+        NoChanges = "no_changes",
     }
 }
 
-/// Ends this account's finished issues, and withdraws approvals whose MR has moved on.
+/// One part of a sweep. Its writes may go out together.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pass {
+    /// The removal of locks that nobody holds.
+    pub unlocks: Vec<Write>,
+    /// The issues to move. For a step that needs its lock, [`under_lock`] gives the writes.
+    pub moves: Vec<(Step, Cause)>,
+}
+
+/// What gives a [`Pass`].
+pub type Rule = fn(&Facts) -> Result<Pass, Stop>;
+
+/// A whole sweep, in order. What needs a lock goes second: it may depend on an issue that the first pass
+/// ends, and a dead lock may be in its way.
+pub const WHOLE: [Rule; 2] = [
+    |facts| {
+        let (unlocks, moves) = (lock::leftovers(facts, None), settle(facts));
+        Ok(Pass { unlocks: unlocks?, moves: moves?.into_iter().filter(|(step, _)| !step.needs_lock).collect() })
+    },
+    |facts| {
+        let (sent_back, unblocked) = (settle(facts), unblocking(facts));
+        let moves = sent_back?.into_iter().filter(|(step, _)| step.needs_lock).chain(unblocked?.moves);
+        Ok(Pass { unlocks: Vec::new(), moves: moves.collect() })
+    },
+];
+
+/// The part of a sweep that a worker makes after handing in, in order.
+pub const AFTER_SUBMIT: [Rule; 2] =
+    [|facts| Ok(Pass { unlocks: lock::leftovers(facts, None)?, moves: Vec::new() }), unblocking];
+
+fn unblocking(facts: &Facts) -> Result<Pass, Stop> {
+    let moves = unblockable(facts)?.into_iter().map(|step| (step, Cause::Unblocked));
+    Ok(Pass { unlocks: Vec::new(), moves: moves.collect() })
+}
+
+/// What is left of a pass's move once the issue's lock is held.
+pub fn under_lock(facts: &Facts, iid: u64) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    settle_one(task)?.map_or_else(|| unblock(facts, iid), |(step, _)| Ok(step))
+}
+
+/// Ends this account's finished issues and sends back those with feedback. It also withdraws anyone's
+/// approval that no longer holds. An issue that cannot be read is left as it is.
 pub fn settle(facts: &Facts) -> Result<Vec<(Step, Cause)>, Stop> {
-    facts.anticipate(Read::OpenIssues);
-    let me = facts.me()?.id;
     // GitLab closes an issue itself when its MR is merged into the default branch.
     for status in Status::ALL.into_iter().filter(|status| *status != Status::Done) {
-        facts.anticipate(Read::ClosedIssues(me, status));
+        facts.anticipate(Read::ClosedWith(status));
     }
-    let tasks =
-        facts.tasks(Read::OpenIssues)?.filter(|task| task.is_my_request() || task.is(Status::Approved));
-    let steps = each(tasks.map(|task| match due(task)? {
-        Some(cause @ Cause::Pushed) => Ok(Some((task.transition(Event::Withdraw)?, cause))),
-        Some(cause) if task.is_my_request() => Ok(Some((task.transition(Event::Finish)?, cause))),
-        _ => Ok(None),
-    }))?;
-    Ok(steps.into_iter().flatten().collect())
+    let steps = each(facts.tasks(Read::OpenIssues)?.map(|task| if_readable(settle_one(task))))?;
+    Ok(steps.into_iter().flatten().flatten().collect())
+}
+
+fn settle_one(task: Task) -> Result<Option<(Step, Cause)>, Stop> {
+    let is_judge = task.is_my_request();
+    if !is_judge && !is_labelled_approved(task) {
+        return Ok(None);
+    }
+    let Some(cause) = due(task, is_judge)? else { return Ok(None) };
+    let step = match cause {
+        Cause::Rejected => verdicts::uphold_rejection(task.facts, task.iid())?,
+        Cause::Pushed => Some(task.transition(Event::Withdraw)?),
+        Cause::ThreadOpen | Cause::PipelineFailed | Cause::Conflict => Some(send_back(task, cause)?),
+        _ => is_judge.then(|| task.transition(Event::Finish)).transpose()?,
+    };
+    Ok(step.map(|step| (step, cause)))
+}
+
+/// The lock keeps it from crossing the claim with which the worker takes the issue back.
+fn send_back(task: Task, cause: Cause) -> Result<Step, Stop> {
+    let sha = task.required_mr()?.sha.as_deref();
+    let kind = if cause == Cause::Conflict { Kind::Conflict } else { Kind::Rework { sha } };
+    let body = &notes::about(&task.condition()?.feedback, task.facts.language);
+    let note = Note { kind, task, body }.unless_among(task.thread()?.cycle())?;
+    Ok(task.transition(Event::Rework)?.preceded_by(note).under_lock(true))
 }
 
 /// Opens the blocked issues whose dependencies are complete.
 pub fn unblockable(facts: &Facts) -> Result<Vec<Step>, Stop> {
     let blocked = facts.tasks(Read::OpenIssues)?.filter(|task| task.is(Status::Blocked));
-    let mut steps = each(blocked.map(|task| unblock(facts, task.iid())))?;
-    steps.retain(|step| !step.is_empty());
-    Ok(steps)
+    let steps = each(blocked.map(|task| if_readable(unblock(facts, task.iid()))))?;
+    Ok(steps.into_iter().flatten().filter(|step| !step.is_empty()).collect())
 }
 
 /// Opens one issue, if it is still blocked and need be no longer.
@@ -59,31 +128,44 @@ pub fn unblock(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     }
 }
 
-/// Why its requester's sweep would finish an issue or withdraw its approval.
-pub(super) fn due(task: Task) -> Result<Option<Cause>, Stop> {
-    let is_approved = task.is(Status::Approved);
-    if matches!(task.issue.status(), None | Some(Status::Done)) {
-        return Ok(None);
+/// Why a sweep would move an issue that is not blocked. Only one by its requester sends it back for feedback.
+pub(super) fn due(task: Task, is_by_requester: bool) -> Result<Option<Cause>, Stop> {
+    if is_labelled_approved(task) {
+        task.facts.prefetch(|_| if is_by_requester { task.condition().map(drop) } else { task.open_mr().map(drop) });
+        if verdicts::uphold_rejection(task.facts, task.iid())?.is_some() {
+            return Ok(Some(Cause::Rejected));
+        }
     }
-    let thread = is_approved.then(|| task.thread());
-    let Some(mr) = task.open_mr()? else {
+    let Some(status) = task.issue.status().filter(|status| *status != Status::Done) else { return Ok(None) };
+    let mr = task.open_mr()?;
+    let is_over = !task.issue.is_open || task.has_ended()?;
+    if status == Status::Approved && is_over && !task.has_merged_mr()? && task.is_approved_without_changes()? {
+        return Ok(Some(Cause::NoChanges));
+    }
+    let Some(mr) = mr else {
         let cause = if task.has_merged_mr()? { Cause::Merged } else { Cause::Closed };
-        return Ok(is_finished(task)?.then_some(cause));
+        return Ok(task.has_ended()?.then_some(cause));
     };
-    let thread = thread.transpose()?;
-    let approved = thread.as_ref().and_then(|thread| thread.approved_sha(&task.issue.author));
-    Ok(approved
-        .zip(mr.sha.as_deref())
-        .is_some_and(|(approved, head)| approved != head)
-        .then_some(Cause::Pushed))
+    if is_by_requester && task.status_after(Event::TakeBack).is_ok() && let Some(cause) = for_feedback(task)? {
+        return Ok(Some(cause));
+    }
+    let thread = task.is(Status::Approved).then(|| task.thread()).transpose()?;
+    let approved = thread.as_ref().and_then(|thread| task.approved_sha(thread));
+    Ok(approved.zip(mr.sha.as_deref()).is_some_and(|(approved, head)| approved != head).then_some(Cause::Pushed))
 }
 
-/// Whether an issue with no open MR has had one, and nobody has taken it up again since that ended.
-fn is_finished(task: Task) -> Result<bool, Stop> {
-    let mrs = task.mrs()?;
-    let Some(ended_at) = mrs.iter().map(|mr| mr.ended_at).max() else { return Ok(false) };
-    let (thread, reopenings) = (task.thread(), task.facts.reopenings(task.iid()));
-    let thread = thread?;
-    let notes = thread.newest(&Marker::Rework).into_iter().chain(thread.worker().map(|(_, note)| note));
-    Ok(notes.map(|note| note.created_at).chain(reopenings?.iter().copied()).all(|at| at < ended_at))
+/// Two verdicts that crossed may have left another status beside it.
+fn is_labelled_approved(task: Task) -> bool {
+    task.issue.is_open && task.issue.labels.contains(&Status::Approved.label())
+}
+
+/// A conflict is nobody's fault, so it needs no round of rework.
+fn for_feedback(task: Task) -> Result<Option<Cause>, Stop> {
+    let feedback = task.condition()?.feedback;
+    let has_round = !feedback.is_empty() && verdicts::can_rework(&task.thread()?);
+    Ok(feedback.iter().find_map(|feedback| match feedback {
+        Feedback::Thread(_) => has_round.then_some(Cause::ThreadOpen),
+        Feedback::Pipeline { .. } => has_round.then_some(Cause::PipelineFailed),
+        Feedback::Conflict { .. } => Some(Cause::Conflict),
+    }))
 }

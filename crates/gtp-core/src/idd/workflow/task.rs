@@ -1,17 +1,18 @@
 //! One issue with the facts around it: the questions that several rules ask of it.
 
 use super::facts::{Facts, Stop};
+use super::feedback::Condition;
 use super::read::Read;
 use super::step::Step;
 use crate::Time;
 use crate::idd::branch::is_work_branch_of;
 use crate::idd::labels::Standing;
 use crate::idd::{
-    Event, Issue, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User, defer,
+    Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User, Wait, WaitReason, defer,
 };
 
 /// How long a question or a proposal waits for its answer.
-const ANSWER_MINUTES: f64 = 24.0 * 60.0;
+pub(super) const ANSWER_MINUTES: f64 = 24.0 * 60.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Task<'a> {
@@ -48,8 +49,18 @@ impl<'a> Task<'a> {
         self.issue.is_open && self.issue.status() == Some(status)
     }
 
+    /// Whether this account is its requester, or may do all that the requester may.
     pub(super) fn is_my_request(self) -> bool {
-        self.issue.author.id == self.me.id
+        self.issue.is_judged_by(self.me, self.sections)
+    }
+
+    pub(super) fn require_requester(self) -> Result<(), Refusal> {
+        self.status()?;
+        self.issue.require_requester(self.me, self.sections)
+    }
+
+    pub(super) fn approved_sha(self, thread: &Thread) -> Option<&str> {
+        thread.approved_sha(|user| self.issue.is_judged_by(user, self.sections))
     }
 
     /// By priority, then oldest first.
@@ -81,7 +92,7 @@ impl<'a> Task<'a> {
     /// The step that makes an event happen, if the table allows it. Other writes are added to it.
     pub(super) fn transition(self, event: Event) -> Result<Step, Stop> {
         let to = self.status_after(event)?;
-        self.facts.require_role(Role::REPORTER)?;
+        self.facts.require_role(Role::PLANNER)?;
         Ok(Step::changing(self.issue, to, event.change(self.issue, to, self.me)))
     }
 
@@ -91,7 +102,7 @@ impl<'a> Task<'a> {
     }
 
     pub(super) fn thread(self) -> Result<Thread, Stop> {
-        self.facts.thread(self.iid())
+        self.facts.thread(self.issue)
     }
 
     /// Whether the list of issues says that it has no notes, and they have not been read since.
@@ -125,8 +136,42 @@ impl<'a> Task<'a> {
         Ok(self.open_mr()?.ok_or(Refusal::NoOpenMr { iid, status, newest })?)
     }
 
+    /// What is said of its open MR, if it has one.
+    pub(super) fn condition(self) -> Result<Condition<'a>, Stop> {
+        self.open_mr()?.map_or(Ok(Condition::default()), |mr| Condition::of(self.facts, mr, Some(self.issue)))
+    }
+
+    /// The same, with the logs of the failed jobs.
+    pub(super) fn full_condition(self) -> Result<Condition<'a>, Stop> {
+        let condition = self.condition()?;
+        match self.open_mr()? {
+            Some(mr) => condition.with_jobs(self.facts, mr),
+            None => Ok(condition),
+        }
+    }
+
+    /// Whether it was handed in as needing no code, and has none.
+    pub(super) fn needs_no_changes(self, thread: &Thread) -> Result<bool, Stop> {
+        Ok(thread.needs_no_changes() && !self.open_mr()?.map_or(Ok(false), |mr| self.facts.has_changes(mr))?)
+    }
+
     pub(super) fn has_merged_mr(self) -> Result<bool, Stop> {
         Ok(self.mrs()?.iter().any(|mr| mr.state == MrState::Merged))
+    }
+
+    /// Whether it has had an MR, has none open, and nobody has taken it up again since the last one ended.
+    pub(super) fn has_ended(self) -> Result<bool, Stop> {
+        let ended_at = self.mrs()?.iter().map(|mr| mr.ended_at).max();
+        let (Some(ended_at), None) = (ended_at, self.open_mr()?) else { return Ok(false) };
+        let (thread, reopenings) = (self.thread(), self.facts.reopenings(self.iid()));
+        let thread = thread?;
+        let notes = thread.newest(&Marker::Rework).into_iter().chain(thread.worker().map(|(_, note)| note));
+        Ok(notes.map(|note| note.created_at).chain(reopenings?.iter().copied()).all(|at| at < ended_at))
+    }
+
+    pub(super) fn is_approved_without_changes(self) -> Result<bool, Stop> {
+        let thread = self.thread()?;
+        Ok(!thread.since_approval().is_empty() && self.needs_no_changes(&thread)?)
     }
 
     pub(super) fn target_branch(self) -> Result<&'a str, Stop> {
@@ -144,19 +189,27 @@ impl<'a> Task<'a> {
         thread.worker().is_some_and(|(node, _)| node == self.facts.node.id.as_str())
     }
 
-    /// When the lease ends, while it runs. With no worker marker, it runs from the last update.
+    /// When the lease ends, while it runs.
     pub(super) fn lease(self, thread: &Thread) -> Option<Time> {
-        self.running(self.leased_at(thread), self.facts.settings.assigned_lock_minutes)
+        self.running(self.leased_at(thread)?, self.facts.settings.assigned_lock_minutes)
+    }
+
+    /// The wait of everyone else, while the lease runs.
+    pub(super) fn lease_wait(self, thread: &Thread) -> Option<Wait> {
+        let holder = thread.worker().map(|(node, _)| node.to_owned());
+        WaitReason::Lease.until(self.iid(), self.lease(thread)).map(|wait| Wait { holder, ..wait })
     }
 
     /// When the lease ended, once it has.
     pub(super) fn expired_lease(self, thread: &Thread) -> Option<Time> {
-        let end = self.leased_at(thread).plus_minutes(self.facts.settings.assigned_lock_minutes);
+        let end = self.leased_at(thread)?.plus_minutes(self.facts.settings.assigned_lock_minutes);
         self.lease(thread).is_none().then_some(end)
     }
 
-    fn leased_at(self, thread: &Thread) -> Time {
-        thread.worker().map_or(self.issue.updated_at, |(_, note)| note.created_at)
+    /// With no worker marker, someone may be at work on an issue in progress, but not on one that was sent back.
+    fn leased_at(self, thread: &Thread) -> Option<Time> {
+        let unmarked = (!self.is(Status::NeedsRework)).then_some(self.issue.updated_at);
+        thread.worker().map(|(_, note)| note.created_at).or(unmarked)
     }
 
     /// When the wait for an answer to something asked at this time ends, while it runs.

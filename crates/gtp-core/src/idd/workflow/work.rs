@@ -1,13 +1,14 @@
 //! A worker's steps after, or in place of, a claim.
 
 use super::facts::{Facts, Stop};
+use super::feedback::Condition;
 use super::lock;
 use super::notes::{Kind, Note, without_closing_patterns};
 use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
 use crate::idd::status::OFFERED;
-use crate::idd::{Event, Markdown, MrChange, Refusal, Status, Thread};
+use crate::idd::{Event, Feedback, Markdown, Marker, MrChange, Refusal, Role, Status, Thread};
 
 const RETROSPECTIVE_EVERY: u64 = 10;
 
@@ -38,15 +39,31 @@ pub fn release(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     if is_back && task.is_my_work(&thread) {
         return task.nothing_left();
     }
-    own_transition(task, &thread, Event::Release)
+    let note = Note { kind: Kind::Release, task, body: "" };
+    Ok(own_transition(task, &thread, Event::Release)?.preceded_by(note.unless_among(thread.cycle())?))
 }
 
 /// Hands the work in for review.
 pub fn submit(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
-    let task = facts.task(iid)?;
+    hand_in(facts.task(iid)?, body, false)
+}
+
+/// Hands in a task that needs no code. Its MR stays an empty draft.
+pub fn submit_without_changes(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
+    hand_in(facts.task(iid)?, body, true)
+}
+
+/// The branch of the issue's open MR, and the commit that it is at in GitLab.
+pub fn pushed(facts: &Facts, iid: u64) -> Result<Option<(String, String)>, Stop> {
+    let Some(mr) = facts.task(iid)?.open_mr()? else { return Ok(None) };
+    Ok(facts.branch(&mr.source_branch)?.map(|sha| (mr.source_branch.clone(), sha.to_owned())))
+}
+
+fn hand_in(task: Task, body: &str, needs_no_changes: bool) -> Result<Step, Stop> {
+    let (facts, iid) = (task.facts, task.iid());
     let (thread, mr) = (task.thread(), task.open_mr());
     let (thread, mr) = (thread?, mr?);
-    let note = |mr| Note { kind: Kind::Summary { mr }, task, body };
+    let note = |mr| Note { kind: Kind::Summary { mr, needs_no_changes }, task, body };
     if let Some(mr) = mr.filter(|_| task.is(Status::ReviewReady) && task.is_my_work(&thread))
         && note(mr.iid).is_among(thread.cycle())?
     {
@@ -54,16 +71,53 @@ pub fn submit(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
     }
     let step = own_transition(task, &thread, Event::Submit)?;
     let mr = task.required_mr()?;
-    if facts.count(Read::Changes(mr.iid))? == 0 {
-        return Err(Refusal::NoChanges { branch: mr.source_branch.clone() }.into());
+    let (head, has_changes, said) =
+        (facts.branch(&mr.source_branch), facts.has_changes(mr), Condition::said(facts, mr, Some(task.issue)));
+    let url = mr.url.clone();
+    // An MR follows a push by a background job.
+    if head?.is_some_and(|head| mr.sha.as_deref() != Some(head)) {
+        return Err(Refusal::MrBehind { url }.into());
+    }
+    match (has_changes?, needs_no_changes) {
+        (false, false) => return Err(Refusal::NoChanges { branch: mr.source_branch.clone() }.into()),
+        (true, true) => return Err(Refusal::HasChanges { url }.into()),
+        _ => {}
+    }
+    let feedback = said?.feedback;
+    if !feedback.is_empty() {
+        return Err(Refusal::Feedback { iid, url, event: Event::Submit, feedback }.into());
+    }
+
+    let step = step.preceded_by(note(mr.iid).unless_among(thread.cycle())?);
+    if needs_no_changes {
+        return Ok(step);
     }
     // The closing line comes first, where a code fence that the text leaves open cannot swallow it.
     let description = format!("Closes #{iid}\n\n{}", without_closing_patterns(&Markdown::inert(body)));
     let mut change = MrChange::default();
     change.description = Some(Markdown::new(&description)?);
     change.lift_draft(mr)?;
-    let of_mr = (!change.is_applied(mr)).then_some(Write::Mr { iid: mr.iid, change });
-    Ok(step.preceded_by(note(mr.iid).unless_among(thread.cycle())?).preceded_by(of_mr))
+    Ok(step.preceded_by((!change.is_applied(mr)).then_some(Write::Mr { iid: mr.iid, change })))
+}
+
+/// Answers a thread of the issue's MR. A person resolves it.
+pub fn reply(facts: &Facts, iid: u64, id: &str, body: &str) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    let (thread, mr) = (task.thread(), task.required_mr());
+    let (thread, mr) = (thread?, mr?);
+    if !task.is_my_work(&thread) {
+        return Err(Refusal::NotOwner { iid, owner: thread.worker().map(|(node, _)| node.to_owned()) }.into());
+    }
+    facts.require_role(Role::PLANNER)?;
+    let Some(discussion) = facts.discussions(mr)?.iter().find(|it| it.id == id && it.is_unresolved) else {
+        let open = Condition::said(facts, mr, Some(task.issue))?.feedback.into_iter();
+        let open = open.filter_map(|it| if let Feedback::Thread(thread) = it { Some(thread.id) } else { None });
+        return Err(Refusal::NoThread { url: mr.url.clone(), id: id.to_owned(), open: open.collect() }.into());
+    };
+    let (text, last) = (Markdown::marked(&Markdown::inert(body), &[Marker::Reply])?, discussion.notes.last());
+    let is_posted = last.is_some_and(|note| note.author.id == task.me.id && text.is_stored_as(&note.body));
+    let write = Write::Reply { iid: mr.iid, thread: id.to_owned(), text, after: last.map_or(0, |note| note.id) };
+    Ok(task.nothing_left()?.preceded_by((!is_posted).then_some(write)))
 }
 
 /// Why no worker can claim an issue, if its labels or its being closed are the reason.

@@ -1,0 +1,58 @@
+//! What an open merge request needs from its worker. These serialise as `gl` prints them.
+
+use serde::Serialize;
+
+/// One thing that stands between an MR and its approval.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Feedback {
+    /// A thread is unresolved, and its last word is not a worker's reply.
+    Thread(OpenThread),
+    /// The pipeline of the head has failed.
+    #[non_exhaustive]
+    Pipeline {
+        /// Its page.
+        url: Option<String>,
+        /// The jobs that failed, where they were asked for and could be read.
+        jobs: Vec<Job>,
+    },
+    /// The MR conflicts with its target.
+    #[non_exhaustive]
+    Conflict {
+        /// The branch to merge into the work branch.
+        target_branch: String,
+    },
+}
+
+/// An unresolved thread in which someone whose notes count has written.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct OpenThread {
+    /// The id to reply to.
+    pub id: String,
+    /// Who began it.
+    pub author: String,
+    /// Every note of it, each after its author's name.
+    pub text: String,
+    /// The file that it is on.
+    pub path: Option<String>,
+    /// The line that it is on.
+    pub line: Option<u64>,
+    /// Its page.
+    pub url: String,
+    /// Whether GitLab hides it from guests. Its words must not be repeated anywhere else.
+    pub internal: bool,
+}
+
+/// A failed job of a pipeline.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Job {
+    /// Its name.
+    pub name: String,
+    /// Its page.
+    pub url: String,
+    /// The end of its log, if that could be read.
+    pub log: Option<String>,
+}

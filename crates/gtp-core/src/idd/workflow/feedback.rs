@@ -1,0 +1,85 @@
+//! The one rule for what an open MR needs. Claims, verdicts, sweeps and the board all go by it.
+
+use super::facts::{Facts, Stop, each, if_readable};
+use crate::idd::{Discussion, Feedback, HeadPipeline, Issue, Marker, MergeRequest, Note, OpenThread, Role};
+
+/// What people and GitLab have to say about an open MR.
+#[derive(Debug, Default)]
+pub(super) struct Condition<'a> {
+    /// Threads first, then the pipeline, then a conflict.
+    pub(super) feedback: Vec<Feedback>,
+    /// The threads that a worker has answered, and that a person has yet to resolve.
+    pub(super) answered: Vec<OpenThread>,
+    /// The comments that stand alone, by those whose notes count.
+    pub(super) comments: Vec<&'a Note>,
+}
+
+impl<'a> Condition<'a> {
+    /// `issue` is the one that the MR is for.
+    pub(super) fn of(facts: &'a Facts, mr: &MergeRequest, issue: Option<&Issue>) -> Result<Self, Stop> {
+        let (said, pipelines) = (Self::said(facts, mr, issue), facts.pipelines(mr.iid));
+        let failed = pipelines.map(|all| match mr.head_pipeline(all) {
+            HeadPipeline::Ran(pipeline) if pipeline.status == "failed" => Some(pipeline),
+            _ => None,
+        });
+        // Without a commit of its own, an MR has its target's pipeline, and GitLab calls it conflicting.
+        let is_doubtful = mr.has_conflicts || matches!(failed, Ok(Some(_)));
+        let is_at_fault = is_doubtful && facts.has_changes(mr)?;
+        let (mut condition, failed) = (said?, failed?);
+        if is_at_fault {
+            condition.feedback.extend(failed.map(|it| Feedback::Pipeline { url: it.url.clone(), jobs: Vec::new() }));
+            let conflict = || Feedback::Conflict { target_branch: mr.target_branch.clone() };
+            condition.feedback.extend(mr.has_conflicts.then(conflict));
+        }
+        Ok(condition)
+    }
+
+    /// Adds the failed jobs and their logs, for whoever has to act on them.
+    pub(super) fn with_jobs(mut self, facts: &Facts, mr: &MergeRequest) -> Result<Self, Stop> {
+        for feedback in &mut self.feedback {
+            if let Feedback::Pipeline { jobs, .. } = feedback
+                && let HeadPipeline::Ran(pipeline) = mr.head_pipeline(facts.pipelines(mr.iid)?)
+            {
+                *jobs = if_readable(facts.failed_jobs(pipeline.id))?.unwrap_or_default().to_vec();
+            }
+        }
+        Ok(self)
+    }
+
+    /// The threads and comments alone.
+    pub(super) fn said(facts: &'a Facts, mr: &MergeRequest, issue: Option<&Issue>) -> Result<Self, Stop> {
+        let current = facts.discussions(mr)?.iter().filter(|it| it.is_unresolved || !it.is_resolvable);
+        let counts = |note: &Note| Ok(facts.role_on(&note.author, issue)? >= Role::PLANNER);
+        each(current.clone().flat_map(|it| &it.notes).map(counts))?;
+
+        let mut condition = Self::default();
+        for discussion in current {
+            let mut counting = discussion.notes.iter().filter(|note| counts(note) == Ok(true));
+            if !discussion.is_resolvable {
+                condition.comments.extend(counting);
+            } else if let Some(last) = counting.next_back() {
+                let thread = open_thread(mr, discussion);
+                if Marker::all_in(&last.body).contains(&Marker::Reply) {
+                    condition.answered.push(thread);
+                } else {
+                    condition.feedback.push(Feedback::Thread(thread));
+                }
+            }
+        }
+        Ok(condition)
+    }
+}
+
+fn open_thread(mr: &MergeRequest, discussion: &Discussion) -> OpenThread {
+    let (notes, reply) = (&discussion.notes, Marker::Reply.to_string());
+    let said = notes.iter().map(|note| format!("@{}: {}", note.author.username, note.body.replace(&reply, "").trim()));
+    OpenThread {
+        id: discussion.id.clone(),
+        author: notes[0].author.username.clone(),
+        text: Vec::from_iter(said).join("\n\n"),
+        path: discussion.path.clone(),
+        line: discussion.line,
+        url: format!("{}#note_{}", mr.url, notes[0].id),
+        internal: notes.iter().any(|note| note.is_internal),
+    }
+}
