@@ -4,6 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use jiff::Timestamp;
 
+use super::Pipeline;
+
 /// An issue or an MR, by iid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum On {
@@ -69,6 +71,8 @@ pub struct Issue {
     pub moved_to_id: Option<u64>,
     /// The iid of the issue that this one was closed as a duplicate of.
     pub duplicate_of: Option<u64>,
+    /// The labels that each of the next updates takes for the current ones.
+    pub(super) stale_labels: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -87,6 +91,10 @@ pub struct MergeRequest {
     pub remove_source_branch: bool,
     pub squash: bool,
     pub has_conflicts: bool,
+    /// How many more rechecks it takes until the merge status is known.
+    pub(super) rechecks_left: u32,
+    /// How many more reads it takes until a push shows.
+    pub(super) stale_reads: u32,
     /// Who armed auto-merge.
     pub auto_merge_by: Option<String>,
     pub merged_by: Option<String>,
@@ -100,7 +108,7 @@ impl MergeRequest {
     }
 
     pub fn has_open_threads(&self) -> bool {
-        self.notes.iter().filter_map(|note| note.thread).any(|thread| !thread.resolved)
+        self.comments().filter_map(|note| note.thread).any(|thread| !thread.resolved)
     }
 
     pub(super) fn ready_title(&self) -> &str {
@@ -112,10 +120,6 @@ impl MergeRequest {
             title = title[prefix.len()..].trim_start();
         }
         title
-    }
-
-    pub(super) fn head_pipeline(&self) -> Option<&Pipeline> {
-        self.pipelines.last()
     }
 }
 
@@ -148,9 +152,22 @@ pub struct Note {
     pub updated_at: Timestamp,
     /// `None` for a note that stands alone and cannot be resolved.
     pub thread: Option<Thread>,
+    pub position: Option<Position>,
+}
+
+/// A line on the new side of an MR's diff.
+#[derive(Clone, Debug)]
+pub struct Position {
+    pub path: String,
+    pub line: u64,
 }
 
 impl Note {
+    /// The API's `type`.
+    pub(super) fn kind(&self) -> Option<&'static str> {
+        self.thread.map(|_| if self.position.is_some() { "DiffNote" } else { "DiscussionNote" })
+    }
+
     /// The id under which the API lists this note's discussion.
     pub fn discussion_id(&self) -> String {
         format!("{:040x}", self.thread.map_or(self.id, |thread| thread.id))
@@ -180,14 +197,6 @@ pub struct StateEvent {
     pub at: Timestamp,
     /// `closed`, `reopened` or `merged`.
     pub state: &'static str,
-}
-
-#[derive(Clone, Debug)]
-pub struct Pipeline {
-    pub id: u64,
-    pub sha: String,
-    pub status: String,
-    pub created_at: Timestamp,
 }
 
 /// A new file.

@@ -5,7 +5,10 @@ use super::{DEVELOPER, Merge, MergeRequest, On, State, Via, World};
 impl World {
     /// Creates or moves a branch. Its open MRs follow it.
     pub fn set_branch(&mut self, name: &str, sha: &str) {
-        self.branches.entry(name.into()).or_default().sha = sha.into();
+        let known = self.branches.values().find(|branch| branch.sha == sha);
+        let at = known.map_or(self.now, |branch| branch.committed_at);
+        let branch = self.branches.entry(name.into()).or_default();
+        (branch.sha, branch.committed_at) = (sha.into(), at);
         for iid in self.open_mrs_from(name) {
             self.follow_branch(iid);
         }
@@ -26,6 +29,9 @@ impl World {
 
     pub(super) fn follow_branch(&mut self, iid: u64) {
         let mr = self.mr(iid);
+        if mr.stale_reads > 0 {
+            return;
+        }
         let moved = self.branches.get(&mr.source_branch).filter(|to| mr.sha.as_ref() != Some(&to.sha));
         let (Some(branch), author) = (moved.cloned(), mr.author.clone()) else { return };
         self.system_note(&author, On::Mr(iid), "added 1 commit");
@@ -38,14 +44,23 @@ impl World {
         needed > 0 && self.user(by).level >= needed
     }
 
+    pub(super) fn conflicts_as_empty(&self, mr: &MergeRequest) -> bool {
+        self.quirks.empty_mrs_conflict && mr.state == State::Opened && mr.diffs.is_empty()
+    }
+
     /// GitLab's `detailed_merge_status`.
     pub(super) fn merge_status(&self, mr: &MergeRequest) -> &'static str {
         if mr.state != State::Opened {
             "not_open"
         } else if mr.is_draft() {
             "draft_status"
-        } else if mr.sha.is_none() || !self.branches.contains_key(&mr.target_branch) {
+        } else if mr.sha.is_none()
+            || self.conflicts_as_empty(mr)
+            || !self.branches.contains_key(&mr.target_branch)
+        {
             "commits_status"
+        } else if mr.rechecks_left > 0 {
+            "unchecked"
         } else if mr.has_conflicts {
             "conflict"
         } else {
@@ -88,13 +103,6 @@ impl World {
                 }
             }
         }
-    }
-
-    /// `thread` is the id of its first note.
-    pub fn resolve_thread(&mut self, by: &str, mr: u64, thread: u64, resolved: bool) {
-        let threads = self.touch(On::Mr(mr)).notes.iter_mut().filter_map(|note| note.thread.as_mut());
-        threads.filter(|it| it.id == thread).for_each(|it| it.resolved = resolved);
-        self.try_auto_merge(by, mr);
     }
 }
 

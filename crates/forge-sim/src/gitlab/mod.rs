@@ -15,13 +15,17 @@ mod api;
 mod edits;
 mod items;
 mod merging;
+mod pipelines;
 mod quick;
 mod refusals;
 mod story;
+mod threads;
+mod timing;
 mod world;
 
-pub use items::{Diff, Issue, Item, LabelEvent, MergeRequest, Note, On, Pipeline, State, StateEvent, Thread};
-pub use refusals::{action_rate_limit, rate_limit};
+pub use items::{Diff, Issue, Item, LabelEvent, MergeRequest, Note, On, Position, State, StateEvent, Thread};
+pub use pipelines::{Job, Pipeline, Source};
+pub use refusals::{action_rate_limit, action_rate_limit_for, rate_limit, rate_limit_until};
 pub use world::{
     Branch, DEVELOPER, GUEST, Label, MAINTAINER, Merge, OWNER, PLANNER, Project, Protection, QuickAction,
     Quirks, REPORTER, User, Via, World,

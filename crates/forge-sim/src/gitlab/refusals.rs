@@ -1,22 +1,41 @@
 //! GitLab's error replies, in each of their shapes.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::{Fault, Response};
 
 /// The general limiter's 429, which is plain text.
 pub fn rate_limit(retry_after: Option<u64>) -> Fault {
-    let response = Response::new(429, "Retry later\n").with_header("Content-Type", "text/plain");
     Fault::Reply(match retry_after {
-        Some(seconds) => response.with_header("Retry-After", seconds),
-        None => response,
+        Some(seconds) => throttled().with_header("Retry-After", seconds),
+        None => throttled(),
     })
 }
 
-/// The 429 for creating too many notes or issues, which is JSON and has no `Retry-After`.
+/// The same with its `RateLimit-` headers. The limit lifts `seconds` after `now`.
+pub fn rate_limit_until(now: Timestamp, seconds: u32) -> Fault {
+    let response = throttled().with_header("Retry-After", seconds).with_header("RateLimit-Limit", 2000);
+    let reset = now.as_second() + i64::from(seconds);
+    Fault::Reply(response.with_header("RateLimit-Remaining", 0).with_header("RateLimit-Reset", reset))
+}
+
+/// The 429 for creating too many notes or issues, which is JSON. Older servers send no `Retry-After`.
 pub fn action_rate_limit() -> Fault {
-    let error = "This endpoint has been requested too many times. Try again later.";
-    Fault::Reply(message(429, json!({ "error": error })))
+    Fault::Reply(too_often())
+}
+
+/// The same from a newer server, whose `Retry-After` is the limit's whole interval: 60 for notes.
+pub fn action_rate_limit_for(seconds: u32) -> Fault {
+    Fault::Reply(too_often().with_header("Retry-After", seconds))
+}
+
+fn throttled() -> Response {
+    Response::new(429, "Retry later\n").with_header("Content-Type", "text/plain")
+}
+
+fn too_often() -> Response {
+    message(429, json!({ "error": "This endpoint has been requested too many times. Try again later." }))
 }
 
 pub(super) fn message(status: u16, message: impl Into<Value>) -> Response {

@@ -3,7 +3,7 @@
 
 use jiff::SignedDuration;
 
-use super::{Diff, Note, On, Pipeline, Protection, State, Thread, User, Via, World};
+use super::{Diff, Note, On, Protection, State, User, Via, World};
 
 impl World {
     pub fn advance(&mut self, minutes: i64) {
@@ -14,8 +14,26 @@ impl World {
     pub fn add_user(&mut self, name: &str, level: u8) -> u64 {
         let id = self.users.last().map_or(1, |user| user.id + 1);
         let (token, scopes) = (format!("token-{name}"), vec!["api".into()]);
-        self.users.push(User { id, username: name.into(), level, token, scopes, token_expires_at: None });
+        self.users.push(User {
+            id,
+            username: name.into(),
+            level,
+            hidden: false,
+            token,
+            scopes,
+            token_expires_at: None,
+        });
         id
+    }
+
+    /// They keep their role, but `members` denies it to everyone, themselves included.
+    pub fn hide_member(&mut self, user: &str) {
+        self.user_mut(user).hidden = true;
+    }
+
+    /// Their token reports the one scope `granular`, and may do what an `api` token does.
+    pub fn use_fine_grained_token(&mut self, user: &str) {
+        self.set_scopes(user, &["granular"]);
     }
 
     pub fn set_scopes(&mut self, user: &str, scopes: &[&str]) {
@@ -132,17 +150,6 @@ impl World {
         self.set_state(by, On::Mr(mr), State::Opened);
     }
 
-    /// Returns its id. The newest pipeline is the MR's `head_pipeline`, whatever its sha.
-    pub fn add_pipeline(&mut self, mr: u64, sha: &str, status: &str) -> u64 {
-        self.tick();
-        let (id, created_at) = (self.next_id(), self.now);
-        self.mr_mut(mr).pipelines.push(Pipeline { id, sha: sha.into(), status: status.into(), created_at });
-        if let Some(by) = self.mr(mr).auto_merge_by.clone() {
-            self.try_auto_merge(&by, mr);
-        }
-        id
-    }
-
     /// The MR merges when Draft is lifted, a thread is resolved or a pipeline passes, if no other of these
     /// still holds it back.
     pub fn arm_auto_merge(&mut self, by: &str, mr: u64) {
@@ -150,18 +157,18 @@ impl World {
         self.system_note(by, On::Mr(mr), "enabled an automatic merge when all merge checks pass");
     }
 
-    /// Returns the note's id.
-    pub fn post_mr_note(&mut self, author: &str, mr: u64, body: &str) -> u64 {
-        self.tick();
-        self.new_note(author, On::Mr(mr), body).id
+    pub fn set_conflict(&mut self, mr: u64, conflict: bool) {
+        self.mr_mut(mr).has_conflicts = conflict;
     }
 
-    /// Starts an unresolved discussion, and returns the id of its first note.
-    pub fn start_thread(&mut self, author: &str, mr: u64, body: &str) -> u64 {
-        self.tick();
-        let note = self.new_note(author, On::Mr(mr), body);
-        note.thread = Some(Thread { id: note.id, resolved: false });
-        note.id
+    /// The project still names its default branch.
+    pub fn empty_repository(&mut self) {
+        self.branches.clear();
+    }
+
+    /// A push rule, which the API applies to new branches.
+    pub fn require_branch_prefix(&mut self, prefix: &str) {
+        self.project.branch_prefix = prefix.into();
     }
 
     pub fn add_template(&mut self, name: &str, content: &str) {

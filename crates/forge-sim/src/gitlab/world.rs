@@ -50,6 +50,8 @@ pub struct Project {
     pub public: bool,
     /// Whether a merge into the default branch closes the issues it names.
     pub autoclose: bool,
+    /// A push rule: the name of a new branch must start with this.
+    pub branch_prefix: String,
 }
 
 /// Ways in which real servers differ. All are off at first.
@@ -65,6 +67,12 @@ pub struct Quirks {
     pub hide_internal_notes: bool,
     /// The install's prefix, such as `/gitlab`.
     pub sub_path: String,
+    /// `/diffs` answers 500 to a `per_page` above 30, as before 18.0.
+    pub small_diff_pages: bool,
+    /// An open MR with no changes reports `has_conflicts`.
+    pub empty_mrs_conflict: bool,
+    /// A Guest may set labels and an assignee while creating an issue, as on current servers.
+    pub guests_label_new_issues: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +81,8 @@ pub struct User {
     pub username: String,
     /// The access level; 0 is no member.
     pub level: u8,
+    /// The role comes through a private invited group, so `members` leaves them out.
+    pub hidden: bool,
     pub token: String,
     pub scopes: Vec<String>,
     /// The token's last day, as `YYYY-MM-DD`. It is only reported.
@@ -90,6 +100,7 @@ pub struct Label {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Branch {
     pub sha: String,
+    pub committed_at: Timestamp,
     /// What an MR from this branch shows.
     pub diffs: Vec<Diff>,
 }

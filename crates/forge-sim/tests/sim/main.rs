@@ -4,6 +4,7 @@ mod client;
 mod git;
 mod github;
 mod gitlab;
+mod gitlab_setups;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::Call;
-use crate::gitlab::{Issue, Item, MergeRequest, Pipeline, User, World};
+use crate::gitlab::{Issue, Item, MergeRequest, User, World};
 
 /// The world as one caller sees it.
 pub(super) struct View<'a> {
@@ -61,6 +61,8 @@ impl<'a> View<'a> {
 
     pub(super) fn project(&self) -> Value {
         let (project, level) = (&self.world.project, self.call.user.level);
+        let access = (level > 0).then(|| json!({ "access_level": level }));
+        let (direct, inherited) = if self.call.user.hidden { (None, access) } else { (access, None) };
         let name = project.path.rsplit('/').next();
         json!({
             "id": project.id, "name": name, "path": name, "path_with_namespace": project.path,
@@ -73,8 +75,7 @@ impl<'a> View<'a> {
             "only_allow_merge_if_pipeline_succeeds": false,
             "only_allow_merge_if_all_discussions_are_resolved": false,
             "permissions": {
-                "project_access": (level > 0).then(|| json!({ "access_level": level })),
-                "group_access": null,
+                "project_access": direct, "group_access": inherited,
             },
         })
     }
@@ -106,6 +107,13 @@ impl<'a> View<'a> {
 
     /// As a list gives it.
     pub(super) fn mr(&self, mr: &MergeRequest) -> Value {
+        let status = if mr.rechecks_left > 0 {
+            "unchecked"
+        } else if mr.has_conflicts || self.world.conflicts_as_empty(mr) {
+            "cannot_be_merged"
+        } else {
+            "can_be_merged"
+        };
         let own = json!({
             "source_branch": mr.source_branch, "target_branch": mr.target_branch,
             "source_project_id": mr.source_project_id, "target_project_id": self.world.project.id,
@@ -115,8 +123,8 @@ impl<'a> View<'a> {
             "merge_user": self.someone(&mr.merged_by).or_else(|| self.someone(&mr.auto_merge_by)),
             "merge_commit_sha": mr.merge_commit_sha,
             "merge_when_pipeline_succeeds": mr.auto_merge_by.is_some(),
-            "merge_status": if mr.has_conflicts { "cannot_be_merged" } else { "can_be_merged" },
-            "detailed_merge_status": self.world.merge_status(mr), "has_conflicts": mr.has_conflicts,
+            "merge_status": status, "has_conflicts": status == "cannot_be_merged",
+            "detailed_merge_status": self.world.merge_status(mr),
             "force_remove_source_branch": mr.remove_source_branch, "squash": mr.squash,
             "blocking_discussions_resolved": true,
         });
@@ -133,14 +141,5 @@ impl<'a> View<'a> {
             "user": { "can_merge": self.world.may_merge(self.call.by(), mr.iid) },
         });
         joined(self.mr(mr), own)
-    }
-
-    pub(super) fn pipeline(&self, mr: &MergeRequest, pipeline: &Pipeline) -> Value {
-        json!({
-            "id": pipeline.id, "project_id": self.world.project.id, "sha": pipeline.sha,
-            "ref": mr.source_branch, "status": pipeline.status, "source": "push",
-            "created_at": time(pipeline.created_at), "updated_at": time(pipeline.created_at),
-            "web_url": format!("{}/-/pipelines/{}", self.web_url(), pipeline.id),
-        })
     }
 }

@@ -9,7 +9,7 @@ use super::bodies::{joined, time};
 use super::{Call, Reply, View, labels, notes};
 use crate::Response;
 use crate::gitlab::refusals::{allow, error, invalid, message, too_long};
-use crate::gitlab::{Item, On, State, World};
+use crate::gitlab::{GUEST, Item, On, State, World};
 
 const FIELDS: [&str; 8] = [
     "title",
@@ -123,11 +123,18 @@ pub(super) fn check_update(world: &World, call: &Call, on: On, more: &[&str]) ->
 /// Writes the shared fields. Labels and assignees from a role that is too low are ignored in silence.
 pub(super) fn write(world: &mut World, call: &Call, on: On) {
     let by = call.by();
-    if world.may_triage(by, on) {
-        let mut labels = call.list("labels").unwrap_or_else(|| world.item(on).labels.clone());
+    let (triage, read) = (world.may_triage(by, on), world.labels_as_read(on));
+    let creating = call.method == "POST" && world.quirks.guests_label_new_issues;
+    // A Guest makes no new label by naming it.
+    if triage || creating && call.user.level >= GUEST {
+        let mut labels = call.list("labels").unwrap_or_else(|| read.clone());
         labels.extend(call.list("add_labels").unwrap_or_default());
         let removed = call.list("remove_labels").unwrap_or_default();
-        labels.retain(|label| !removed.contains(label));
+        labels.retain(|label| !removed.contains(label) && (triage || world.label(label).is_some()));
+        // Only the difference from what was read is written, so a change made since then stays.
+        let current = &world.item(on).labels;
+        labels.retain(|label| current.contains(label) || !read.contains(label));
+        labels.extend(current.iter().filter(|label| !read.contains(label)).cloned());
         world.relabel(by, on, labels);
         if let Some(ids) = call.list("assignee_ids").or_else(|| call.list("assignee_id")) {
             let assignee = first_user(world, &ids);

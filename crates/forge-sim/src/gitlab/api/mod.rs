@@ -2,12 +2,14 @@
 
 mod bodies;
 mod call;
+mod events;
 mod issuables;
 mod issues;
 mod labels;
 mod mrs;
 mod notes;
 mod paging;
+mod pipelines;
 mod repository;
 
 use serde_json::json;
@@ -40,7 +42,7 @@ fn route(world: &mut World, request: &Request) -> Reply {
         ["user" | "users"] => scoped("read_api") || scoped("read_user"),
         _ => scoped("read_api"),
     };
-    if !(scoped("api") || call.method == "GET" && readable) {
+    if !(scoped("api") || scoped("granular") || call.method == "GET" && readable) {
         return Err(insufficient_scope());
     }
     let view = View::new(world, call);
@@ -96,7 +98,7 @@ fn find_project(world: &World, call: &Call, name: &str) -> Result<(), Response> 
 
 fn in_project(world: &mut World, call: &Call, path: &[&str]) -> Reply {
     let view = View::new(world, call);
-    let members = || world.users.iter().filter(|user| user.level > 0);
+    let members = || world.users.iter().filter(|user| user.level > 0 && !user.hidden);
     match (call.method, path) {
         ("GET", []) => Ok(Response::json(200, &view.project())),
         ("GET", ["members"] | ["members", "all"]) => view.page(members(), |user| view.member(user)),
@@ -106,6 +108,8 @@ fn in_project(world: &mut World, call: &Call, path: &[&str]) -> Reply {
         }
         (_, ["issues", rest @ ..]) => issues::route(world, call, rest),
         (_, ["merge_requests", rest @ ..]) => mrs::route(world, call, rest),
+        ("GET", ["events"]) => events::list(&view),
+        ("GET", ["pipelines" | "jobs", ..]) => pipelines::route(&view, path),
         (_, ["labels", rest @ ..]) => labels::route(world, call, rest),
         _ => repository::route(world, call, path),
     }

@@ -1,5 +1,7 @@
 //! `/merge_requests`, the merge itself included.
 
+use std::cell::RefCell;
+
 use serde_json::{Value, json};
 
 use super::bodies::joined;
@@ -12,10 +14,17 @@ use crate::gitlab::{DEVELOPER, Diff, On, REPORTER, State, Via, World};
 pub(super) fn route(world: &mut World, call: &Call, path: &[&str]) -> Reply {
     allow(world.project.public || call.user.level >= REPORTER)?;
     match (call.method, path) {
-        ("GET", []) => list(&View::new(world, call)),
+        ("GET", []) => list(world, call),
         ("POST", []) => create(world, call),
         (_, []) => Err(no_route()),
-        (_, [iid, rest @ ..]) => one(world, call, existing(world, On::Mr, iid)?, rest),
+        (_, [iid, rest @ ..]) => {
+            let iid = existing(world, On::Mr, iid)?;
+            let reply = one(world, call, iid, rest)?;
+            if let ("GET", [] | ["diffs" | "changes"]) = (call.method, rest) {
+                world.count_read(iid, rest.is_empty());
+            }
+            Ok(reply)
+        }
     }
 }
 
@@ -25,19 +34,22 @@ fn one(world: &mut World, call: &Call, iid: u64, path: &[&str]) -> Reply {
         ("GET", []) => {}
         ("PUT", []) => update(world, call, iid)?,
         ("PUT", ["merge"]) => merge(world, call, iid)?,
+        ("GET", ["diffs"]) if world.quirks.small_diff_pages && call.parsed("per_page")? > Some(30_u64) => {
+            return Err(message(500, "500 Internal Server Error"));
+        }
         ("GET", ["diffs"]) => return view.page(&mr.diffs, |it| diff(it)),
         ("GET", ["changes"]) => {
             let own = json!({ "changes": mr.diffs.iter().map(diff).collect::<Value>(), "overflow": false });
             return Ok(Response::json(200, &joined(view.whole_mr(mr), own)));
         }
-        ("GET", ["pipelines"]) => return view.page(mr.pipelines.iter().rev(), |it| view.pipeline(mr, it)),
+        ("GET", ["pipelines"]) => return view.page(mr.ranked_pipelines(), |it| view.pipeline(mr, it)),
         _ => return issuables::route(world, call, On::Mr(iid), path),
     }
     Ok(Response::json(200, &View::new(world, call).whole_mr(world.mr(iid))))
 }
 
-fn list(view: &View) -> Reply {
-    let call = view.call;
+fn list(world: &mut World, call: &Call) -> Reply {
+    let view = &View::new(world, call);
     let mut mrs = issuables::select(view, &view.world.mrs, &["opened", "closed", "locked", "merged", "all"])?;
     let (source, target) = (call.text("source_branch"), call.text("target_branch"));
     let (project, draft) = (call.parsed("source_project_id")?, call.flag("draft").or(call.flag("wip")));
@@ -47,7 +59,17 @@ fn list(view: &View) -> Reply {
             && project.is_none_or(|id| mr.source_project_id == Some(id))
             && draft.is_none_or(|draft| mr.is_draft() == draft)
     });
-    view.page(mrs, |mr| view.mr(mr))
+    let shown = RefCell::new(Vec::new());
+    let reply = view.page(mrs, |mr| {
+        shown.borrow_mut().push(mr.iid);
+        view.mr(mr)
+    });
+    // GitLab may ignore the request for a recheck from a role below Developer.
+    let recheck = call.flag("with_merge_status_recheck") == Some(true) && call.user.level >= DEVELOPER;
+    for iid in shown.into_inner() {
+        world.count_read(iid, recheck);
+    }
+    reply
 }
 
 /// Neither branch has to exist.

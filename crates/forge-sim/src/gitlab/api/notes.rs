@@ -33,12 +33,9 @@ pub(super) fn route(world: &mut World, call: &Call, on: On, path: &[&str]) -> Re
             (201, note.id)
         }
         ("POST", ["discussions", id, "notes"]) => {
-            let first = first_of(id)?;
-            let thread = first.thread.unwrap_or(Thread { id: first.id, resolved: false });
+            let first = first_of(id)?.id;
             let reply = create(world, call, on)?.id;
-            for id in [thread.id, reply] {
-                world.note_mut(id).thread = Some(thread);
-            }
+            world.join_thread(first, reply);
             (201, reply)
         }
         ("PUT", ["discussions", id]) => {
@@ -123,22 +120,31 @@ fn edit(world: &mut World, call: &Call, on: On, id: u64) -> Result<(), Response>
 }
 
 impl View<'_> {
-    fn shows(&self, note: &Note) -> bool {
+    pub(super) fn shows(&self, note: &Note) -> bool {
         !note.internal || self.call.user.level >= REPORTER && !self.world.quirks.hide_internal_notes
     }
 
-    fn note(&self, on: On, note: &Note) -> Value {
+    pub(super) fn note(&self, on: On, note: &Note) -> Value {
         let (item, on_mr) = (self.world.item(on), matches!(on, On::Mr(_)));
-        let resolved = note.thread.filter(|_| on_mr).map(|thread| json!({ "resolved": thread.resolved }));
+        let resolved = note
+            .thread
+            .filter(|_| on_mr && !note.system)
+            .map(|thread| json!({ "resolved": thread.resolved }));
         let body = json!({
-            "id": note.id, "type": note.thread.map(|_| "DiscussionNote"), "body": note.body,
+            "id": note.id, "type": note.kind(), "body": note.body,
             "author": self.user(&note.author), "system": note.system,
             "created_at": time(note.created_at), "updated_at": time(note.updated_at),
             "noteable_id": item.id, "noteable_iid": item.iid,
             "noteable_type": if on_mr { "MergeRequest" } else { "Issue" },
             "internal": note.internal, "confidential": note.internal, "resolvable": resolved.is_some(),
         });
-        joined(body, resolved.unwrap_or_default())
+        let position = note.position.as_ref().map(|at| {
+            json!({ "position": {
+                "position_type": "text", "old_path": at.path, "new_path": at.path,
+                "old_line": null, "new_line": at.line,
+            } })
+        });
+        joined(joined(body, resolved.unwrap_or_default()), position.unwrap_or_default())
     }
 
     fn discussion(&self, on: On, first: &Note) -> Value {

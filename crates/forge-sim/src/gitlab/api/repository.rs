@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::bodies::time;
 use super::{Call, Reply, View};
 use crate::Response;
 use crate::gitlab::refusals::{allow, message, no_route, not_found};
-use crate::gitlab::{DEVELOPER, MAINTAINER, Protection, REPORTER, World};
+use crate::gitlab::{Branch, DEVELOPER, MAINTAINER, Protection, REPORTER, World};
 
 pub(super) fn route(world: &mut World, call: &Call, path: &[&str]) -> Reply {
     let view = View::new(world, call);
@@ -56,6 +57,11 @@ fn may_push(world: &World, call: &Call, branch: &str) -> bool {
 fn create(world: &mut World, call: &Call) -> Reply {
     let (name, start) = (call.required("branch")?, call.required("ref")?);
     allow(may_push(world, call, name))?;
+    // In an empty repository, GitLab first commits a README to the default branch.
+    if world.branches.is_empty() {
+        let (default, sha) = (world.project.default_branch.clone(), world.next_sha());
+        world.set_branch(&default, &sha);
+    }
     if world.branches.contains_key(name) {
         return Err(message(400, "Branch already exists"));
     }
@@ -72,6 +78,10 @@ fn create(world: &mut World, call: &Call) -> Reply {
     let below = |a: &str, b: &str| a.strip_prefix(b).is_some_and(|rest| rest.starts_with('/'));
     if world.branches.keys().any(|other| below(name, other) || below(other, name)) {
         return Err(message(400, format!("Failed to create branch '{name}'")));
+    }
+    let prefix = &world.project.branch_prefix;
+    if !name.starts_with(prefix) {
+        return Err(message(400, format!("Branch name '{name}' does not follow the pattern '^{prefix}'")));
     }
     let from =
         world.branches.get(start).or_else(|| world.branches.values().find(|branch| branch.sha == start));
@@ -107,9 +117,11 @@ fn protection(&(rule, id): &(&Protection, u64)) -> Value {
 
 impl View<'_> {
     fn branch(&self, name: &str) -> Value {
-        let (sha, rule) = (&self.world.branches[name].sha, self.world.protection(name));
+        let (Branch { sha, committed_at, .. }, rule) =
+            (&self.world.branches[name], self.world.protection(name));
         json!({
-            "name": name, "commit": { "id": sha, "short_id": sha.get(..8) }, "merged": false,
+            "name": name, "merged": false,
+            "commit": { "id": sha, "short_id": sha.get(..8), "committed_date": time(*committed_at) },
             "default": name == self.world.project.default_branch, "protected": rule.is_some(),
             "developers_can_push": rule.is_some_and(|rule| rule.push_level == DEVELOPER),
             "developers_can_merge": rule.is_some_and(|rule| rule.merge_level == DEVELOPER),

@@ -1,0 +1,91 @@
+//! An MR's pipelines and their jobs.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+use super::{MergeRequest, World};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// A branch pipeline.
+    Push,
+    MergeRequest,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    pub id: u64,
+    pub sha: String,
+    pub status: String,
+    pub source: Source,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub jobs: Vec<Job>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub id: u64,
+    pub name: String,
+    pub status: String,
+    pub allow_failure: bool,
+    /// What the script printed. The API puts the runner's own lines around it.
+    pub log: String,
+}
+
+impl MergeRequest {
+    /// Merge-request pipelines come before branch pipelines, whatever their ids.
+    pub(super) fn ranked_pipelines(&self) -> Vec<&Pipeline> {
+        let mut ranked: Vec<_> = self.pipelines.iter().collect();
+        ranked.sort_by_key(|it| (it.source == Source::Push, Reverse(it.id)));
+        ranked
+    }
+
+    pub(super) fn head_pipeline(&self) -> Option<&Pipeline> {
+        let newest = self.pipelines.last()?;
+        self.ranked_pipelines().into_iter().find(|it| it.sha == newest.sha)
+    }
+}
+
+impl World {
+    /// Adds a branch pipeline, and returns its id.
+    pub fn add_pipeline(&mut self, mr: u64, sha: &str, status: &str) -> u64 {
+        self.add_pipeline_from(Source::Push, mr, sha, status)
+    }
+
+    /// The MR's `head_pipeline` is one for the newest pipeline's sha, whatever the MR's own is.
+    pub fn add_pipeline_from(&mut self, source: Source, mr: u64, sha: &str, status: &str) -> u64 {
+        self.tick();
+        let (id, now, sha, status) = (self.next_id(), self.now, sha.into(), status.into());
+        let pipeline = Pipeline { id, sha, status, source, created_at: now, updated_at: now, jobs: vec![] };
+        self.mr_mut(mr).pipelines.push(pipeline);
+        if let Some(by) = self.mr(mr).auto_merge_by.clone() {
+            self.try_auto_merge(&by, mr);
+        }
+        id
+    }
+
+    /// Adds a failed branch pipeline for the MR's sha, with a failed job for each name and log.
+    pub fn fail_pipeline(&mut self, mr: u64, jobs: &[(&str, &str)]) -> u64 {
+        let sha = self.mr(mr).sha.clone().expect("an MR whose branch exists");
+        let id = self.add_pipeline(mr, &sha, "failed");
+        for (name, log) in jobs {
+            self.add_job(id, name, "failed", log);
+        }
+        id
+    }
+
+    /// The pipeline's status stays as it is.
+    pub fn add_job(&mut self, pipeline: u64, name: &str, status: &str, log: &str) -> &mut Job {
+        let (id, name, status, log) = (self.next_id(), name.into(), status.into(), log.into());
+        let jobs = &mut self.pipeline_mut(pipeline).jobs;
+        jobs.push(Job { id, name, status, allow_failure: false, log });
+        jobs.last_mut().expect("the job just added")
+    }
+
+    pub fn pipeline_mut(&mut self, id: u64) -> &mut Pipeline {
+        let mut all = self.mrs.iter_mut().flat_map(|mr| &mut mr.pipelines);
+        all.find(|it| it.id == id).expect("a pipeline with that id")
+    }
+}
