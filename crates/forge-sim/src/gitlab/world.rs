@@ -73,6 +73,8 @@ pub struct Quirks {
     pub empty_mrs_conflict: bool,
     /// A Guest may set labels and an assignee while creating an issue, as on current servers.
     pub guests_label_new_issues: bool,
+    /// A hidden member gets null for both `permissions`, as a role through an invited group can.
+    pub hide_shared_access: bool,
 }
 
 #[derive(Clone, Debug)]

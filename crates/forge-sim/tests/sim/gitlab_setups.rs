@@ -50,6 +50,8 @@ fn a_hidden_member_has_a_role_and_no_membership() {
         &lab.get("")["permissions"],
         json!({ "project_access": null, "group_access": { "access_level": 30 } }),
     );
+    lab.0.with(|world| world.quirks.hide_shared_access = true);
+    assert_eq!(lab.get("")["permissions"], json!({ "project_access": null, "group_access": null }));
 }
 
 #[test]

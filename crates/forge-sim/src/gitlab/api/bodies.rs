@@ -61,7 +61,8 @@ impl<'a> View<'a> {
 
     pub(super) fn project(&self) -> Value {
         let (project, level) = (&self.world.project, self.call.user.level);
-        let access = (level > 0).then(|| json!({ "access_level": level }));
+        let shown = level > 0 && !(self.call.user.hidden && self.world.quirks.hide_shared_access);
+        let access = shown.then(|| json!({ "access_level": level }));
         let (direct, inherited) = if self.call.user.hidden { (None, access) } else { (access, None) };
         let name = project.path.rsplit('/').next();
         json!({
