@@ -2,20 +2,26 @@
 
 use gtp_core::idd::workflow::Write;
 use gtp_core::idd::workflow::claim::Said;
-use gtp_core::idd::{Marker, Wait};
+use gtp_core::idd::{Feedback, Marker, OpenThread, Wait};
 use gtp_gitlab::Swept;
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::words::{wait, write};
+use crate::words::{self, wait, write};
 
 /// The JSON has them all.
 const SKIPS_SHOWN: usize = 20;
 pub(crate) const LABEL: usize = 10;
 
 /// An issue's description and comments.
-pub(crate) fn texts(page: &mut Page, description: &str, acceptance: &[String], notes: &[Said]) {
+pub(crate) fn texts(
+    page: &mut Page,
+    description: &str,
+    acceptance: &[String],
+    notes: &[Said],
+    left_out: usize,
+) {
     quotation(page.heading(t!("Description", "説明")), description);
     if acceptance.is_empty() {
         let lack = t!(
@@ -24,8 +30,53 @@ pub(crate) fn texts(page: &mut Page, description: &str, acceptance: &[String], n
         );
         page.item("  ", lack).tone(Tone::Caution);
     }
-    for Said { author, body, .. } in notes {
-        quotation(page.heading(t!("Comment by @{author}", "@{author} のコメント")), body);
+    if left_out > 0 {
+        page.gap().text(t!("Older comments left out: {left_out}", "省略した古いコメント: {left_out} 件"));
+    }
+    for Said { author, body, internal, .. } in notes {
+        quotation(
+            page.heading(t!("Comment by @{author}", "@{author} のコメント") + &internal_mark(*internal)),
+            body,
+        );
+    }
+}
+
+/// What an MR needs, each with all that there is to read of it.
+pub(crate) fn feedback(page: &mut Page, feedback: &[Feedback]) {
+    for it in feedback {
+        page.heading(t!("Feedback: {what}", "フィードバック: {what}", what = words::feedback::describe(it)))
+            .tone(Tone::Caution);
+        match it {
+            Feedback::Thread(open) => thread(page, open),
+            Feedback::Pipeline { url, jobs, .. } => {
+                if let Some(url) = url {
+                    page.line(format!("  {url}"));
+                }
+                for job in jobs {
+                    page.line(t!(
+                        "  Job {name}: {url}",
+                        "  ジョブ {name}: {url}",
+                        name = job.name,
+                        url = job.url
+                    ));
+                    quotation(page, job.log.as_deref().unwrap_or_default());
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(crate) fn thread(page: &mut Page, thread: &OpenThread) {
+    page.line(format!("  {}{}", thread.url, internal_mark(thread.internal)));
+    quotation(page, &thread.text);
+}
+
+fn internal_mark(is_internal: bool) -> String {
+    if is_internal {
+        t!(" (internal: do not repeat it)", "（内部メモ: 転載禁止）")
+    } else {
+        String::new()
     }
 }
 
@@ -107,6 +158,7 @@ pub(crate) fn writes_json(writes: &[Write]) -> Value {
             json!({ "action": "create_mr", "source_branch": new.source_branch, "target_branch": new.target_branch })
         }
         Write::Mr { iid, .. } => json!({ "action": "update_mr", "iid": iid }),
+        Write::Reply { iid, thread, .. } => json!({ "action": "reply", "iid": iid, "thread": thread }),
         Write::Unlock { iid, .. } => json!({ "action": "remove_lock", "iid": iid }),
         _ => json!({ "action": "other" }),
     };

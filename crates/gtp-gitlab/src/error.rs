@@ -32,7 +32,10 @@ impl Error {
     /// Whether it says something about one issue, and not about the token, the network or the quota.
     pub(crate) fn is_local(&self) -> bool {
         use gtp_http::Error::{Malformed, Status, TooLarge};
-        matches!(self, Self::Request { cause: Status { status: 400 | 402.., .. } | Malformed(_) | TooLarge(_), .. })
+        matches!(
+            self,
+            Self::Request { cause: Status { status: 400 | 402.., .. } | Malformed(_) | TooLarge(_), .. }
+        )
     }
 
     pub(crate) fn malformed(what: &str, message: impl ToString) -> Self {

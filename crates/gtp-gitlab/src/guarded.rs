@@ -26,13 +26,18 @@ impl GitLab {
         me?.map(|me| change.allow(&issue, me)).transpose()?;
         let described = change.description.map(|new| Markdown::replacing(new.as_str(), &issue.description));
         change.description = described.transpose()?;
-        if change == IssueChange::default() { Ok(json) } else { self.put_issue(iid, &change, &Premise::of(&issue)) }
+        if change == IssueChange::default() {
+            Ok(json)
+        } else {
+            self.put_issue(iid, &change, &Premise::of(&issue))
+        }
     }
 
     /// Posts a note on an issue as `node`, so that it does not pass for the answer to that node's own question.
     pub fn add_note_as(&self, node: &NodeId, iid: u64, text: Markdown) -> Result<Value, Error> {
         let newest = self.beside_project(|| self.first_page(&format!("issues/{iid}/notes?sort=desc")))?;
-        let notes: Vec<_> = newest.iter().filter_map(|it| shapes::note(it).transpose()).collect::<Result<_, _>>()?;
+        let notes: Vec<_> =
+            newest.iter().filter_map(|it| shapes::note(it).transpose()).collect::<Result<_, _>>()?;
         let after = notes.iter().map(|note| note.id).max().unwrap_or(0);
         self.post_note(Noteable::Issue(iid), &text.comment_by(node, &notes)?, after)
     }

@@ -158,7 +158,8 @@ impl GitLab {
     pub(crate) fn pipelines(&self, iid: u64) -> Result<Vec<(Pipeline, Row)>, Error> {
         let list = self.at(format_args!("merge_requests/{iid}/pipelines"));
         let mut pipelines = self.all(&list, |json| Ok((shapes::pipeline(json)?, Row::new(json)?)))?;
-        if let Some((newest, json)) = pipelines.iter_mut().max_by_key(|(pipeline, _)| (pipeline.is_of_mr, pipeline.id))
+        if let Some((newest, json)) =
+            pipelines.iter_mut().max_by_key(|(pipeline, _)| (pipeline.is_of_mr, pipeline.id))
             && shapes::is_of_trial_merge(&json.json())
         {
             let target = self.at(format_args!("repository/commits/{}", segment(&newest.commits[0])?));

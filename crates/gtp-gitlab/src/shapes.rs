@@ -40,7 +40,9 @@ pub(crate) fn project(json: &Value) -> Result<idd::Project, Error> {
     project.default_branch = decode("the project's default_branch", &json["default_branch"])?;
     // An empty repository still names a default branch, and making any branch would first commit to that.
     project.default_branch.take_if(|_| json["empty_repo"] == true);
-    let access = ["project_access", "group_access"].map(|kind| role(&json["permissions"][kind]).unwrap_or_default());
+    let access =
+        ["project_access", "group_access"].map(|kind| role(&json["permissions"][kind]).unwrap_or_default());
+    project.is_private = json["visibility"] == "private";
     project.own_role = access[0].max(access[1]);
     (project.url, project.clone_url) = (text(json, "web_url"), text(json, "http_url_to_repo"));
     Ok(project)
@@ -154,7 +156,8 @@ pub(crate) fn pipeline(json: &Value) -> Result<idd::Pipeline, Error> {
     pipeline.status = decode("a pipeline's status", &json["status"])?;
     pipeline.url = json["web_url"].as_str().map(str::to_owned);
     pipeline.commits = vec![text(json, "sha")];
-    pipeline.is_of_mr = json["source"] == "merge_request_event" || text(json, "ref").starts_with("refs/merge-requests/");
+    pipeline.is_of_mr =
+        json["source"] == "merge_request_event" || text(json, "ref").starts_with("refs/merge-requests/");
     Ok(pipeline)
 }
 

@@ -37,7 +37,12 @@ impl GitLab {
         whole(new.dropped(&shapes::issue(&json)?), json)
     }
 
-    pub(crate) fn put_issue(&self, iid: u64, change: &IssueChange, premise: &Premise) -> Result<Value, Error> {
+    pub(crate) fn put_issue(
+        &self,
+        iid: u64,
+        change: &IssueChange,
+        premise: &Premise,
+    ) -> Result<Value, Error> {
         let assignee = |user: &Option<User>| [user.as_ref().map_or(0, |user| user.id)];
         let body = fields([
             ("description", json!(change.description.as_ref().map(Markdown::as_str))),
@@ -151,7 +156,9 @@ impl GitLab {
     /// A lock that stayed would keep its issue from everyone for ten minutes, so a short limit is sat out.
     pub(crate) fn delete_lock(&self, id: u64) -> Result<(), Error> {
         match self.delete_label(id) {
-            Err(Error::Request { cause, .. }) if cause.wait().is_some_and(|wait| wait <= LONGEST_WAIT_TO_UNLOCK) => {
+            Err(Error::Request { cause, .. })
+                if cause.wait().is_some_and(|wait| wait <= LONGEST_WAIT_TO_UNLOCK) =>
+            {
                 std::thread::sleep(cause.wait().unwrap_or_default() + Duration::from_secs(1));
                 self.delete_label(id)
             }
@@ -196,7 +203,9 @@ impl GitLab {
                 match look() {
                     Ok(Some(result)) => return Ok(result),
                     Ok(None) => {}
-                    Err(moved_on @ Error::Refused(_)) if !has_timed_out && !may_still_land => return Err(moved_on),
+                    Err(moved_on @ Error::Refused(_)) if !has_timed_out && !may_still_land => {
+                        return Err(moved_on);
+                    }
                     Err(_) => return Err(Error::OutcomeUnknown { request, cause }),
                 }
             }

@@ -87,7 +87,14 @@ impl Getter {
             .timeout_connect(Some(Duration::from_secs(10)))
             .timeout_recv_response(Some(Duration::from_secs(20)))
             .timeout_global(Some(Duration::from_secs(120)));
-        Self { agent: config.build().into(), root, token, slots: Slots::default(), unstated_wait: None, limit: Mutex::default() }
+        Self {
+            agent: config.build().into(),
+            root,
+            token,
+            slots: Slots::default(),
+            unstated_wait: None,
+            limit: Mutex::default(),
+        }
     }
 
     /// Whether requests carry a token.
@@ -115,7 +122,11 @@ impl Getter {
             while (&mut body).take(bytes as u64).read_to_end(&mut kept).map_err(failed)? > 0 {
                 kept.drain(..kept.len().saturating_sub(bytes));
             }
-            if body.limit() == 0 { Err(Error::TooLarge(Limit::Mib((MAX_PLAIN_BODY >> 20) as _))) } else { Ok(kept) }
+            if body.limit() == 0 {
+                Err(Error::TooLarge(Limit::Mib((MAX_PLAIN_BODY >> 20) as _)))
+            } else {
+                Ok(kept)
+            }
         };
         persist(|| self.attempt(url.clone(), &[], tail))
     }
@@ -151,7 +162,8 @@ impl Getter {
     /// Remembers a rate limit that is too long to sit out.
     fn heed(&self, setback: Setback) -> Setback {
         if let Some(wait) = setback.error.wait().filter(|_| setback.retry_after.is_none()) {
-            *self.limit.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now() + wait, setback.error.clone()));
+            *self.limit.lock().unwrap_or_else(PoisonError::into_inner) =
+                Some((Instant::now() + wait, setback.error.clone()));
         }
         setback
     }

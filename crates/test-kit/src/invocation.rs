@@ -105,6 +105,7 @@ impl Invocation {
             .env_clear()
             .env("PATH", tools.path())
             .env("HOME", home.path())
+            .env("TZ", "UTC")
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .envs(self.env)
             .current_dir(self.cwd.as_deref().unwrap_or(empty.path()))

@@ -118,8 +118,10 @@ impl Command {
                 change.state = state_event;
                 gitlab.update_issue(issue.iid, change)?
             }
-            Self::AddComment { issue, body } => gitlab
-                .add_note(Noteable::Issue(issue.iid), &Markdown::new(&body.read()?.unwrap_or_default())?)?,
+            Self::AddComment { issue, body } => {
+                let text = Markdown::new(&body.read()?.unwrap_or_default())?;
+                gitlab.add_note_as(config::node()?.id(), issue.iid, text)?
+            }
             Self::ListIssueTemplates => return Ok(context.output.list(&gitlab.list_issue_templates()?)?),
             Self::GetIssueTemplate { name } => gitlab.get_issue_template(&name)?,
         };

@@ -18,13 +18,20 @@ use crate::{help, input};
 pub(crate) enum Command {
     #[command(after_help = help::PLAN)]
     Plan(super::plan::Plan),
-    /// Answer a worker's question or proposal, so that work can go on
+    /// Answer a worker's question or proposal, or offer again an issue that was given back too often
     Clarify {
         #[command(flatten)]
         args: WithBody,
         /// A file with a new description for the issue, or - for stdin
         #[arg(long, value_name = "FILE")]
         description_file: Option<PathBuf>,
+    },
+    /// Take an issue from a worker that has died, and offer it to anyone
+    Release {
+        #[command(flatten)]
+        issue: super::Issue,
+        #[command(flatten)]
+        mode: Mode,
     },
     /// Open the final MR of an integration branch, once all of its issues are done
     Integrate {
@@ -45,6 +52,7 @@ impl Command {
                     request::clarify(facts, iid, body, description.as_deref())
                 })
             }
+            Self::Release { issue, mode } => mode.run_step(context, Act::Free, issue.iid, request::release),
             Self::Integrate { branch, mode } => integrate(context, &branch, mode),
         }
     }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::role::{Mode, Report, WithBody, unless_idle};
 use crate::context::Context;
-use crate::input::Body;
+use crate::input::{self, Body};
 use crate::report::{self, LABEL};
 use crate::words::step::{self, Act};
 use crate::words::{Failure, numbers};
@@ -19,8 +19,14 @@ use crate::words::{Failure, numbers};
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Sweep, then show what to review
-    Next(Mode),
-    /// Finish your issues whose MRs have ended, withdraw stale approvals, unblock and remove dead locks
+    Next {
+        /// Show this issue, even while its pipeline runs
+        #[arg(value_name = "N", value_parser = input::iid)]
+        iid: Option<u64>,
+        #[command(flatten)]
+        mode: Mode,
+    },
+    /// Finish your issues whose MRs have ended, send back those with feedback, withdraw stale approvals and unblock
     Sweep(Mode),
     /// Approve the work on your own request, and ask a person to merge
     Approve {
@@ -43,7 +49,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
         match self {
-            Self::Next(mode) => next(context, mode),
+            Self::Next { iid, mode } => next(context, iid, mode),
             Self::Sweep(mode) => sweep(context, mode),
             Self::Approve { issue, sha, body, mode } => {
                 approve(context, issue.iid, sha.as_deref().map(str::trim), body, mode)
@@ -60,7 +66,11 @@ fn approve(context: &Context, iid: u64, sha: Option<&str>, body: Body, mode: Mod
     let step = session.step(iid, |facts, iid| review::approve(facts, iid, sha, &body))?;
     let (mut report, mr) =
         (mode.of_step(Act::Approve, &step), session.decide(|facts| review::mr_to_merge(facts, iid))?);
-    report.next.insert(0, step::person_merges(&mr.url));
+    if session.decide(|facts| review::needs_no_merge(facts, iid))? {
+        report.next = vec![step::person_closes(iid, &mr.url)];
+    } else {
+        report.next.insert(0, step::person_merges(&mr.url));
+    }
     report.json["mr"] = json!(mr);
     mode.print(context, &session, report)
 }
@@ -101,10 +111,14 @@ fn after_sweep(session: &mut Session, swept: &Swept) -> Result<Vec<String>, Fail
     Ok(unmerged.chain(branches.iter().map(of_branch)).collect())
 }
 
-fn next(context: &Context, mode: Mode) -> Result<Exit, Failure> {
+fn next(context: &Context, only: Option<u64>, mode: Mode) -> Result<Exit, Failure> {
     let gitlab = context.gitlab()?;
     let mut session = mode.session(&gitlab)?;
-    let ((swept, queue), mut page) = (session.review_queue()?, Page::new());
+    let (swept, queue) = match only {
+        Some(iid) => session.review_of(iid)?,
+        None => session.review_queue()?,
+    };
+    let mut page = Page::new();
     page.text(summary(&queue)).tone(Tone::Strong);
     let reviews = Vec::from_iter(queue.reviews.iter().map(|review| of_review(&mut page, review)));
     report::skipped(&mut page, &queue.skipped);
@@ -153,7 +167,25 @@ fn of_review(page: &mut Page, review: &Review) -> Value {
     } else {
         page.field("MR", LABEL, t!("none is open", "オープン中の MR はありません")).tone(Tone::Caution);
     }
-    report::texts(page, &review.description, &review.acceptance, &review.notes);
+    if review.is_commit_sent_back {
+        page.item(
+            "  ",
+            t!("This is the very commit that was sent back.", "差し戻したときと同じコミットです。"),
+        )
+        .tone(Tone::Caution);
+    }
+    if review.no_changes {
+        page.item("  ", t!("It was handed in as needing no changes.", "変更は不要として提出されています。"))
+            .tone(Tone::Caution);
+    }
+    report::texts(page, &review.description, &review.acceptance, &review.notes, review.notes_left_out);
+    report::feedback(page, &review.feedback);
+    for thread in &review.answered_threads {
+        report::thread(
+            page.heading(t!("Answered, for a person to resolve", "返信済みのスレッド（人による解決待ち）")),
+            thread,
+        );
+    }
     if let Some(command) = &diff_command {
         page.heading(t!(
             "To see the changes, run this in a clone",
@@ -180,6 +212,10 @@ fn verdicts(review: &Review) -> Vec<String> {
             "If the changes meet every criterion: `gl review approve {iid} --sha {sha}`",
             "受け入れ条件をすべて満たしている場合: `gl review approve {iid} --sha {sha}`",
             sha = quoted(sha)
+        ),
+        Some(_) if !review.feedback.is_empty() => t!(
+            "#{iid} cannot be approved while it has feedback.",
+            "#{iid} は、フィードバックが残っている間は承認できません。"
         ),
         Some(_) => t!(
             "#{iid} cannot be approved until its pipeline passes.",

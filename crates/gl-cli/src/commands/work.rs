@@ -1,32 +1,34 @@
 //! `gl work`
 
-use clap::Subcommand;
-use gtp_core::idd::workflow::candidates::Pick;
+use clap::{Args, Subcommand};
+use gtp_core::idd::workflow::candidates::{Pick, Wish};
 use gtp_core::idd::workflow::claim::Brief;
 use gtp_core::idd::workflow::work;
 use gtp_core::idd::{Refusal, WaitReason};
-use gtp_term::{Exit, Page, Tone, quoted, t};
+use gtp_term::{Exit, Page, Problem, Tone, git, quoted, t};
 use serde_json::json;
 
 use super::role::{Mode, Report, WithBody, unless_idle};
 use crate::context::Context;
 use crate::report::{self, LABEL};
 use crate::words::step::Act;
-use crate::words::{Failure, refusal, wait};
+use crate::words::{Failure, feedback, refusal, wait};
 use crate::{clone, input};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Show the issue that `claim` would take, and change nothing
-    Next,
+    Next(Labels),
     /// Take the first candidate, or issue N, and make its branch and draft MR
     Claim {
-        /// Take this issue or none. It also resumes one that this node has
+        /// Take this issue or none. It also resumes one that this node has, or takes back one whose MR has feedback
         #[arg(value_name = "N", value_parser = input::iid)]
         iid: Option<u64>,
         /// Check the branch out in a fresh temporary clone
         #[arg(long)]
         clone: bool,
+        #[command(flatten)]
+        labels: Labels,
         #[command(flatten)]
         mode: Mode,
     },
@@ -42,24 +44,55 @@ pub(crate) enum Command {
         mode: Mode,
     },
     /// Hand in the pushed work for review, with a summary
-    Submit(WithBody),
+    Submit {
+        #[command(flatten)]
+        args: WithBody,
+        /// The task needs no code. Once it is approved, a person closes the issue
+        #[arg(long)]
+        no_changes: bool,
+    },
+    /// Answer a thread of the issue's MR. A person resolves it
+    Reply {
+        #[command(flatten)]
+        args: WithBody,
+        /// The thread's id, as `gl work claim` shows it
+        thread: String,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Labels {
+    /// Take only issues that have this label (repeats)
+    #[arg(long, value_name = "L")]
+    label: Vec<String>,
+}
+
+impl Labels {
+    fn wish(&self, only: Option<u64>) -> Wish {
+        let mut wish = Wish::default();
+        (wish.only, wish.labels) = (only, input::labels(&self.label));
+        wish
+    }
 }
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
         match self {
-            Self::Next => next(context),
-            Self::Claim { iid, clone, mode } => claim(context, iid, clone, mode),
+            Self::Next(labels) => next(context, &labels.wish(None)),
+            Self::Claim { iid, clone, labels, mode } => claim(context, labels.wish(iid), clone, mode),
             Self::Ask(args) => args.run(context, Act::Ask, work::ask),
             Self::Propose(args) => args.run(context, Act::Propose, work::propose),
             Self::Release { issue, mode } => mode.run_step(context, Act::Release, issue.iid, work::release),
-            Self::Submit(args) => submit(context, args),
+            Self::Submit { args, no_changes } => submit(context, args, no_changes),
+            Self::Reply { args, thread } => {
+                args.run(context, Act::Reply, |facts, iid, body| work::reply(facts, iid, thread.trim(), body))
+            }
         }
     }
 }
 
-fn next(context: &Context) -> Result<Exit, Failure> {
-    let (pick, brief) = Mode::default().session(&context.gitlab()?)?.next(&host())?;
+fn next(context: &Context, wish: &Wish) -> Result<Exit, Failure> {
+    let (pick, brief) = Mode::default().session(&context.gitlab()?)?.next_for(wish, &host())?;
     let Report { mut page, json, next, .. } = match &brief {
         Some(brief @ Brief { iid, .. }) => Report {
             next: vec![
@@ -80,10 +113,11 @@ fn next(context: &Context) -> Result<Exit, Failure> {
     unless_idle(context.output.text(&page, &json).map_err(Into::into), brief.is_none())
 }
 
-fn claim(context: &Context, only: Option<u64>, clones: bool, mode: Mode) -> Result<Exit, Failure> {
+fn claim(context: &Context, wish: Wish, clones: bool, mode: Mode) -> Result<Exit, Failure> {
     let gitlab = context.gitlab()?;
     let mut session = mode.session(&gitlab)?;
-    let (pick, brief) = session.claim(only, &host())?;
+    let only = wish.only;
+    let (pick, brief) = session.claim_for(wish, &host())?;
     let folder = match &brief {
         Some(brief) if clones && !mode.dry_run => Some(clone::fresh(context, gitlab.project()?, brief)),
         _ => None,
@@ -111,10 +145,21 @@ fn claim(context: &Context, only: Option<u64>, clones: bool, mode: Mode) -> Resu
     unless_idle(printed, brief.is_none())
 }
 
-fn submit(context: &Context, WithBody { issue, body, mode }: WithBody) -> Result<Exit, Failure> {
+fn submit(
+    context: &Context,
+    WithBody { issue, body, mode }: WithBody,
+    no_changes: bool,
+) -> Result<Exit, Failure> {
     let (body, gitlab) = (body.read_required()?, context.gitlab()?);
     let mut session = mode.session(&gitlab)?;
-    let (step, unblocked, is_retrospective_due) = session.submit(issue.iid, &body)?;
+    if git::root().is_some()
+        && let Some((branch, sha)) = session.decide(|facts| work::pushed(facts, issue.iid))?
+    {
+        require_pushed(&branch, &sha)?;
+    }
+    let rule = if no_changes { work::submit_without_changes } else { work::submit };
+    let (step, unblocked, is_retrospective_due) =
+        session.hand_in(issue.iid, |facts, iid| rule(facts, iid, &body))?;
     let mut report = mode.of_step(Act::Submit, &step);
     if is_retrospective_due {
         report.next.push(t!(
@@ -125,6 +170,28 @@ fn submit(context: &Context, WithBody { issue, body, mode }: WithBody) -> Result
     report.json["unblocked"] = unblocked.iter().map(|(iid, ..)| *iid).collect();
     report.json["retrospective_due"] = is_retrospective_due.into();
     mode.print(context, &session, Report { swept: unblocked, ..report })
+}
+
+/// In a clone that has the branch, what is submitted must be all that was committed.
+fn require_pushed(branch: &str, pushed: &str) -> Result<(), Problem> {
+    let commit = |name: &str| {
+        git::line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
+    };
+    let Some(local) = commit(&format!("refs/heads/{branch}")) else { return Ok(()) };
+    // A clone that has not fetched that commit still knows what it last saw of the branch.
+    let known = commit(pushed).or_else(|| commit(&format!("refs/remotes/origin/{branch}")));
+    if known.is_some_and(|known| git::output(&["merge-base", "--is-ancestor", &local, &known]).is_ok()) {
+        return Ok(());
+    }
+    Err(Problem::new(t!(
+        "The branch {branch} has commits here that are not in GitLab.",
+        "ローカルのブランチ {branch} に、GitLab へ push されていないコミットがあります。"
+    ))
+    .hint(t!(
+        "Run `git push origin {branch}`, then submit.",
+        "`git push origin {branch}` を実行してから提出してください。",
+        branch = quoted(&branch)
+    )))
 }
 
 fn host() -> String {
@@ -142,12 +209,23 @@ fn of_brief(pick: &Pick, brief: &Brief, verb: &str, clone_dir: Option<String>) -
         page.field(&t!("Clone", "クローン"), LABEL, &folder);
         json["issue"]["clone_dir"] = folder.into();
     }
-    report::texts(&mut page, &brief.description, &brief.acceptance, &brief.notes);
+    if brief.has_earlier_work {
+        page.item(
+            "  ",
+            t!(
+                "The branch holds work from an earlier attempt. Read it before you go on.",
+                "このブランチには以前の作業のコミットがあります。続ける前に内容を確認してください。"
+            ),
+        )
+        .tone(Tone::Caution);
+    }
+    report::texts(&mut page, &brief.description, &brief.acceptance, &brief.notes, brief.notes_left_out);
+    report::feedback(&mut page, &brief.feedback);
     report::skipped(&mut page, &pick.skipped);
     Report { page, json, ..Report::default() }
 }
 
-fn after_claim(Brief { iid, branch, .. }: &Brief, is_cloned: bool) -> Vec<String> {
+fn after_claim(Brief { iid, branch, feedback, .. }: &Brief, is_cloned: bool) -> Vec<String> {
     let work = if is_cloned {
         t!("Work in the clone, then commit and push.", "クローン内で作業し、コミットして push してください。")
     } else {
@@ -161,7 +239,7 @@ fn after_claim(Brief { iid, branch, .. }: &Brief, is_cloned: bool) -> Vec<String
         "Hand it in with `gl work submit {iid} --body TEXT`, or give it back with `gl work release {iid}`.",
         "終わったら `gl work submit {iid} --body TEXT` で提出します。途中でやめる場合は `gl work release {iid}` で担当を解除します。"
     );
-    vec![work, submit]
+    [work].into_iter().chain(feedback::to_dos(*iid, feedback)).chain([submit]).collect()
 }
 
 fn of_nothing(pick: &Pick) -> Report {

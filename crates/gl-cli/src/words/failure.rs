@@ -66,10 +66,34 @@ pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
                 changes = Vec::from_iter(dropped.iter().map(|it| change(it))).join(&t!(" or ", "、"))
             ),
             t!(
-                "That needs the Reporter role or higher (`gl doctor` shows yours), and an assignee must be able to see the project.",
-                "この変更には Reporter 以上のロールが必要です（`gl doctor` で確認できます）。また、担当者にできるのはプロジェクトを閲覧できるユーザーだけです。"
+                "That needs the Planner role or higher (`gl doctor` shows yours), and an assignee must be able to see the project.",
+                "この変更には Planner 以上のロールが必要です（`gl doctor` で確認できます）。また、担当者にできるのはプロジェクトを閲覧できるユーザーだけです。"
             ),
         ),
+        Error::ClaimUnfinished { iid, cause, is_given_back, .. } => {
+            let Problem { message, hint } = failed(cause, connection);
+            let hint = hint.unwrap_or_default();
+            if *is_given_back {
+                (
+                    t!(
+                        "#{iid} could not be claimed, and is free again. {message}",
+                        "#{iid} に着手できなかったため、担当は解除されています。{message}"
+                    ),
+                    hint,
+                )
+            } else {
+                (
+                    t!(
+                        "The claim of #{iid} is unfinished. {message}",
+                        "#{iid} への着手が途中で止まりました。{message}"
+                    ),
+                    t!(
+                        "{hint} Name the issue when you do, so that it is not left behind: `gl work claim {iid}`. Or give it back with `gl work release {iid}`.",
+                        "{hint}その際は、イシューが放置されないよう番号を指定してください: `gl work claim {iid}`。やめる場合は `gl work release {iid}` を実行します。"
+                    ),
+                )
+            }
+        }
         Error::NoUser(name) => (
             t!("GitLab has no user {name}.", "GitLab にユーザー {name} が見つかりません。"),
             t!("Give the username that follows @.", "表示名ではなく、@ に続くユーザー名を指定してください。"),

@@ -1,6 +1,7 @@
 //! What the core's values and GitLab's errors mean, in English and Japanese side by side.
 
 mod failure;
+pub(crate) mod feedback;
 pub(crate) mod refusal;
 mod request;
 mod status;

@@ -1,16 +1,16 @@
 //! Why the rules forbid a step, and what to do instead.
 
-use gtp_core::idd::{MrState, Refusal, Role, Status};
+use gtp_core::idd::{Event, MrState, Refusal, Role, Status};
 use gtp_term::{Problem, t};
 
-use super::{status, wait};
+use super::{feedback, status, wait};
 
 pub(crate) fn refused(refusal: &Refusal) -> Problem {
     let (message, hint) = match refusal {
         Refusal::NotRequester { iid, author } => (
             t!(
-                "Only the requester may do this, and #{iid} was opened by @{author}.",
-                "この操作ができるのは、#{iid} の依頼者（@{author}）だけです。"
+                "Only the requester of #{iid}, @{author}, and those whom it names under \"## Reviewers\" may do this.",
+                "この操作ができるのは、#{iid} の依頼者（@{author}）と、「## レビュアー」に記載された人だけです。"
             ),
             t!(
                 "Tell them with `gl add-comment {iid} --body TEXT`, or give a review with `gl review advise {iid} --body TEXT`.",
@@ -106,7 +106,7 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
             t!(
                 "This needs the {role} role or higher in the project.",
                 "この操作にはプロジェクトの {role} 以上のロールが必要です。",
-                role = if *needed == Role::REPORTER { "Reporter" } else { "Developer" }
+                role = if *needed == Role::PLANNER { "Planner" } else { "Developer" }
             ),
             t!(
                 "Ask a maintainer for it. `gl doctor` shows yours.",
@@ -151,8 +151,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
         Refusal::NoChanges { branch } => (
             t!("The MR has no changes.", "MR に変更がありません。"),
             t!(
-                "Commit and push to {branch}, then run this again.",
-                "変更をコミットして {branch} に push してから、再実行してください。"
+                "Commit and push to {branch}, then run this again. If the task needs no code, add --no-changes.",
+                "変更をコミットして {branch} に push してから、再実行してください。変更が不要なタスクなら --no-changes を付けます。"
             ),
         ),
         Refusal::OtherHead { url, head } => (
@@ -233,6 +233,64 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
             t!(
                 "`gl board` shows what they wait for. After a merge, `gl review sweep` finishes an issue.",
                 "状況は `gl board` で確認できます。マージ済みのイシューは `gl review sweep` で完了になります。"
+            ),
+        ),
+        Refusal::Feedback { iid, url, event, feedback: all, .. } => (
+            t!(
+                "{url} has feedback: {all}.",
+                "{url} にフィードバックがあります。{all}。",
+                all = Vec::from_iter(all.iter().map(feedback::with_page)).join(&t!("; ", "。"))
+            ),
+            if *event == Event::Submit {
+                Vec::from_iter(feedback::to_dos(*iid, all)).join(" ")
+            } else {
+                t!(
+                    "`gl review sweep` sends it back to its worker with that. A person can also resolve a thread in GitLab.",
+                    "`gl review sweep` を実行すると、この内容で作業者に差し戻されます。スレッドは、人が GitLab で解決することもできます。"
+                )
+            },
+        ),
+        Refusal::SentBack { iid } => (
+            t!(
+                "#{iid} has been sent back, and that goes before an approval.",
+                "#{iid} は差し戻されており、差し戻しは承認より優先されます。"
+            ),
+            t!(
+                "Review it when its worker has submitted again. If its label is not needs-rework, `gl review rework {iid} --body TEXT` sets it.",
+                "作業者が再提出してからレビューしてください。ラベルが needs-rework になっていない場合は `gl review rework {iid} --body TEXT` で設定できます。"
+            ),
+        ),
+        Refusal::OwnMr { iid, .. } => (
+            t!(
+                "This account worked on #{iid}, so being named as its reviewer does not let it approve.",
+                "このアカウントは #{iid} を実装したため、レビュアーに指定されていても承認できません。"
+            ),
+            t!("Its requester or another reviewer approves it.", "依頼者か、ほかのレビュアーが承認します。"),
+        ),
+        Refusal::MrBehind { url, .. } => (
+            t!("{url} does not show your newest push yet.", "{url} に最新の push がまだ反映されていません。"),
+            t!("Run this again in a moment.", "少し待ってから再実行してください。"),
+        ),
+        Refusal::HasChanges { url, .. } => (
+            t!("{url} has changes.", "{url} には変更があります。"),
+            t!("Submit it without --no-changes.", "--no-changes を外して提出してください。"),
+        ),
+        Refusal::NoThread { url, id, open, .. } => (
+            t!("{url} has no unresolved thread {id}.", "{url} に未解決のスレッド {id} はありません。"),
+            if open.is_empty() {
+                t!("No thread there waits for an answer.", "返信が必要なスレッドはありません。")
+            } else {
+                t!("These wait for an answer: {ids}", "返信が必要なスレッド: {ids}", ids = open.join(", "))
+            },
+        ),
+        Refusal::MovedOn { iid } => (
+            t!(
+                "The reply to the change of #{iid} was lost, and someone has changed the issue since. So the change was not sent again.",
+                "#{iid} の変更に応答がなく、その後にほかの人がイシューを更新したため、再送しませんでした。"
+            ),
+            t!(
+                "It may well have gone through. `gl board` shows where the issue stands now.",
+                "変更は反映済みの可能性があります。現在の状況は `gl board` で確認できます。"
             ),
         ),
         _ => return Problem::new(refusal.to_string()),

@@ -11,6 +11,7 @@ pub(super) fn rules_out(iid: u64, status: Status, event: Event) -> String {
         Event::Clarify => {
             t!("#{iid} has no question or proposal to answer", "#{iid} に回答待ちの質問や提案はありません")
         }
+        Event::Free => t!("#{iid} has no worker to take it from", "#{iid} には解除できる担当がありません"),
         Event::Release => t!("You cannot give #{iid} back", "#{iid} の担当は解除できません"),
         Event::Submit => t!("You cannot submit #{iid}", "#{iid} は提出できません"),
         Event::Approve => t!("You cannot approve #{iid}", "#{iid} は承認できません"),
@@ -42,7 +43,9 @@ pub(super) fn way_on(iid: u64, status: Status, event: Event) -> String {
                 "先に `gl work claim {iid}` で着手してください。"
             )
         }
-        (Status::Open, Event::Release) => t!("There is nothing to give back.", "解除の操作は不要です。"),
+        (Status::Open | Status::Blocked, Event::Release | Event::Free) => {
+            t!("There is nothing to give back.", "解除の操作は不要です。")
+        }
         (Status::Open | Status::InProgress | Status::NeedsRework, _) => t!(
             "Wait until a worker submits it. To tell them something now, use {comment}.",
             "作業者が提出するまでお待ちください。先に伝えたいことがあれば {comment} でコメントできます。"
@@ -66,8 +69,8 @@ pub(super) fn way_on(iid: u64, status: Status, event: Event) -> String {
         (Status::Done, _) => {
             let reopen = super::step::offer_again(iid);
             t!(
-                "Post further work as a new issue, or offer this one again with {reopen}.",
-                "追加の作業は新しいイシューにしてください。このイシューをやり直す場合は {reopen} を実行します。"
+                "Post further work as a new issue, or have its requester offer this one again with {reopen}.",
+                "追加の作業は新しいイシューにしてください。このイシューをやり直す場合は、依頼者が {reopen} を実行します。"
             )
         }
     }

@@ -14,6 +14,8 @@ pub(crate) enum Act {
     Approve,
     Rework,
     Advise,
+    Reply,
+    Free,
 }
 
 impl Act {
@@ -37,6 +39,8 @@ impl Act {
             Self::Approve => t!("Approved #{iid}", "#{iid} を承認しました"),
             Self::Rework => t!("Sent #{iid} back", "#{iid} を差し戻しました"),
             Self::Advise => t!("Left your advice on #{iid}", "#{iid} にレビューコメントを投稿しました"),
+            Self::Reply => t!("Replied on the MR of #{iid}", "#{iid} の MR のスレッドに返信しました"),
+            Self::Free => t!("Took #{iid} from its worker", "#{iid} の担当を解除しました"),
         };
         t!("{did} (status:{status}).", "{did}（status:{status}）。")
     }
@@ -53,6 +57,14 @@ impl Act {
             Self::Release => t!(
                 "Any worker can take it, and goes on from what you pushed.",
                 "ほかの作業者が着手できます。push 済みの内容は引き継がれます。"
+            ),
+            Self::Free => t!(
+                "Any worker can take it, and is told that the branch holds earlier work.",
+                "ほかの作業者が着手できます。push 済みの内容があることは、着手時に表示されます。"
+            ),
+            Self::Reply => t!(
+                "A person reads your reply, and resolves the thread.",
+                "人が返信を確認し、スレッドを解決します。"
             ),
             Self::Submit => t!(
                 "Its requester reviews it with `gl review next`.",
@@ -82,9 +94,19 @@ pub(crate) fn person_merges(url: &str) -> String {
     t!("A person merges {url}", "人が GitLab でマージします: {url}")
 }
 
+pub(crate) fn person_closes(iid: u64, mr_url: &str) -> String {
+    t!(
+        "Nothing needs merging. A person closes #{iid} and its empty MR, {mr_url}, which completes it for what waits for it.",
+        "マージは不要です。人が #{iid} と空の MR（{mr_url}）をクローズすると完了になり、後続のイシューに着手できます。"
+    )
+}
+
 pub(crate) fn integrate(branch: &str) -> String {
     let command = format!("`gl request integrate {}`", gtp_term::quoted(&branch));
-    t!("Open the final MR with {command}.", "{command} で最終 MR を作成してください。")
+    t!(
+        "A Developer opens the final MR with {command}.",
+        "Developer 以上のメンバーが {command} で最終 MR を作成します。"
+    )
 }
 
 /// The command that puts a finished issue back in the queue.

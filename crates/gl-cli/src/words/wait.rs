@@ -5,6 +5,7 @@ use gtp_term::t;
 
 pub(crate) fn describe(wait: &Wait) -> String {
     let (iid, dependencies) = (wait.iid, wait.dependencies.join(", "));
+    let holder = wait.holder.as_deref().unwrap_or_default();
     let what = match wait.reason {
         WaitReason::Conflict => t!("it has several status: labels", "status: ラベルが複数付いています"),
         WaitReason::DependencyBroken => t!(
@@ -35,12 +36,19 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "this node posted it, so others go first",
             "このノードが作成したため、ほかのノードが優先されます"
         ),
+        WaitReason::Lease if !holder.is_empty() => {
+            t!("the node {holder} holds its lease", "ノード {holder} が担当しています")
+        }
         WaitReason::Lease => t!("another node holds its lease", "ほかのノードが担当しています"),
         WaitReason::OwnInProgress => t!(
             "it is in progress on this machine; `gl work claim {iid}` resumes it",
             "このマシンで作業中です。`gl work claim {iid}` で再開できます"
         ),
         WaitReason::Locked => t!("another run of gl holds its lock", "ほかの gl プロセスがロックしています"),
+        WaitReason::SelfImplemented if wait.until.is_none() => t!(
+            "this account did the work, so another must review it",
+            "このアカウントが実装したため、ほかのアカウントがレビューします"
+        ),
         WaitReason::SelfImplemented => t!(
             "this node did the work, so another must review it",
             "このノードが実装したため、ほかのノードがレビューします"
@@ -51,6 +59,29 @@ pub(crate) fn describe(wait: &Wait) -> String {
         WaitReason::Worker => t!("it waits for a worker", "着手待ちです"),
         WaitReason::Review => t!("it waits for a review", "レビュー待ちです"),
         WaitReason::NotClaimable => t!("it is no longer open to workers", "着手できる状態ではありません"),
+        WaitReason::TooManyAttempts => t!(
+            "it was given back three times with nothing handed in",
+            "提出されないまま 3 回担当が解除されました"
+        ),
+        WaitReason::Unreadable => {
+            t!("its comments or its MR could not be read", "コメントか MR を読み取れませんでした")
+        }
+        WaitReason::PipelineRunning => t!("its pipeline is still running", "パイプラインの実行中です"),
+        WaitReason::AssignedToAnother => {
+            t!("it is assigned to @{holder}", "@{holder} に割り当てられています")
+        }
+        WaitReason::DependencyCycle => t!(
+            "it waits for {dependencies}, in a circle that leads back to it",
+            "{dependencies} の完了待ちですが、依存関係が循環しています"
+        ),
+        WaitReason::CommentAfterApproval => t!(
+            "it is approved, but someone has commented since",
+            "承認済みですが、その後にコメントが付いています"
+        ),
+        WaitReason::Close => t!(
+            "it is approved with no changes, and waits for a person to close it",
+            "変更なしで承認済みで、クローズ待ちです"
+        ),
         other => other.to_string(),
     };
     match wait.until {
@@ -64,7 +95,7 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
     let iid = wait.iid;
     Some(match wait.reason {
         WaitReason::Conflict => keep_one_status(iid),
-        WaitReason::DependencyBroken => t!(
+        WaitReason::DependencyBroken | WaitReason::DependencyCycle => t!(
             "Correct the list of dependencies in its description.",
             "説明欄の「依存イシュー」を修正してください。"
         ),
@@ -85,6 +116,22 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
         WaitReason::SelfCreated => t!(
             "A node with another GITLAB_NODE_ID need not wait. Working alone, set GITLAB_SELF_DEFER_MINUTES=0.",
             "GITLAB_NODE_ID が異なるノードは待つ必要がありません。1 人で使う場合は GITLAB_SELF_DEFER_MINUTES=0 を設定してください。"
+        ),
+        WaitReason::Lease => t!(
+            "If that worker has died, the issue's requester frees it with `gl request release {iid}`.",
+            "その作業者が停止している場合は、依頼者が `gl request release {iid}` で担当を解除できます。"
+        ),
+        WaitReason::TooManyAttempts => t!(
+            "Its requester finds out why, and offers it again with `gl request clarify {iid} --body TEXT`.",
+            "依頼者が原因を確認し、`gl request clarify {iid} --body TEXT` で再び着手できるようにします。"
+        ),
+        WaitReason::Unreadable => t!(
+            "`gl get-comments {iid}` shows what GitLab says.",
+            "GitLab の応答は `gl get-comments {iid}` で確認できます。"
+        ),
+        WaitReason::CommentAfterApproval => t!(
+            "A person reads the comment before merging. If more work is needed, its requester runs `gl review rework {iid} --body TEXT`.",
+            "マージの前に人がコメントを確認してください。追加の作業が必要なら、依頼者が `gl review rework {iid} --body TEXT` で差し戻します。"
         ),
         _ => return None,
     })

@@ -30,6 +30,9 @@ pub(crate) fn describe(write: &Write, is_dry_run: bool) -> String {
             "marked",
             t!("!{iid} as ready, with your summary", "!{iid} に作業内容を記載し、Draft を解除"),
         ),
+        Write::Reply { iid, .. } => {
+            ("post", "posted", t!("a reply in a thread of !{iid}", "!{iid} のスレッドに返信を投稿"))
+        }
         Write::Unlock { iid, .. } => {
             ("remove", "removed", t!("a lock left on #{iid}", "#{iid} に残っていたロックを削除"))
         }
@@ -50,6 +53,15 @@ pub(crate) fn cause(cause: Cause) -> String {
         Cause::Closed => t!("its MR was closed without a merge", "MR が未マージのままクローズされました"),
         Cause::Pushed => t!("there was a push after the approval", "承認後に push されました"),
         Cause::Unblocked => t!("its dependencies are complete", "依存イシューが完了しました"),
+        Cause::ThreadOpen => t!("a thread of its MR has no answer", "MR に未対応のスレッドがあります"),
+        Cause::PipelineFailed => t!("its pipeline has failed", "パイプラインが失敗しました"),
+        Cause::Conflict => t!("its MR has a conflict", "MR がコンフリクトしています"),
+        Cause::Rejected => {
+            t!("it was sent back as it was being approved", "承認と同時に差し戻されていました")
+        }
+        Cause::NoChanges => {
+            t!("it needed no changes, and has been closed", "変更は不要で、クローズされました")
+        }
         other => other.to_string(),
     }
 }

@@ -69,7 +69,11 @@ pub struct IssueChange {
 impl IssueChange {
     /// Only the requester closes an issue.
     pub fn allow(&self, issue: &Issue, me: &User) -> Result<(), Refusal> {
-        if self.state == Some(StateEvent::Close) { issue.require_requester(me, &Sections::read(&issue.description, "")) } else { Ok(()) }
+        if self.state == Some(StateEvent::Close) {
+            issue.require_requester(me, &Sections::read(&issue.description, ""))
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether the issue shows all of it.

@@ -22,6 +22,8 @@ pub struct Project {
     pub clone_url: String,
     /// The role that it gives the caller, who may be missing from its list of members.
     pub own_role: Role,
+    /// Whether only its members can see it.
+    pub is_private: bool,
 }
 
 impl Project {
@@ -79,7 +81,8 @@ impl Issue {
 
     /// Whether `user` is its author, or is named under Reviewers and so may do all that the author may.
     pub(super) fn is_judged_by(&self, user: &User, sections: &Sections) -> bool {
-        self.author.id == user.id || sections.reviewers.iter().any(|name| name.eq_ignore_ascii_case(&user.username))
+        self.author.id == user.id
+            || sections.reviewers.iter().any(|name| name.eq_ignore_ascii_case(&user.username))
     }
 
     /// Refuses anyone whom it is not [judged by](Self::is_judged_by).
@@ -248,8 +251,15 @@ impl HeadPipeline<'_> {
 
     /// Whether it will come to a result with nobody's help.
     pub(super) fn is_running(&self) -> bool {
-        const UNDER_WAY: [&str; 7] =
-            ["created", "waiting_for_resource", "preparing", "waiting_for_callback", "pending", "running", "canceling"];
+        const UNDER_WAY: [&str; 7] = [
+            "created",
+            "waiting_for_resource",
+            "preparing",
+            "waiting_for_callback",
+            "pending",
+            "running",
+            "canceling",
+        ];
         matches!(self, Self::Ran(pipeline) if UNDER_WAY.contains(&pipeline.status.as_str()))
     }
 }

@@ -35,10 +35,18 @@ impl Markdown {
     /// A comment by `node` on an issue with these notes. If that node asked the newest question or made the
     /// newest proposal, it is marked so as not to pass for the answer.
     pub fn comment_by(self, node: &NodeId, notes: &[Note]) -> Result<Self, Refusal> {
-        let asks = |markers: &Vec<Marker>| markers.iter().any(|it| matches!(it, Marker::Question | Marker::Proposal));
+        let asks = |markers: &Vec<Marker>| {
+            markers.iter().any(|it| matches!(it, Marker::Question | Marker::Proposal))
+        };
         let asked = notes.iter().map(|note| (note.id, Marker::all_in(&note.body))).filter(|(_, it)| asks(it));
-        let is_asker = asked.max_by_key(|(id, _)| *id).is_some_and(|(_, it)| it.contains(&Marker::AskedBy(node.to_string())));
-        if is_asker && Marker::all_in(&self.0).is_empty() { Self::marked(&self.0, &[Marker::WorkerNote]) } else { Ok(self) }
+        let is_asker = asked
+            .max_by_key(|(id, _)| *id)
+            .is_some_and(|(_, it)| it.contains(&Marker::AskedBy(node.to_string())));
+        if is_asker && Marker::all_in(&self.0).is_empty() {
+            Self::marked(&self.0, &[Marker::WorkerNote])
+        } else {
+            Ok(self)
+        }
     }
 
     /// A description that takes the place of `old`, and still says where the issue came from.

@@ -89,7 +89,9 @@ impl Thread {
 
     /// How often work on it was begun. A claim that only renews a lease begins nothing.
     pub(super) fn attempts(&self) -> usize {
-        let ends = |it: &Marker| matches!(it, Marker::Released | Marker::Submitted | Marker::Rework | Marker::Question);
+        let ends = |it: &Marker| {
+            matches!(it, Marker::Released | Marker::Submitted | Marker::Rework | Marker::Question)
+        };
         let (mut count, mut at_work) = (0, None);
         for entry in &self.0 {
             if let Some(node) = entry.worker() {
@@ -118,13 +120,15 @@ impl Thread {
     /// This cycle's newest approval, and what follows it.
     pub(super) fn since_approval(&self) -> &[Entry] {
         let cycle = self.cycle();
-        let at = cycle.iter().rposition(|entry| entry.markers.iter().any(|it| matches!(it, Marker::Approved(_))));
+        let at =
+            cycle.iter().rposition(|entry| entry.markers.iter().any(|it| matches!(it, Marker::Approved(_))));
         at.map_or(&[], |at| &cycle[at..])
     }
 
     /// Whether the work was last handed in as needing no code.
     pub(super) fn needs_no_changes(&self) -> bool {
-        from_newest(self.cycle(), &Marker::Submitted).is_some_and(|it| it[0].markers.contains(&Marker::NoChanges))
+        from_newest(self.cycle(), &Marker::Submitted)
+            .is_some_and(|it| it[0].markers.contains(&Marker::NoChanges))
     }
 
     /// When this cycle's newest proposal was made, if it has no answer.

@@ -70,7 +70,11 @@ impl WaitReason {
     /// Whether it is a person's turn.
     pub fn needs_person(self) -> bool {
         use WaitReason::*;
-        self <= Proposal || matches!(self, NotOffered | TooManyAttempts | Unreadable | DependencyCycle | CommentAfterApproval | Close)
+        self <= Proposal
+            || matches!(
+                self,
+                NotOffered | TooManyAttempts | Unreadable | DependencyCycle | CommentAfterApproval | Close
+            )
     }
 }
 

@@ -24,7 +24,8 @@ impl GitLab {
                 self.post_reply(*iid, thread, text, *after).map(|()| Left::Nothing)
             }
             Write::Issue { iid, change, .. } => {
-                let premise = premise.ok_or_else(|| Error::malformed("PUT", "the change belongs to no step"))?;
+                let premise =
+                    premise.ok_or_else(|| Error::malformed("PUT", "the change belongs to no step"))?;
                 Ok(Left::Issue(shapes::issue(&self.put_issue(*iid, change, premise)?)?.into()))
             }
             Write::Branch { name, from } => self.post_branch(name, from).map(|()| Left::Nothing),

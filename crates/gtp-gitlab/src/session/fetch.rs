@@ -1,8 +1,8 @@
 //! The request behind each of the workflow's reads.
 
 use gtp_core::Time;
-use gtp_core::idd::{Marker, Status};
 use gtp_core::idd::workflow::{Lock, Read, Reading};
+use gtp_core::idd::{Marker, Status};
 use gtp_http::encode;
 use serde_json::Value;
 
@@ -38,7 +38,10 @@ impl GitLab {
             Read::MrsSince(time) => {
                 // A list gives the merge status as it was last worked out, unless it is asked to renew that.
                 let since = time.to_string();
-                let list = format!("merge_requests?state=all&with_merge_status_recheck=true&updated_after={}", encode(&since));
+                let list = format!(
+                    "merge_requests?state=all&with_merge_status_recheck=true&updated_after={}",
+                    encode(&since)
+                );
                 Reading::Mrs(self.each(&list, shapes::mr)?)
             }
             Read::Role(user) => Reading::Role(self.role(*user)?),
@@ -60,7 +63,8 @@ impl GitLab {
             Read::FailedJobs(pipeline) => Reading::Jobs(self.failed_jobs(*pipeline)?),
             Read::LabelChanges(iid) => Reading::LabelChanges(self.label_changes(*iid)?),
             Read::LastCommit(name) => {
-                let branch = if_found(self.get(&self.at(format_args!("repository/branches/{}", segment(name)?))))?;
+                let branch =
+                    if_found(self.get(&self.at(format_args!("repository/branches/{}", segment(name)?))))?;
                 let date = branch.and_then(|it| it["commit"]["committed_date"].as_str()?.parse().ok());
                 Reading::Times(Vec::from_iter(date))
             }
@@ -89,9 +93,10 @@ impl GitLab {
 
     fn proposed_since(&self, time: Time) -> Result<Vec<u64>, Error> {
         // `after` is a day in the server's time zone, and leaves that day out.
-        let time: jiff::Timestamp = time.to_string().parse().map_err(|error| Error::malformed("GET", error))?;
+        let time: jiff::Timestamp =
+            time.to_string().parse().map_err(|error| Error::malformed("GET", error))?;
         let day = (time - jiff::SignedDuration::from_hours(48)).strftime("%F");
-        let proposed = self.each(&format!("events?action=commented&target_type=note&after={day}"), |event| {
+        let proposed = self.each(&format!("events?action=commented&after={day}"), |event| {
             let note = &event["note"];
             let is_proposal = Marker::all_in(&shapes::text(note, "body")).contains(&Marker::Proposal);
             Ok(note["noteable_iid"].as_u64().filter(|_| is_proposal && note["noteable_type"] == "Issue"))

@@ -48,8 +48,13 @@ impl Session<'_> {
         loop {
             let attempt = self.decide(|facts| search.attempt(facts))?;
             let pick = &attempt.pick;
-            let errands = pick.iid.map(Errand::Locked).into_iter().chain(attempt.notices.iter().cloned().map(Errand::Ready));
-            let mut outcomes = self.carry_out(errands, |facts, iid| claim::step(facts, iid, pick, host), Vec::new())?;
+            let errands = pick
+                .iid
+                .map(Errand::Locked)
+                .into_iter()
+                .chain(attempt.notices.iter().cloned().map(Errand::Ready));
+            let mut outcomes =
+                self.carry_out(errands, |facts, iid| claim::step(facts, iid, pick, host), Vec::new())?;
             let Some((iid, claimed)) = pick.iid.and_then(|iid| outcomes.remove_entry(&iid)) else {
                 return Ok((attempt.pick, None));
             };
@@ -72,7 +77,10 @@ impl Session<'_> {
         self.facts.read_again(iid);
         let is_given_back = !pick.resumes
             && !matches!(cause, Error::OutcomeUnknown { .. })
-            && self.decide(|facts| claim::undo(facts, iid)).and_then(|step| self.carry_out_one(step, claim::undo)).is_ok();
+            && self
+                .decide(|facts| claim::undo(facts, iid))
+                .and_then(|step| self.carry_out_one(step, claim::undo))
+                .is_ok();
         Error::ClaimUnfinished { iid, cause: Box::new(cause), is_given_back }
     }
 
@@ -91,7 +99,10 @@ impl Session<'_> {
         // An approval looks for a rejection that it crossed. A rejection learns of one from GitLab's reply.
         let may_have_crossed = match (&outcome, step.status) {
             (Ok(done), Status::Approved) => done.needs_lock,
-            (Err(Error::Dropped { .. } | Error::Refused(Refusal::MovedOn { .. })), Status::Approved | Status::NeedsRework) => true,
+            (
+                Err(Error::Dropped { .. } | Error::Refused(Refusal::MovedOn { .. })),
+                Status::Approved | Status::NeedsRework,
+            ) => true,
             _ => false,
         };
         if self.is_dry_run || !may_have_crossed {

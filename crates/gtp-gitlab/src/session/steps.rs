@@ -85,11 +85,16 @@ impl Session<'_> {
             true => Vec::from_iter(iids.iter().map(|_| Ok(None))),
             false => self.lock(&iids).into_iter().map(|lock| lock.map(Some)).collect(),
         };
-        let won = Vec::from_iter(iids.iter().zip(&locks).filter(|(_, lock)| lock.is_ok()).map(|(iid, _)| *iid));
-        let fresh = self.decide(|facts| Ok(BTreeMap::from_iter(won.iter().map(|iid| (*iid, under_lock(facts, *iid))))));
+        let won =
+            Vec::from_iter(iids.iter().zip(&locks).filter(|(_, lock)| lock.is_ok()).map(|(iid, _)| *iid));
+        let fresh = self
+            .decide(|facts| Ok(BTreeMap::from_iter(won.iter().map(|iid| (*iid, under_lock(facts, *iid))))));
         let locked = iids.into_iter().zip(locks).map(|(iid, lock)| match lock {
             Ok(held) => {
-                let step = fresh.as_ref().map_err(Error::clone).and_then(|steps| steps[&iid].clone().map_err(stopped));
+                let step = fresh
+                    .as_ref()
+                    .map_err(Error::clone)
+                    .and_then(|steps| steps[&iid].clone().map_err(stopped));
                 Job { iid, step, held }
             }
             Err(lost) => Job { iid, step: Err(lost), held: None },
@@ -100,8 +105,10 @@ impl Session<'_> {
     fn run(&mut self, mut jobs: Vec<Job>, aside: Vec<Write>) -> Result<Outcomes, Error> {
         if !self.is_dry_run {
             let gitlab = self.gitlab;
-            let (of_jobs, of_aside) =
-                join(|| fan_out(&jobs, |job| gitlab.run(job)), || fan_out(&aside, |write| gitlab.apply(write, None)));
+            let (of_jobs, of_aside) = join(
+                || fan_out(&jobs, |job| gitlab.run(job)),
+                || fan_out(&aside, |write| gitlab.apply(write, None)),
+            );
             for (job, result) in jobs.iter_mut().zip(of_jobs) {
                 match result {
                     Ok(left) => left.into_iter().for_each(|left| self.learn(left)),
@@ -132,8 +139,12 @@ impl GitLab {
         let unlock = || job.held.as_ref().map_or(Ok(()), |held| self.delete_lock(held.label));
         match job.step.as_ref().map_err(Error::clone).and_then(|step| Ok((step, self.commit(job, step)?))) {
             Ok((step, mut left)) => {
-                let follow_up =
-                    || step.follow_up().iter().map(|write| self.apply(write, None)).collect::<Result<Vec<_>, _>>();
+                let follow_up = || {
+                    step.follow_up()
+                        .iter()
+                        .map(|write| self.apply(write, None))
+                        .collect::<Result<Vec<_>, _>>()
+                };
                 let (unlocked, more) = join(unlock, follow_up);
                 left.extend(more?);
                 unlocked.map(|()| left)

@@ -89,7 +89,9 @@ pub fn board(facts: &Facts) -> Result<Board, Stop> {
     let rows = tasks.iter().map(|task| {
         let may_have_proposal = proposals.as_ref().is_ok_and(|(iids, _)| iids.contains(&task.iid()));
         match row(*task, may_have_proposal, cycles.contains(&task.iid())) {
-            Err(Stop::Refused(Refusal::Unreadable)) => Ok(bare_row(*task, WaitReason::Unreadable.of(task.iid()))),
+            Err(Stop::Refused(Refusal::Unreadable)) => {
+                Ok(bare_row(*task, WaitReason::Unreadable.of(task.iid())))
+            }
             row => row,
         }
     });
@@ -105,7 +107,8 @@ fn has_begun(task: Task) -> bool {
 /// The issues whose notes are worth reading for a proposal, and how many more might be. A proposal changes
 /// no label, so among many issues only the project's events tell cheaply where one is.
 fn may_have_proposals(facts: &Facts, tasks: &[Task]) -> Result<(BTreeSet<u64>, usize), Stop> {
-    let is_recent = |task: &&Task| task.issue.note_count != Some(0) && task.answer_due(task.issue.updated_at).is_some();
+    let is_recent =
+        |task: &&Task| task.issue.note_count != Some(0) && task.answer_due(task.issue.updated_at).is_some();
     let mut recent = Vec::from_iter(tasks.iter().filter(|task| !has_begun(**task)).filter(is_recent));
     // It is the same in every round, as the present is not.
     let latest = recent.iter().map(|task| task.issue.updated_at).max().unwrap_or_default();
@@ -150,8 +153,13 @@ fn bare_row(task: Task, wait: Wait) -> Row {
 fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, Stop> {
     let (iid, status, has_begun) = (task.iid(), task.issue.status(), has_begun(task));
     // Each attempt leaves two notes, even one that got no further than its claim.
-    let may_have_attempts = task.issue.note_count.is_none_or(|count| count >= 6) || task.open_mr().is_ok_and(|mr| mr.is_some());
-    let thread = if has_begun || may_have_proposal || may_have_attempts { task.listed_thread() } else { Ok(Thread::default()) };
+    let may_have_attempts =
+        task.issue.note_count.is_none_or(|count| count >= 6) || task.open_mr().is_ok_and(|mr| mr.is_some());
+    let thread = if has_begun || may_have_proposal || may_have_attempts {
+        task.listed_thread()
+    } else {
+        Ok(Thread::default())
+    };
     let condition = if has_begun { task.condition() } else { Ok(Condition::default()) };
     let times = if has_begun { times(task) } else { Ok((None, None)) };
     let (mr, thread, condition, (status_since, pushed_at)) = (task.open_mr()?, thread?, condition?, times?);
@@ -174,7 +182,13 @@ fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, St
         || sweep_cause == Some(Cause::Closed)
         || wait.reason == WaitReason::Review && is_judged_by_a_person
         || sweep_cause.is_none() && has_begun && !verdicts::can_rework(&thread);
-    let noted_at = thread.entries().iter().map(|entry| &entry.note).chain(condition.comments).map(|it| it.created_at).max();
+    let noted_at = thread
+        .entries()
+        .iter()
+        .map(|entry| &entry.note)
+        .chain(condition.comments)
+        .map(|it| it.created_at)
+        .max();
     Ok(Row {
         needs_person,
         owner: thread.worker().filter(|_| has_begun).map(|(node, _)| node.to_owned()),
@@ -196,9 +210,13 @@ fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, St
 /// When it got its status, and when its branch got its last commit.
 fn times(task: Task) -> Result<(Option<Time>, Option<Time>), Stop> {
     let changes = if_readable(task.facts.label_changes(task.iid()));
-    let pushed_at = task.open_mr()?.map(|mr| if_readable(task.facts.last_commit(&mr.source_branch))).transpose()?;
+    let pushed_at =
+        task.open_mr()?.map(|mr| if_readable(task.facts.last_commit(&mr.source_branch))).transpose()?;
     let label = task.issue.status().map(Status::label);
-    let added = changes?.into_iter().flatten().filter(|change| change.is_added && Some(&change.label) == label.as_ref());
+    let added = changes?
+        .into_iter()
+        .flatten()
+        .filter(|change| change.is_added && Some(&change.label) == label.as_ref());
     Ok((added.map(|change| change.at).max(), pushed_at.flatten().flatten()))
 }
 
@@ -206,8 +224,12 @@ fn wait(task: Task, thread: &Thread, condition: &Condition) -> Result<Wait, Stop
     let iid = task.iid();
     let Some(status) = task.issue.status() else { return Ok(WaitReason::Conflict.of(iid)) };
     let own = match status {
-        Status::Approved | Status::ReviewReady if verdicts::is_stuck(task, thread)? => Some(WaitReason::Stuck.of(iid)),
-        Status::Approved if has_comment_since_approval(thread, condition) => Some(WaitReason::CommentAfterApproval.of(iid)),
+        Status::Approved | Status::ReviewReady if verdicts::is_stuck(task, thread)? => {
+            Some(WaitReason::Stuck.of(iid))
+        }
+        Status::Approved if has_comment_since_approval(thread, condition) => {
+            Some(WaitReason::CommentAfterApproval.of(iid))
+        }
         Status::Approved if task.needs_no_changes(thread)? => Some(WaitReason::Close.of(iid)),
         Status::Approved => Some(WaitReason::Merge.of(iid)),
         Status::ReviewReady => Some(WaitReason::Review.of(iid)),
@@ -235,5 +257,6 @@ fn wait(task: Task, thread: &Thread, condition: &Condition) -> Result<Wait, Stop
 
 fn has_comment_since_approval(thread: &Thread, condition: &Condition) -> bool {
     let [approval, later @ ..] = thread.since_approval() else { return false };
-    later.iter().any(|entry| entry.is_answer()) || condition.comments.iter().any(|note| note.id > approval.note.id)
+    later.iter().any(|entry| entry.is_answer())
+        || condition.comments.iter().any(|note| note.id > approval.note.id)
 }

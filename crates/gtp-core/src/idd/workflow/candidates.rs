@@ -121,20 +121,28 @@ pub(super) fn search(facts: &Facts, wish: &Wish, offset: usize, pick: &mut Pick)
 }
 
 /// The issues that their labels make candidates. Those worth a word go to `skipped`.
-fn classed<'a>(facts: &'a Facts, wish: &Wish, skipped: &mut Vec<Wait>) -> Result<Vec<(Class, Task<'a>)>, Stop> {
+fn classed<'a>(
+    facts: &'a Facts,
+    wish: &Wish,
+    skipped: &mut Vec<Wait>,
+) -> Result<Vec<(Class, Task<'a>)>, Stop> {
     let mut tasks = match wish.only {
         Some(iid) => vec![facts.task(iid)?],
         None => facts.tasks(Read::OpenIssues)?.filter(|task| task.issue.is_open).collect(),
     };
     tasks.retain(|task| {
-        skipped.iter().all(|wait| wait.iid != task.iid()) && wish.labels.iter().all(|it| task.issue.labels.contains(it))
+        skipped.iter().all(|wait| wait.iid != task.iid())
+            && wish.labels.iter().all(|it| task.issue.labels.contains(it))
     });
     let mut queue = Vec::new();
     for task in tasks {
         match class(task) {
             Ok(class) => queue.push((class, task)),
             Err(_) if wish.only.is_some() && may_take_back(task)? => queue.push((Class::TakenBack, task)),
-            Err(wait) if wish.only.is_some() || [WaitReason::Conflict, WaitReason::AssignedToAnother].contains(&wait.reason) => {
+            Err(wait)
+                if wish.only.is_some()
+                    || [WaitReason::Conflict, WaitReason::AssignedToAnother].contains(&wait.reason) =>
+            {
                 skipped.push(wait)
             }
             Err(_) => {}

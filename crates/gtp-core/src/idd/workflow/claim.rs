@@ -10,7 +10,8 @@ use super::step::{Step, Write};
 use super::task::Task;
 use crate::idd::branch::{host_branch, is_work_branch_of};
 use crate::idd::{
-    Event, Feedback, Markdown, Marker, MergeRequest, NewMr, Refusal, Role, Status, Thread, Wait, WaitReason, work_branch,
+    Event, Feedback, Markdown, Marker, MergeRequest, NewMr, Refusal, Role, Status, Thread, Wait, WaitReason,
+    work_branch,
 };
 
 /// A marker this young is taken for one that a crashed run of the same claim posted.
@@ -73,7 +74,8 @@ pub struct Said {
 impl Said {
     /// The notes that have a marker and the newest of the rest, oldest first, and how many that leaves out.
     pub(super) fn digest<'a>(notes: impl IntoIterator<Item = &'a crate::idd::Note>) -> (Vec<Self>, usize) {
-        let mut notes = Vec::from_iter(notes.into_iter().map(|note| (note, Marker::all_in(&note.body).is_empty())));
+        let mut notes =
+            Vec::from_iter(notes.into_iter().map(|note| (note, Marker::all_in(&note.body).is_empty())));
         notes.sort_by_key(|(note, _)| note.id);
         let left_out = notes.iter().filter(|(_, is_plain)| *is_plain).count().saturating_sub(MAX_PLAIN_NOTES);
         let mut to_drop = 0..left_out;
@@ -93,7 +95,11 @@ pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
     let (branch, thread, condition) = (branch(task, host), task.thread(), task.full_condition());
     let (branch, thread) = (branch?, thread?);
     let is_handed_on = thread.count(&Marker::Released) > 0
-        || thread.entries().iter().filter_map(|entry| entry.worker()).any(|node| node != facts.node.id.as_str());
+        || thread
+            .entries()
+            .iter()
+            .filter_map(|entry| entry.worker())
+            .any(|node| node != facts.node.id.as_str());
     let has_earlier_work = match task.open_mr()? {
         Some(mr) if is_handed_on => if_readable(facts.has_changes(mr))?.unwrap_or(true),
         _ => false,
@@ -153,7 +159,8 @@ impl Search {
     pub fn attempt(&self, facts: &Facts) -> Result<Attempt, Stop> {
         let mut pick = Pick { skipped: self.lost.clone(), ..Pick::default() };
         let offset = self.nonce.rotate_right(8 * self.lost.len() as u32) as usize;
-        let found = candidates::search(facts, &self.wish, if self.lost.is_empty() { 0 } else { offset }, &mut pick);
+        let found =
+            candidates::search(facts, &self.wish, if self.lost.is_empty() { 0 } else { offset }, &mut pick);
         let notices = candidates::dependency_notices(facts, &pick.skipped);
         if found == Err(Stop::Unread) {
             facts.prefetch(|facts| facts.require_role(Role::DEVELOPER));
@@ -172,7 +179,9 @@ impl Search {
         self.told.extend(attempt.notices.iter().map(|step| step.iid));
         match (refusal, attempt.pick.iid) {
             (Refusal::NotCandidate(wait), _) => self.lost.push(wait.clone()),
-            (Refusal::Unreadable, Some(iid)) if self.wish.only.is_none() => self.lost.push(WaitReason::Unreadable.of(iid)),
+            (Refusal::Unreadable, Some(iid)) if self.wish.only.is_none() => {
+                self.lost.push(WaitReason::Unreadable.of(iid))
+            }
             _ => return false,
         }
         true
@@ -201,8 +210,7 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
     // No claim is begun whose worker could not be told what the MR needs.
     task.full_condition()?;
     let event = if task.status_after(Event::TakeBack).is_ok() { Event::TakeBack } else { Event::Claim };
-    let mut step =
-        task.transition(event)?.preceded_by(marker.filter(|_| !has_fresh_marker(task, &thread)));
+    let mut step = task.transition(event)?.preceded_by(marker.filter(|_| !has_fresh_marker(task, &thread)));
 
     if task.open_mr()?.is_none() {
         if facts.branch(&branch)?.is_none() {

@@ -21,7 +21,8 @@ pub(super) fn wait(task: Task) -> Result<Option<Wait>, Stop> {
     let (listed, is_blocked) = (&task.sections.dependencies, task.is(Status::Blocked));
     let (mut incomplete, mut broken) = (Vec::new(), task.sections.foreign_dependencies.clone());
     let found = each(listed.iter().map(|iid| task.facts.find(*iid)))?;
-    let standings = each(found.into_iter().map(|it| it.map_or(Ok(Standing::Broken), |it| standing(it, is_blocked))))?;
+    let standings =
+        each(found.into_iter().map(|it| it.map_or(Ok(Standing::Broken), |it| standing(it, is_blocked))))?;
     for (iid, standing) in listed.iter().zip(standings) {
         match standing {
             Standing::Delivered => {}

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::read::{Lock, Read, Reading};
 use crate::Time;
 use crate::idd::{
-    Discussion, Issue, Job, LabelChange, MrState, Language, MergeRequest, Node, Note, Pipeline, Project, Refusal, Role, Sections, Settings, Thread,
-    User,
+    Discussion, Issue, Job, LabelChange, Language, MergeRequest, MrState, Node, Note, Pipeline, Project,
+    Refusal, Role, Sections, Settings, Thread, User,
 };
 
 /// Why a rule gives no result.
@@ -114,7 +114,8 @@ impl Facts {
 
     /// Takes an MR as a write left it.
     pub fn record_mr(&mut self, mr: &MergeRequest) {
-        let is_listed = |reading: &Reading| matches!(reading, Reading::Mrs(mrs) if mrs.iter().any(|it| it.iid == mr.iid));
+        let is_listed =
+            |reading: &Reading| matches!(reading, Reading::Mrs(mrs) if mrs.iter().any(|it| it.iid == mr.iid));
         if mr.state == MrState::Open && !self.readings.values().any(is_listed) {
             // No pipeline has had the time to end on an MR that was opened just now.
             self.readings.insert(Read::Pipelines(mr.iid), Reading::Pipelines(Vec::new()));
@@ -131,8 +132,7 @@ impl Facts {
     /// Call it once the issue's lock is held.
     pub fn read_again(&mut self, iid: u64) {
         self.want(Read::Issues(vec![iid]));
-        let is_outdated =
-            |read: &Read| match read {
+        let is_outdated = |read: &Read| match read {
             Read::Notes(of) | Read::LabelChanges(of) => *of == iid,
             _ => matches!(read, Read::MrsSince(_) | Read::Branch(_) | Read::Changes(_)),
         };
@@ -172,7 +172,10 @@ impl Facts {
         if own >= Role::DEVELOPER {
             return Ok(own);
         }
-        consult!(self, Read::Role(user.id), Role).map(|listed| own.max(*listed))
+        let role = own.max(*consult!(self, Read::Role(user.id), Role)?);
+        // Whoever sees a private project has some role in it. GitLab will refuse what that does not allow.
+        let is_untold = role == Role::default() && user.id == self.me()?.id && self.project()?.is_private;
+        Ok(if is_untold { Role::DEVELOPER } else { role })
     }
 
     /// A user's role, or for one whom GitLab hides from this account, what `issue` shows of it.

@@ -27,7 +27,9 @@ impl<'a> Condition<'a> {
         let is_at_fault = is_doubtful && facts.has_changes(mr)?;
         let (mut condition, failed) = (said?, failed?);
         if is_at_fault {
-            condition.feedback.extend(failed.map(|it| Feedback::Pipeline { url: it.url.clone(), jobs: Vec::new() }));
+            condition
+                .feedback
+                .extend(failed.map(|it| Feedback::Pipeline { url: it.url.clone(), jobs: Vec::new() }));
             let conflict = || Feedback::Conflict { target_branch: mr.target_branch.clone() };
             condition.feedback.extend(mr.has_conflicts.then(conflict));
         }
@@ -72,7 +74,9 @@ impl<'a> Condition<'a> {
 
 fn open_thread(mr: &MergeRequest, discussion: &Discussion) -> OpenThread {
     let (notes, reply) = (&discussion.notes, Marker::Reply.to_string());
-    let said = notes.iter().map(|note| format!("@{}: {}", note.author.username, note.body.replace(&reply, "").trim()));
+    let said = notes
+        .iter()
+        .map(|note| format!("@{}: {}", note.author.username, note.body.replace(&reply, "").trim()));
     OpenThread {
         id: discussion.id.clone(),
         author: notes[0].author.username.clone(),

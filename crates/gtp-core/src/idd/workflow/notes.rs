@@ -92,8 +92,12 @@ impl Note<'_> {
             ),
             Kind::Approval { author, mr, sha, needs_no_changes: true } => (
                 say(
-                    &format!("## ✅ Approved\n\n@{author} nothing needs merging. Please close this issue and !{mr}."),
-                    &format!("## ✅ 承認\n\n@{author} マージは不要です。このイシューと !{mr} のクローズをお願いします。"),
+                    &format!(
+                        "## ✅ Approved\n\n@{author} nothing needs merging. Please close this issue and !{mr}."
+                    ),
+                    &format!(
+                        "## ✅ 承認\n\n@{author} マージは不要です。このイシューと !{mr} のクローズをお願いします。"
+                    ),
                 ),
                 vec![Marker::Approved(node), Marker::ApprovedSha(sha.to_owned())],
             ),
@@ -106,9 +110,15 @@ impl Note<'_> {
             ),
             Kind::Rework { sha } => (
                 say("## ❌ Sent back", REWORK_HEADING),
-                [Marker::Rework].into_iter().chain(sha.map(|sha| Marker::ReworkSha(sha.to_owned()))).collect(),
+                [Marker::Rework]
+                    .into_iter()
+                    .chain(sha.map(|sha| Marker::ReworkSha(sha.to_owned())))
+                    .collect(),
             ),
-            Kind::Conflict => (say("## 🔀 Sent back for a conflict", "## 🔀 コンフリクトの解消依頼"), vec![Marker::Conflict]),
+            Kind::Conflict => (
+                say("## 🔀 Sent back for a conflict", "## 🔀 コンフリクトの解消依頼"),
+                vec![Marker::Conflict],
+            ),
             Kind::Advice => (say("## 👀 Advice", "## 👀 レビューコメント"), vec![Marker::Advised(node)]),
         };
         let body = Markdown::inert(self.body);
@@ -125,12 +135,24 @@ impl Note<'_> {
 pub(super) fn about(feedback: &[Feedback], language: Language) -> String {
     let say = |en, ja| if language == Language::Ja { ja } else { en };
     let line = |feedback: &Feedback| match feedback {
-        Feedback::Thread(thread) => format!("- {} {}\n", say("A thread has no answer:", "未対応のスレッド:"), thread.url),
+        Feedback::Thread(thread) => {
+            format!("- {} {}\n", say("A thread has no answer:", "未対応のスレッド:"), thread.url)
+        }
         Feedback::Pipeline { url, .. } => {
-            format!("- {} {}\n", say("The pipeline failed:", "失敗したパイプライン:"), url.as_deref().unwrap_or("-"))
+            format!(
+                "- {} {}\n",
+                say("The pipeline failed:", "失敗したパイプライン:"),
+                url.as_deref().unwrap_or("-")
+            )
         }
         Feedback::Conflict { .. } => {
-            format!("- {}\n", say("The MR conflicts with its target branch.", "MR がターゲットブランチとコンフリクトしています。"))
+            format!(
+                "- {}\n",
+                say(
+                    "The MR conflicts with its target branch.",
+                    "MR がターゲットブランチとコンフリクトしています。"
+                )
+            )
         }
     };
     feedback.iter().map(line).collect()

@@ -1,7 +1,9 @@
 //! What the rules can ask of GitLab, and the answers.
 
 use crate::Time;
-use crate::idd::{Discussion, Issue, Job, LabelChange, MergeRequest, Note, Pipeline, Project, Role, Status, User};
+use crate::idd::{
+    Discussion, Issue, Job, LabelChange, MergeRequest, Note, Pipeline, Project, Role, Status, User,
+};
 
 /// One read, and the variant of [`Reading`] that answers it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +62,15 @@ impl Read {
         use Read::*;
         matches!(
             self,
-            Notes(_) | Reopenings(_) | Pipelines(_) | Changes(_) | Discussions(_) | FailedJobs(_) | LabelChanges(_) | LastCommit(_) | ProposedSince(_)
+            Notes(_)
+                | Reopenings(_)
+                | Pipelines(_)
+                | Changes(_)
+                | Discussions(_)
+                | FailedJobs(_)
+                | LabelChanges(_)
+                | LastCommit(_)
+                | ProposedSince(_)
         )
     }
 }

@@ -17,7 +17,8 @@ pub fn clarify(facts: &Facts, iid: u64, body: &str, description: Option<&str>) -
         return task.nothing_left();
     }
     let description = description.map(|new| Markdown::replacing(new, &task.issue.description)).transpose()?;
-    if task.is(Status::Open) && thread.unanswered_proposal().is_some() || has_too_many_attempts(task, &thread) {
+    if task.is(Status::Open) && thread.unanswered_proposal().is_some() || has_too_many_attempts(task, &thread)
+    {
         facts.require_role(Role::PLANNER)?;
         let description = description.filter(|new| !new.is_stored_as(&task.issue.description));
         let mut step =

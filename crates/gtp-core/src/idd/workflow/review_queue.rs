@@ -115,7 +115,9 @@ pub fn queue(facts: &Facts) -> Result<Queue, Stop> {
         match offer(task, false) {
             Ok(Ok(review)) => queue.reviews.push(review),
             Ok(Err(wait)) => queue.skipped.push(wait),
-            Err(Stop::Refused(Refusal::Unreadable)) => queue.skipped.push(WaitReason::Unreadable.of(task.iid())),
+            Err(Stop::Refused(Refusal::Unreadable)) => {
+                queue.skipped.push(WaitReason::Unreadable.of(task.iid()))
+            }
             Err(Stop::Unread) => undecided += 1,
             Err(stop) => return Err(stop),
         }
@@ -179,7 +181,8 @@ fn offer(task: Task, is_named: bool) -> Result<Result<Review, Wait>, Stop> {
         notes_left_out,
         feedback: condition.feedback,
         answered_threads: condition.answered,
-        is_commit_sent_back: mr.is_some_and(|mr| mr.sha.is_some() && mr.sha.as_deref() == thread.rejected_sha()),
+        is_commit_sent_back: mr
+            .is_some_and(|mr| mr.sha.is_some() && mr.sha.as_deref() == thread.rejected_sha()),
         no_changes: task.needs_no_changes(&thread)?,
         can_approve: can_approve(task, &thread)?,
         can_rework: can_rework(&thread),

@@ -52,7 +52,10 @@ pub type Rule = fn(&Facts) -> Result<Pass, Stop>;
 pub const WHOLE: [Rule; 2] = [
     |facts| {
         let (unlocks, moves) = (lock::leftovers(facts, None), settle(facts));
-        Ok(Pass { unlocks: unlocks?, moves: moves?.into_iter().filter(|(step, _)| !step.needs_lock).collect() })
+        Ok(Pass {
+            unlocks: unlocks?,
+            moves: moves?.into_iter().filter(|(step, _)| !step.needs_lock).collect(),
+        })
     },
     |facts| {
         let (sent_back, unblocked) = (settle(facts), unblocking(facts));
@@ -131,7 +134,9 @@ pub fn unblock(facts: &Facts, iid: u64) -> Result<Step, Stop> {
 /// Why a sweep would move an issue that is not blocked. Only one by its requester sends it back for feedback.
 pub(super) fn due(task: Task, is_by_requester: bool) -> Result<Option<Cause>, Stop> {
     if is_labelled_approved(task) {
-        task.facts.prefetch(|_| if is_by_requester { task.condition().map(drop) } else { task.open_mr().map(drop) });
+        task.facts.prefetch(|_| {
+            if is_by_requester { task.condition().map(drop) } else { task.open_mr().map(drop) }
+        });
         if verdicts::uphold_rejection(task.facts, task.iid())?.is_some() {
             return Ok(Some(Cause::Rejected));
         }
@@ -139,19 +144,29 @@ pub(super) fn due(task: Task, is_by_requester: bool) -> Result<Option<Cause>, St
     let Some(status) = task.issue.status().filter(|status| *status != Status::Done) else { return Ok(None) };
     let mr = task.open_mr()?;
     let is_over = !task.issue.is_open || task.has_ended()?;
-    if status == Status::Approved && is_over && !task.has_merged_mr()? && task.is_approved_without_changes()? {
+    if status == Status::Approved
+        && is_over
+        && !task.has_merged_mr()?
+        && task.is_approved_without_changes()?
+    {
         return Ok(Some(Cause::NoChanges));
     }
     let Some(mr) = mr else {
         let cause = if task.has_merged_mr()? { Cause::Merged } else { Cause::Closed };
         return Ok(task.has_ended()?.then_some(cause));
     };
-    if is_by_requester && task.status_after(Event::TakeBack).is_ok() && let Some(cause) = for_feedback(task)? {
+    if is_by_requester
+        && task.status_after(Event::TakeBack).is_ok()
+        && let Some(cause) = for_feedback(task)?
+    {
         return Ok(Some(cause));
     }
     let thread = task.is(Status::Approved).then(|| task.thread()).transpose()?;
     let approved = thread.as_ref().and_then(|thread| task.approved_sha(thread));
-    Ok(approved.zip(mr.sha.as_deref()).is_some_and(|(approved, head)| approved != head).then_some(Cause::Pushed))
+    Ok(approved
+        .zip(mr.sha.as_deref())
+        .is_some_and(|(approved, head)| approved != head)
+        .then_some(Cause::Pushed))
 }
 
 /// Two verdicts that crossed may have left another status beside it.

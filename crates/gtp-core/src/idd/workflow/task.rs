@@ -8,7 +8,8 @@ use crate::Time;
 use crate::idd::branch::is_work_branch_of;
 use crate::idd::labels::Standing;
 use crate::idd::{
-    Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User, Wait, WaitReason, defer,
+    Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User,
+    Wait, WaitReason, defer,
 };
 
 /// How long a question or a proposal waits for its answer.
@@ -152,7 +153,8 @@ impl<'a> Task<'a> {
 
     /// Whether it was handed in as needing no code, and has none.
     pub(super) fn needs_no_changes(self, thread: &Thread) -> Result<bool, Stop> {
-        Ok(thread.needs_no_changes() && !self.open_mr()?.map_or(Ok(false), |mr| self.facts.has_changes(mr))?)
+        Ok(thread.needs_no_changes()
+            && !self.open_mr()?.map_or(Ok(false), |mr| self.facts.has_changes(mr))?)
     }
 
     pub(super) fn has_merged_mr(self) -> Result<bool, Stop> {

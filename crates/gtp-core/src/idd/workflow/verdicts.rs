@@ -24,14 +24,16 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
     let head = mr.and_then(|mr| mr.sha.as_deref());
     let is_complete = task.is(Status::Approved) && head.is_some() && task.approved_sha(&thread) == head;
     // The lock keeps a late approval from landing on top of a new claim.
-    let step = if is_complete { task.nothing_left()? } else { task.transition(Event::Approve)?.under_lock(true) };
+    let step =
+        if is_complete { task.nothing_left()? } else { task.transition(Event::Approve)?.under_lock(true) };
 
     let mr = task.required_mr()?;
     let url = mr.url.clone();
     let is_named = |head: &&str| {
         sha.is_none_or(|sha| sha.len() >= MIN_SHA && head.starts_with(&sha.to_ascii_lowercase()))
     };
-    let head = head.filter(is_named).ok_or_else(|| Refusal::OtherHead { url: url.clone(), head: mr.sha.clone() })?;
+    let head =
+        head.filter(is_named).ok_or_else(|| Refusal::OtherHead { url: url.clone(), head: mr.sha.clone() })?;
     if is_rejected(task, &thread, facts.now)? {
         return Err(Refusal::SentBack { iid }.into());
     }
@@ -45,7 +47,9 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
     } else if is_own_mr(task, &thread)? {
         return Err(Refusal::OwnMr { iid }.into());
     } else if !can_approve(task, &thread)? {
-        return Err(Refusal::Pipeline { iid, url, status: head_pipeline(facts, mr)?.status().to_owned() }.into());
+        return Err(
+            Refusal::Pipeline { iid, url, status: head_pipeline(facts, mr)?.status().to_owned() }.into()
+        );
     }
     let (author, needs_no_changes) = (&task.issue.author.username, task.needs_no_changes(&thread)?);
     let note = Note { kind: Kind::Approval { author, mr: mr.iid, sha: head, needs_no_changes }, task, body };
@@ -129,8 +133,10 @@ fn is_rejected(task: Task, thread: &Thread, approved_at: Time) -> Result<bool, S
 /// Whether this account judges only as a named reviewer, and has worked on the issue itself.
 pub(super) fn is_own_mr(task: Task, thread: &Thread) -> Result<bool, Stop> {
     let me = task.me.id;
-    let has_claimed = thread.entries().iter().any(|entry| entry.worker().is_some() && entry.note.author.id == me);
-    Ok(task.issue.author.id != me && (has_claimed || task.open_mr()?.is_some_and(|mr| mr.author_id == Some(me))))
+    let has_claimed =
+        thread.entries().iter().any(|entry| entry.worker().is_some() && entry.note.author.id == me);
+    Ok(task.issue.author.id != me
+        && (has_claimed || task.open_mr()?.is_some_and(|mr| mr.author_id == Some(me))))
 }
 
 /// Whether it can be neither approved nor sent back.
@@ -145,7 +151,8 @@ pub(super) fn can_rework(thread: &Thread) -> bool {
 pub(super) fn can_approve(task: Task, thread: &Thread) -> Result<bool, Stop> {
     let Some(mr) = task.open_mr()? else { return Ok(false) };
     let pipeline = head_pipeline(task.facts, mr)?;
-    let has_passed = pipeline == HeadPipeline::NeverHadOne || matches!(pipeline.status(), "success" | "skipped");
+    let has_passed =
+        pipeline == HeadPipeline::NeverHadOne || matches!(pipeline.status(), "success" | "skipped");
     Ok(task.condition()?.feedback.is_empty() && (has_passed || task.needs_no_changes(thread)?))
 }
 

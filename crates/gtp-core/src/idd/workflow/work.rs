@@ -71,8 +71,11 @@ fn hand_in(task: Task, body: &str, needs_no_changes: bool) -> Result<Step, Stop>
     }
     let step = own_transition(task, &thread, Event::Submit)?;
     let mr = task.required_mr()?;
-    let (head, has_changes, said) =
-        (facts.branch(&mr.source_branch), facts.has_changes(mr), Condition::said(facts, mr, Some(task.issue)));
+    let (head, has_changes, said) = (
+        facts.branch(&mr.source_branch),
+        facts.has_changes(mr),
+        Condition::said(facts, mr, Some(task.issue)),
+    );
     let url = mr.url.clone();
     // An MR follows a push by a background job.
     if head?.is_some_and(|head| mr.sha.as_deref() != Some(head)) {
@@ -111,12 +114,14 @@ pub fn reply(facts: &Facts, iid: u64, id: &str, body: &str) -> Result<Step, Stop
     facts.require_role(Role::PLANNER)?;
     let Some(discussion) = facts.discussions(mr)?.iter().find(|it| it.id == id && it.is_unresolved) else {
         let open = Condition::said(facts, mr, Some(task.issue))?.feedback.into_iter();
-        let open = open.filter_map(|it| if let Feedback::Thread(thread) = it { Some(thread.id) } else { None });
+        let open =
+            open.filter_map(|it| if let Feedback::Thread(thread) = it { Some(thread.id) } else { None });
         return Err(Refusal::NoThread { url: mr.url.clone(), id: id.to_owned(), open: open.collect() }.into());
     };
     let (text, last) = (Markdown::marked(&Markdown::inert(body), &[Marker::Reply])?, discussion.notes.last());
     let is_posted = last.is_some_and(|note| note.author.id == task.me.id && text.is_stored_as(&note.body));
-    let write = Write::Reply { iid: mr.iid, thread: id.to_owned(), text, after: last.map_or(0, |note| note.id) };
+    let write =
+        Write::Reply { iid: mr.iid, thread: id.to_owned(), text, after: last.map_or(0, |note| note.id) };
     Ok(task.nothing_left()?.preceded_by((!is_posted).then_some(write)))
 }
 

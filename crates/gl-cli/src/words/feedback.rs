@@ -1,0 +1,53 @@
+//! What an MR needs, and how its worker deals with that.
+
+use gtp_core::idd::Feedback;
+use gtp_term::{quoted, t};
+
+pub(crate) fn describe(feedback: &Feedback) -> String {
+    match feedback {
+        Feedback::Thread(thread) => {
+            let line = thread.line.map(|line| format!(":{line}")).unwrap_or_default();
+            let place = thread
+                .path
+                .as_ref()
+                .map(|path| t!(" on {path}{line}", "（{path}{line}）"))
+                .unwrap_or_default();
+            t!(
+                "@{author}'s thread{place} has no answer",
+                "@{author} のスレッド{place}が未対応です",
+                author = thread.author
+            )
+        }
+        Feedback::Conflict { target_branch, .. } => {
+            t!("the MR conflicts with {target_branch}", "MR が {target_branch} とコンフリクトしています")
+        }
+        _ => t!("the pipeline has failed", "パイプラインが失敗しています"),
+    }
+}
+
+/// The same, with the page that shows it.
+pub(crate) fn with_page(feedback: &Feedback) -> String {
+    match feedback {
+        Feedback::Thread(thread) => format!("{} ({})", describe(feedback), thread.url),
+        Feedback::Pipeline { url: Some(url), .. } => format!("{} ({url})", describe(feedback)),
+        _ => describe(feedback),
+    }
+}
+
+/// For the worker of issue `iid`.
+pub(crate) fn to_dos(iid: u64, feedback: &[Feedback]) -> impl Iterator<Item = String> {
+    feedback.iter().map(move |feedback| match feedback {
+        Feedback::Thread(thread) => t!(
+            "Answer @{author} with `gl work reply {iid} {id} --body TEXT`.",
+            "`gl work reply {iid} {id} --body TEXT` で @{author} に返信してください。",
+            author = thread.author,
+            id = quoted(&thread.id)
+        ),
+        Feedback::Conflict { target_branch, .. } => t!(
+            "Run `git pull --no-rebase origin {target}`, resolve the conflict, commit and push.",
+            "`git pull --no-rebase origin {target}` を実行し、コンフリクトを解消してから、コミットして push してください。",
+            target = quoted(&format!("refs/heads/{target_branch}"))
+        ),
+        _ => t!("Make the pipeline pass.", "パイプラインが成功するように修正してください。"),
+    })
+}
