@@ -78,7 +78,14 @@ fn scope(health: &Health) -> Check {
         Some(scopes) => t!("The token's scopes: {scopes}", "トークンのスコープ: {scopes}"),
         None => t!("The token's scopes could not be read.", "トークンのスコープを取得できませんでした。"),
     };
-    let hint = t!("Use a token with the `api` scope.", "`api` スコープのトークンを使ってください。");
+    let hint = if health.is_fine_grained() {
+        t!(
+            "A fine-grained token's permissions are not checked. It must read the user, the project, its members and pipelines, and write issues, comments, labels, branches and merge requests.",
+            "fine-grained トークンの権限は確認していません。ユーザー、プロジェクト、メンバー、パイプラインの読み取りと、イシュー、コメント、ラベル、ブランチ、MR の書き込みを許可してください。"
+        )
+    } else {
+        t!("Use a token with the `api` scope.", "`api` スコープのトークンを使ってください。")
+    };
     Check::new("scope", health.scope_outcome(), message, Some(hint))
 }
 
@@ -87,7 +94,7 @@ fn role(health: &Health) -> Check {
         None => t!("The role could not be read.", "ロールを取得できませんでした。"),
         Some(Role(0)) => t!("Not a member of the project.", "プロジェクトのメンバーではありません。"),
         Some(Role(10)) => "Guest".into(),
-        Some(Role(15)) => "Planner".into(),
+        Some(Role::PLANNER) => "Planner".into(),
         Some(Role::REPORTER) => "Reporter".into(),
         Some(Role::DEVELOPER) => "Developer".into(),
         Some(Role(40)) => "Maintainer".into(),
@@ -95,8 +102,8 @@ fn role(health: &Health) -> Check {
         Some(Role(level)) => t!("Access level {level}", "アクセスレベル {level}"),
     };
     let hint = t!(
-        "Making branches and merge requests needs Developer. Posting and reviewing issues needs Reporter.",
-        "ブランチと MR の作成には Developer 以上、イシューの作成とレビューには Reporter 以上のロールが必要です。"
+        "Making branches and merge requests needs Developer. Posting and reviewing issues needs Planner.",
+        "ブランチと MR の作成には Developer 以上、イシューの作成とレビューには Planner 以上のロールが必要です。"
     );
     Check::new("role", health.role_outcome(), message, Some(hint))
 }

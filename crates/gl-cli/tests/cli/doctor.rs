@@ -48,6 +48,10 @@ fn it_judges_the_role_and_the_scope() {
     assert_eq!(outcomes(&lab, "alice"), "pass pass pass pass pass warn warn 0");
     assert_eq!(outcomes(&lab, "carol"), "pass pass fail pass pass pass pass 1");
     assert_eq!(outcomes(&lab, "rita"), "pass pass pass warn pass pass pass 0");
+    lab.with(|world| world.add_user("pam", 15));
+    assert_eq!(outcomes(&lab, "pam"), "pass pass pass warn pass pass pass 0");
+    lab.with(|world| world.set_scopes("carol", &["granular"]));
+    assert_eq!(outcomes(&lab, "carol"), "pass pass unknown pass pass pass pass 0");
     assert_eq!(outcomes(&lab, "guest"), "pass pass pass fail pass pass pass 1");
     assert_eq!(outcomes(&lab, "stranger"), "pass fail 1");
     assert_eq!(outcomes(&lab, "nobody"), "pass fail 1");

@@ -67,20 +67,25 @@ pub struct Health {
 }
 
 impl Health {
-    /// Only `api` allows writes.
+    /// Whether the token is fine-grained. Its one scope then says nothing of what it may do.
+    pub fn is_fine_grained(&self) -> bool {
+        self.scopes.iter().flatten().any(|scope| scope == "granular")
+    }
+
+    /// Of the other tokens, only one with `api` may write.
     pub fn scope_outcome(&self) -> Outcome {
         match &self.scopes {
             Some(scopes) if scopes.iter().any(|scope| scope == "api") => Outcome::Pass,
-            Some(_) => Outcome::Fail,
-            None => Outcome::Unknown,
+            Some(_) if !self.is_fine_grained() => Outcome::Fail,
+            _ => Outcome::Unknown,
         }
     }
 
-    /// A Reporter can post and review but not work. Below that, a node's notes count for nothing.
+    /// A Planner or a Reporter can request and review but not work. Below that, a node's notes count for nothing.
     pub fn role_outcome(&self) -> Outcome {
         match self.role {
             Some(role) if role >= Role::DEVELOPER => Outcome::Pass,
-            Some(role) if role >= Role::REPORTER => Outcome::Warn,
+            Some(role) if role >= Role::PLANNER => Outcome::Warn,
             Some(_) => Outcome::Fail,
             None => Outcome::Unknown,
         }
