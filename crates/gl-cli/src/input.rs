@@ -66,7 +66,9 @@ impl Description {
 }
 
 fn typed_or_saved(typed: Option<String>, file: Option<PathBuf>) -> Result<Option<String>, Problem> {
-    file.map_or(Ok(typed), |file| files::read_text(&file, MAX_TEXT_MIB).map(Some))
+    let text = file.map_or(Ok(typed), |file| files::read_text(&file, MAX_TEXT_MIB).map(Some))?;
+    // GitLab deletes every CR, which would join the lines that end in one.
+    Ok(text.as_deref().map(files::with_line_feeds))
 }
 
 /// A pipe whose producer has failed must not wipe a description.

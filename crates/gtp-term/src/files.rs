@@ -37,10 +37,20 @@ pub fn read_bytes(path: &Path, max_mib: u64) -> Result<Vec<u8>, Problem> {
 
 /// The text of a file, or of stdin for `-`: UTF-8, or what a byte order mark says.
 pub fn read_text(path: &Path, max_mib: u64) -> Result<String, Problem> {
-    match encoding_rs::UTF_8.decode(&read_bytes(path, max_mib)?) {
-        (text, _, false) => Ok(text.into_owned()),
-        (_, _, true) => Err(not_utf8(path)),
-    }
+    let bytes = read_bytes(path, max_mib)?;
+    let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else { return Err(not_utf8(path)) };
+    let Some((before, _)) = text.split_once('\0') else { return Ok(text.into_owned()) };
+    let (name, line) = (path.display(), with_line_feeds(before).split('\n').count());
+    Err(Problem::new(t!(
+        "{name} has a NUL at line {line}: it is not text, or is UTF-16 without a byte order mark.",
+        "{name} の {line} 行目に NUL があります。テキストでないか、BOM のない UTF-16 です。"
+    ))
+    .hint(t!("Save it again as UTF-8, without the NULs.", "NUL を除き、UTF-8 で保存し直してください。")))
+}
+
+/// The text with LF for each line end: CRLF, a lone CR, or the CR CR LF of a file that was converted twice.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The first bytes of a file, which are enough to tell whether we wrote it.

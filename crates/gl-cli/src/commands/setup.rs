@@ -68,6 +68,7 @@ impl Configure {
         let is_terminal = io::stdin().is_terminal();
         let is_piped = !is_terminal && (self.url.is_none() || self.token.is_none());
         let piped = if is_piped { files::read_text(Path::new("-"), 1)? } else { String::new() };
+        let piped = files::with_line_feeds(&piped);
         let mut lines = piped.lines().map(str::to_owned);
         let mut ask = |flag: &str, question: String, read: fn() -> io::Result<String>| {
             let answer = if is_terminal {

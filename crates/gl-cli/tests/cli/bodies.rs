@@ -22,10 +22,12 @@ fn without_marker(stored: &serde_json::Value) -> &str {
 }
 
 #[test]
-fn a_file_or_stdin_may_be_saved_as_windows_saves_it() {
+fn a_file_or_stdin_may_be_saved_as_editors_save_it() {
     let (text, windows) =
         ("## 受け入れ条件\n\n- [ ] 🙂 works", "\u{feff}## 受け入れ条件\r\n\r\n- [ ] 🙂 works\r\n");
-    let encodings: [Vec<u8>; 4] = [
+    let encodings: [Vec<u8>; 6] = [
+        text.replace('\n', "\r").into(),
+        text.replace('\n', "\r\r\n").into(),
         text.into(),
         windows.into(),
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -51,6 +53,12 @@ fn text_that_cannot_be_read_is_not_sent() {
     lab.gl(["add-comment", "1", "--body-file", "absent.md"]).fails("absent.md");
     let shift_jis = b"\x93\xfa\x96\x7b\x8c\xea";
     lab.gl(["add-comment", "1", "--body-file", "-"]).stdin(shift_jis).fails("UTF-8");
+    for (command, option, _) in WRITERS {
+        for (bytes, line) in [(&b"a\0b\0"[..], 1), (b"\xff\xfe\0\0a\0\0\0", 1), (b"a\r\nb\rc\0\0", 3)] {
+            let write = lab.gl(command).args([&format!("{option}-file"), "-"]).env("GTP_LANG", "en");
+            write.stdin(bytes).fails(&format!("NUL at line {line}"));
+        }
+    }
     assert_eq!(lab.writes(), 0);
 }
 
@@ -59,7 +67,7 @@ fn a_quick_action_stays_text() {
     let texts = [
         ("/close", " /close"),
         ("Done.\r\n/CLOSE\r\n/label ~oops\n/usr/bin stays", "Done.\n /CLOSE\n /label ~oops\n/usr/bin stays"),
-        ("Done.\n\r/cl\rose", "Done.\n /close"),
+        ("Done.\r/close\r/cl\rose", "Done.\n /close\n /cl\nose"),
     ];
     for (command, option, field) in WRITERS {
         for (text, expected) in texts {
