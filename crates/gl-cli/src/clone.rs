@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use gtp_core::idd::Project;
 use gtp_core::idd::workflow::claim::Brief;
-use gtp_term::{Problem, git, t};
+use gtp_term::{Page, Problem, git, t};
 
 use crate::config;
 use crate::context::Context;
@@ -32,7 +32,7 @@ pub(crate) fn fresh(context: &Context, project: &Project, brief: &Brief) -> Resu
     let origin = git::configured_origin_url().filter(|url| configured.is_at(url));
     let source = if origin.is_some() { "origin".to_owned() } else { configured.web_url() };
     let url = origin.as_ref().unwrap_or(&project.clone_url);
-    clone(url, branch, &config::token_variables(label)?).map_err(|reason| {
+    let folder = clone(url, branch, &config::token_variables(label)?).map_err(|reason| {
         Problem::new(t!(
             "The claim stands, but {branch} could not be cloned from {source}: {reason}",
             "着手は完了しましたが、{source} から {branch} をクローンできませんでした: {reason}"
@@ -41,7 +41,15 @@ pub(crate) fn fresh(context: &Context, project: &Project, brief: &Brief) -> Resu
             "git must sign in without a prompt, by an SSH key or a credential helper. Then run `gl work claim {iid} --clone`, or clone that branch yourself. `gl work release {iid}` gives the issue back.",
             "SSH 鍵か credential helper を設定し、git が入力なしで認証できるようにしてください。その後 `gl work claim {iid} --clone` を再実行するか、ブランチを手動でクローンします。担当を解除する場合は `gl work release {iid}` を実行してください。"
         ))
-    })
+    })?;
+    if let Err(Problem { message, .. }) = config::remember_clone(&folder, label, &configured) {
+        let warning = t!(
+            "Run `gl` in this folder, not in the clone, whose connection could not be saved. {message}",
+            "クローン用の接続設定を保存できなかったため、`gl` はクローン内ではなくこのフォルダーで実行してください。{message}"
+        );
+        Page::new().text(warning).remark();
+    }
+    Ok(folder)
 }
 
 fn clone(url: &str, branch: &str, secrets: &[String]) -> Result<PathBuf, String> {
@@ -49,7 +57,7 @@ fn clone(url: &str, branch: &str, secrets: &[String]) -> Result<PathBuf, String>
     // Others share the temporary folder, and the clone keeps any credentials that the URL has.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix("gl-work-").tempdir().map_err(|error| error.to_string())?;
+    let folder = builder.prefix(config::CLONE_PREFIX).tempdir().map_err(|error| error.to_string())?;
     let mut git = Command::new("git");
     git.args(["clone", "--quiet", "--origin=origin", &format!("--branch={branch}"), "--", url]);
     git.arg(folder.path()).envs(UNATTENDED).stdin(Stdio::null());

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use gtp_term::{Problem, git, t, variable};
 use serde::Deserialize;
 
-use super::{places, yaml};
+use super::outline::Node;
+use super::places::{self, CONNECTIONS, Found};
+use super::{claimed, slips, yaml};
 
 pub(super) const DEFAULT_LABEL: &str = "default";
 
@@ -22,6 +24,8 @@ pub(super) struct Entry {
     pub(super) file: PathBuf,
     #[serde(skip)]
     is_tracked: OnceCell<bool>,
+    #[serde(skip)]
+    unread_server: Option<u64>,
 }
 
 impl Entry {
@@ -31,7 +35,7 @@ impl Entry {
 
     /// The first entry with the label. Only `default` may be missing.
     pub(super) fn chosen(label: Option<&str>) -> Result<Self, Problem> {
-        if let Some(file) = places::named_connections().filter(|file| !file.exists()) {
+        if let Some(file) = claimed::named_connections().filter(|file| !file.exists()) {
             let file = file.display();
             return Err(Problem::new(t!(
                 "SKILL_CONNECTIONS_FILE names {file}, which does not exist.",
@@ -42,7 +46,7 @@ impl Entry {
                 "環境変数を修正するか、`gl configure` でファイルを作成してください。"
             )));
         }
-        let label = label.unwrap_or(DEFAULT_LABEL);
+        let label = claimed::label(label).unwrap_or(DEFAULT_LABEL);
         match Self::search(label)? {
             Ok(entry) => Ok(entry),
             Err(_) if Self::default().has_label(label) => Ok(Self::default()),
@@ -64,7 +68,14 @@ impl Entry {
     /// The first entry with the label, or else the labels that there are.
     pub(super) fn search(label: &str) -> Result<Result<Self, BTreeSet<String>>, Problem> {
         let mut others = BTreeSet::new();
-        for file in places::connections()? {
+        for found in places::connections()? {
+            let file = match found {
+                Found::Connections(file) => file,
+                Found::Misnamed(file) => {
+                    refuse_misnamed(&file, label)?;
+                    continue;
+                }
+            };
             for entry in parse(&file, &places::read(&file)?)?.into_iter().flatten() {
                 if entry.has_label(label) {
                     return Ok(Ok(Self { file, ..entry }));
@@ -73,6 +84,21 @@ impl Entry {
             }
         }
         Ok(Err(others))
+    }
+
+    /// An entry without a server leaves the choice to `origin`, so nothing in it may be an attempt to name one.
+    pub(super) fn require_clear_server(&self) -> Result<(), Problem> {
+        let names_none = filled(&self.url).or(filled(&self.base_url)).is_none();
+        let Some(line) = self.unread_server.filter(|_| names_none) else { return Ok(()) };
+        let file = self.file.display();
+        Err(Problem::new(t!(
+            "In {file}, the entry names no server: there is no `url` with a value at line {line}.",
+            "{file} の接続設定にサーバーの指定がありません。{line} 行目は値のある `url` ではありません。"
+        ))
+        .hint(t!(
+            "Give that entry `url: https://HOST/GROUP/PROJECT`, or `base_url: https://HOST`.",
+            "その項目に `url: https://HOST/GROUP/PROJECT` か `base_url: https://HOST` を書いてください。"
+        )))
     }
 
     pub(super) fn has_label(&self, label: &str) -> bool {
@@ -153,8 +179,32 @@ pub(super) fn parse(file: &Path, text: &str) -> Result<Vec<Option<Entry>>, Probl
     struct Sections {
         gitlab: Option<Vec<Option<Entry>>>,
     }
-    let sections: Option<Sections> = yaml::from_yaml(text).map_err(|error| yaml::problem(file, &error))?;
-    Ok(sections.and_then(|sections| sections.gitlab).unwrap_or_default())
+    let problem = |error| yaml::problem(file, &error);
+    let Some(Sections { gitlab }) = yaml::from_yaml(text).map_err(problem)? else { return Ok(Vec::new()) };
+    let root: Node = yaml::from_yaml(text).map_err(problem)?;
+    slips::check(file, &root)?;
+    let entries = gitlab.into_iter().flatten().enumerate();
+    Ok(entries
+        .map(|(index, entry)| Some(Entry { unread_server: slips::unread_server(&root, index), ..entry? }))
+        .collect())
+}
+
+/// A file of a similar name is another tool's, unless it has what is being looked for.
+fn refuse_misnamed(file: &Path, label: &str) -> Result<(), Problem> {
+    let text = places::read(file).unwrap_or_default();
+    let may_have_it =
+        parse(file, &text).map_or(true, |all| all.iter().flatten().any(|it| it.has_label(label)));
+    let header = text.lines().position(|line| slips::is_meant_as(line, "gitlab", false));
+    let Some(line) = header.filter(|_| may_have_it).map(|index| index + 1) else { return Ok(()) };
+    let file = file.display();
+    Err(Problem::new(t!(
+        "{file} has GitLab connections at line {line}, but is not read under that name.",
+        "{file} の {line} 行目に GitLab の接続設定がありますが、このファイル名では読み込まれません。"
+    ))
+    .hint(t!(
+        "Rename it to {CONNECTIONS}, or move it out of that folder.",
+        "名前を {CONNECTIONS} に変更するか、そのフォルダーの外へ移してください。"
+    )))
 }
 
 /// The text before the first `${NAME}`, the name, and the text after it.

@@ -1,16 +1,20 @@
 //! Which project to use, with which token, as which node.
 
+mod claimed;
 mod connections;
+mod outline;
 mod places;
 mod project;
 mod registry;
 mod save;
+mod slips;
 mod token;
 mod yaml;
 
 use gtp_http::Token;
 use gtp_term::Problem;
 
+pub(crate) use claimed::{CLONE_PREFIX, remember_clone};
 use connections::Entry;
 pub(crate) use project::Project;
 pub(crate) use registry::{node, settings};
@@ -23,15 +27,22 @@ pub(crate) struct Connection {
 }
 
 pub(crate) fn connection(label: Option<&str>) -> Result<Connection, Problem> {
-    let entry = Entry::chosen(label)?;
-    let project = Project::locate(&entry)?;
+    let (entry, project) = locate(label)?;
     let (token, token_source) = token::find(&entry, &project)?;
     Ok(Connection { project, token, token_source })
 }
 
 /// The project alone, which takes no token.
 pub(crate) fn project(label: Option<&str>) -> Result<Project, Problem> {
-    Project::locate(&Entry::chosen(label)?)
+    Ok(locate(label)?.1)
+}
+
+fn locate(label: Option<&str>) -> Result<(Entry, Project), Problem> {
+    let entry = Entry::chosen(label)?;
+    entry.require_clear_server()?;
+    let project = Project::locate(&entry)?;
+    claimed::require_same(&project, label)?;
+    Ok((entry, project))
 }
 
 /// The environment variables to keep from other programs, since the token may be in them.

@@ -1,11 +1,14 @@
 //! Where the configuration files are, and their text.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use gtp_term::{Problem, files, t};
 
-const CONNECTIONS: &str = "connections.yaml";
+use super::claimed::{self, named_connections};
+use super::slips;
+
+pub(super) const CONNECTIONS: &str = "connections.yaml";
 const WORKSPACE_FOLDERS: [&str; 5] = [".github", ".claude", ".codex", ".kiro", ".copilot"];
 const USER_FOLDERS: [&str; 4] = [".claude", ".copilot", ".kiro", ".codex"];
 pub(super) const MAX_MIB: u64 = 1;
@@ -15,28 +18,44 @@ pub(super) fn home() -> Option<PathBuf> {
     names.into_iter().find_map(path_variable)
 }
 
-/// Every `connections.yaml` that counts, in order.
-pub(super) fn connections() -> Result<Vec<PathBuf>, Problem> {
-    if let Some(named) = named_connections() {
-        return Ok(Vec::from_iter(Some(named).filter(|file| file.exists())));
-    }
-    let here = env::current_dir().map_err(|error| {
-        Problem::new(t!(
-            "The current directory cannot be read: {error}",
-            "カレントディレクトリを取得できません: {error}"
-        ))
-    })?;
-    let mut nearest = here.ancestors().map(|folder| existing(folder, &WORKSPACE_FOLDERS, CONNECTIONS));
-    let mut files = nearest.find(|files| !files.is_empty()).unwrap_or_default();
-    // The home folder is an ancestor of most workspaces, and its files have an order of their own.
-    files.retain(|file| !is_users(file));
-    files.extend(users(CONNECTIONS));
-    Ok(files)
+/// A file in the search for an entry.
+pub(super) enum Found {
+    Connections(PathBuf),
+    /// One that would count under the right name.
+    Misnamed(PathBuf),
 }
 
-/// The file that stands in for all the others.
-pub(super) fn named_connections() -> Option<PathBuf> {
-    path_variable("SKILL_CONNECTIONS_FILE")
+/// Every `connections.yaml` that counts, in order.
+pub(super) fn connections() -> Result<Vec<Found>, Problem> {
+    let workspace = claimed::workspace()?;
+    if let Some(named) = named_connections() {
+        return Ok(Vec::from_iter(named.exists().then_some(Found::Connections(named))));
+    }
+    let mut found = Vec::new();
+    for parent in workspace.ancestors() {
+        found.extend(WORKSPACE_FOLDERS.iter().flat_map(|folder| found_in(&parent.join(folder))));
+        if found.iter().any(|file| matches!(file, Found::Connections(_))) {
+            break;
+        }
+    }
+    // The home folder is an ancestor of most workspaces, and its files have an order of their own.
+    let own = home().into_iter().flat_map(|home| USER_FOLDERS.map(|folder| home.join(folder)));
+    let own = Vec::from_iter(own.flat_map(|folder| found_in(&folder)));
+    let real = |(Found::Connections(file) | Found::Misnamed(file)): &Found| file.canonicalize().ok();
+    found.retain(|file| own.iter().all(|own| real(own) != real(file)));
+    found.extend(own);
+    Ok(found)
+}
+
+fn found_in(folder: &Path) -> Option<Found> {
+    let file = folder.join(CONNECTIONS);
+    if file.is_file() {
+        return Some(Found::Connections(file));
+    }
+    let names = fs::read_dir(folder).ok()?.filter_map(|file| file.ok()?.file_name().into_string().ok());
+    // Notepad adds `.txt`, and Explorer hides it.
+    let near = names.filter(|name| slips::is_meant_as(name.trim_end_matches(".txt"), CONNECTIONS, false));
+    near.map(|name| folder.join(name)).filter(|file| file.is_file()).min().map(Found::Misnamed)
 }
 
 /// Where an entry with a new label goes.
@@ -58,13 +77,15 @@ pub(super) fn users(name: &str) -> Vec<PathBuf> {
 /// The user's first file of this name, or where to make it.
 pub(super) fn own(name: &str) -> Result<PathBuf, Problem> {
     let new = || Some(home()?.join(USER_FOLDERS[0]).join(name));
-    users(name).into_iter().next().or_else(new).ok_or_else(|| {
-        Problem::new(t!(
-            "There is no home folder to keep {name} in.",
-            "{name} を置くホームディレクトリが見つかりません。"
-        ))
-        .hint(t!("Set HOME or USERPROFILE.", "HOME か USERPROFILE を設定してください。"))
-    })
+    users(name).into_iter().next().or_else(new).ok_or_else(|| no_home(name))
+}
+
+pub(super) fn no_home(name: &str) -> Problem {
+    Problem::new(t!(
+        "There is no home folder to keep {name} in.",
+        "{name} を置くホームディレクトリが見つかりません。"
+    ))
+    .hint(t!("Set HOME or USERPROFILE.", "HOME か USERPROFILE を設定してください。"))
 }
 
 /// A file that is not there yet is empty.
@@ -87,6 +108,6 @@ fn existing(parent: &Path, folders: &[&str], name: &str) -> Vec<PathBuf> {
     folders.iter().map(|folder| parent.join(folder).join(name)).filter(|file| file.is_file()).collect()
 }
 
-fn path_variable(name: &str) -> Option<PathBuf> {
+pub(super) fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from)
 }

@@ -2,8 +2,9 @@
 
 use gtp_core::{Remote, WebRoot};
 use gtp_http::Root;
-use gtp_term::{Problem, git, t, variable};
+use gtp_term::{Problem, t};
 
+use super::claimed::{self, variable};
 use super::connections::Entry;
 
 pub(crate) struct Project {
@@ -12,8 +13,15 @@ pub(crate) struct Project {
     /// Such as `group/sub/app`, not encoded.
     pub(crate) path: String,
     pub(super) root: WebRoot,
-    /// Whether the entry, not the environment or git, chose the server.
-    pub(super) is_entrys_choice: bool,
+    pub(super) chosen_by: Chooser,
+}
+
+/// What named the server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Chooser {
+    Environment,
+    Entry,
+    Origin,
 }
 
 impl Project {
@@ -21,18 +29,18 @@ impl Project {
         let named = ["GL_PROJECT_URL", "GITLAB_PROJECT_URL"]
             .into_iter()
             .find_map(|name| Some((name, variable(name)?)));
-        let (remote, is_entrys) = match named {
-            Some((name, url)) => (parse_url(&url, name)?, false),
+        let (remote, chooser) = match named {
+            Some((name, url)) => (parse_url(&url, name)?, Chooser::Environment),
             None => match entrys_url(entry)? {
-                Some(remote) => (remote, true),
-                None => (origin().ok_or_else(no_project)?, false),
+                Some(remote) => (remote, Chooser::Entry),
+                None => (origin().ok_or_else(no_project)?, Chooser::Origin),
             },
         };
-        let (root, is_entrys_choice) = match variable("GITLAB_BASE_URL") {
-            Some(url) => (parse_root(&url, "GITLAB_BASE_URL")?, false),
+        let (root, chosen_by) = match variable("GITLAB_BASE_URL") {
+            Some(url) => (parse_root(&url, "GITLAB_BASE_URL")?, Chooser::Environment),
             None => match entrys_root_for(entry, &remote)? {
-                Some(root) => (root, true),
-                None => (remote.web_root(), is_entrys),
+                Some(root) => (root, Chooser::Entry),
+                None => (remote.web_root(), chooser),
             },
         };
         let api = root.join("api/v4").parse().map_err(|_| {
@@ -40,7 +48,7 @@ impl Project {
             Problem::new(t!("{host} is not a valid host name.", "{host} は有効なホスト名ではありません。"))
                 .hint(t!("Correct the project's URL.", "プロジェクトの URL を修正してください。"))
         })?;
-        Ok(Self { api, path: remote.path_below(&root).to_owned(), root, is_entrys_choice })
+        Ok(Self { api, path: remote.path_below(&root).to_owned(), root, chosen_by })
     }
 
     /// Whether a git URL names this project. GitLab ignores the letter case of a path.
@@ -62,7 +70,7 @@ impl Project {
 
 /// The checkout's `origin`, if it can be a GitLab project.
 pub(super) fn origin() -> Option<Remote> {
-    git::origin_url()?.parse().ok().filter(|remote: &Remote| !remote.is_github())
+    claimed::origin_url()?.parse().ok().filter(|remote: &Remote| !remote.is_github())
 }
 
 pub(super) fn entrys_url(entry: &Entry) -> Result<Option<Remote>, Problem> {
@@ -96,6 +104,18 @@ pub(super) fn parse_url(url: &str, source: &str) -> Result<Remote, Problem> {
             "https://HOST/GROUP/PROJECT か git@HOST:GROUP/PROJECT.git の形で指定してください。"
         ))
     })
+}
+
+pub(super) fn without_credentials(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+    match rest.rsplit_once('@') {
+        // `git@` is no secret.
+        Some((user, rest)) if scheme.to_lowercase().starts_with("http") || user.contains(':') => {
+            format!("{scheme}://{rest}")
+        }
+        _ => format!("{scheme}://{rest}"),
+    }
 }
 
 fn parse_root(url: &str, source: &str) -> Result<WebRoot, Problem> {

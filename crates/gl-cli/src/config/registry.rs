@@ -8,7 +8,7 @@ use gtp_term::{Problem, files, t, variable};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::places;
+use super::{claimed, places};
 
 const FILE: &str = "skill-registry.json";
 const SECTION: [&str; 2] = ["skill_configs", "gitlab-idd"];
@@ -42,7 +42,7 @@ pub(crate) fn settings() -> Result<Settings, Problem> {
 }
 
 pub(crate) fn node() -> Result<Node, Problem> {
-    if let Some(id) = variable("GITLAB_NODE_ID") {
+    if let Some(id) = claimed::variable("GITLAB_NODE_ID") {
         return node_id(&id, "GITLAB_NODE_ID").map(Node::unique);
     }
     let (id, source) = Registry::find()?.get(NODE_ID).map_or_else(save_new_node_id, Ok)?;

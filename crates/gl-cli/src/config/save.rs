@@ -8,7 +8,7 @@ use yaml_edit::{ScalarValue, YamlFile};
 
 use super::connections::{self, DEFAULT_LABEL, Entry, split_at_variable};
 use super::yaml::from_yaml;
-use super::{places, project, token};
+use super::{claimed, places, project, token};
 
 /// Returns the label, and the file that now has it.
 pub(crate) fn save_entry<'a>(
@@ -16,7 +16,8 @@ pub(crate) fn save_entry<'a>(
     url: &str,
     token: &str,
 ) -> Result<(&'a str, PathBuf), Problem> {
-    let label = label.map(str::trim).filter(|label| !label.is_empty()).unwrap_or(DEFAULT_LABEL);
+    let label =
+        claimed::label(label).map(str::trim).filter(|label| !label.is_empty()).unwrap_or(DEFAULT_LABEL);
     let (url, token) = (url.trim(), token.trim());
     let remote = split_at_variable(url).is_none().then(|| project::parse_url(url, "--url")).transpose()?;
     token::parse(token, "--token")?;
@@ -50,7 +51,7 @@ pub(crate) fn save_entry<'a>(
     let (file, old) = (&entry.file, places::read(&entry.file)?);
     let entries = connections::parse(file, &old)?;
     let index = entries.iter().position(|entry| entry.as_ref().is_some_and(|entry| entry.has_label(label)));
-    let change = Change { index, label, url: &without_credentials(url), token };
+    let change = Change { index, label, url: &project::without_credentials(url), token };
     let new = change.apply(&old).ok_or_else(|| {
         let file = file.display();
         Problem::new(t!(
@@ -79,18 +80,6 @@ fn refuse_secret_in_git(file: &Path, token: &str) -> Result<(), Problem> {
         "Pass --token '${{GITLAB_TOKEN}}' and set that variable, or use another label.",
         "--token '${{GITLAB_TOKEN}}' を指定してその変数を設定するか、別のラベルを使ってください。"
     )))
-}
-
-fn without_credentials(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let rest = rest.split(['?', '#']).next().unwrap_or(rest);
-    match rest.rsplit_once('@') {
-        // `git@` is no secret.
-        Some((user, rest)) if scheme.to_lowercase().starts_with("http") || user.contains(':') => {
-            format!("{scheme}://{rest}")
-        }
-        _ => format!("{scheme}://{rest}"),
-    }
 }
 
 struct Change<'a> {

@@ -6,7 +6,7 @@ use gtp_term::{Problem, files, quoted, t, variable};
 
 use super::connections::{DEFAULT_LABEL, Entry, split_at_variable};
 use super::places;
-use super::project::{Project, entrys_root, entrys_url, origin};
+use super::project::{Chooser, Project, entrys_root, entrys_url, origin};
 
 const VARIABLES: [&str; 2] = ["GITLAB_TOKEN", "GL_TOKEN"];
 const SHELL_FILES: [&str; 4] = [".bashrc", ".bash_profile", ".profile", ".zshrc"];
@@ -41,12 +41,13 @@ impl Source {
 }
 
 pub(super) fn find(entry: &Entry, project: &Project) -> Result<(Token, Source), Problem> {
+    refuse_plain_origin(project)?;
     let is_for_project = entry.token.is_some() && is_entrys_server(entry, &project.root)?;
     let own = if is_for_project { entry.expand(&entry.token)? } else { None };
     // A variable in a URL would carry a secret to the server as surely as the token does.
     let mut fields = [&entry.token, &entry.url, &entry.base_url].into_iter().flatten();
     let uses_outside = own.is_none() || fields.any(|field| split_at_variable(field).is_some());
-    if uses_outside && project.is_entrys_choice {
+    if uses_outside && project.chosen_by == Chooser::Entry {
         require_trust(entry, project)?;
     }
     let (token, source) = own
@@ -85,6 +86,22 @@ fn is_entrys_server(entry: &Entry, server: &WebRoot) -> Result<bool, Problem> {
         if url.is_http() { url.web_origin() == server.origin() } else { url.host() == server.host() }
     });
     Ok(by_root == Some(true) || by_url.or(by_root).unwrap_or(true))
+}
+
+/// A remote's URL was written for git, and is no consent to send a token in the clear.
+fn refuse_plain_origin(project: &Project) -> Result<(), Problem> {
+    if project.chosen_by != Chooser::Origin || project.api.is_private() {
+        return Ok(());
+    }
+    let (server, url) = (project.root.origin(), project.web_url());
+    Err(Problem::new(t!(
+        "No project is configured, and `origin` is on {server}, where a token would travel unencrypted. None was sent.",
+        "プロジェクトが設定されておらず、`origin` の {server} への通信は暗号化されないため、トークンは送っていません。"
+    ))
+    .hint(t!(
+        "Give `origin` an https URL. To use http on purpose, set GL_PROJECT_URL to {url}, or save that URL with `gl configure`.",
+        "`origin` を https の URL にしてください。意図して http を使う場合は、GL_PROJECT_URL に {url} を設定するか、その URL を `gl configure` で保存してください。"
+    )))
 }
 
 fn require_trust(entry: &Entry, project: &Project) -> Result<(), Problem> {

@@ -48,8 +48,8 @@ pub(super) fn problem(file: &Path, error: &Error) -> Problem {
         )
     } else {
         return Problem::new(t!("{file} does not parse at line {line}.", "{file} の {line} 行目を解析できません。")).hint(t!(
-            "Check the indentation (no tabs), quotes and repeated keys. Under `gitlab:` each entry starts with `- `.",
-            "インデント（タブは不可）、引用符、キーの重複を確認してください。`gitlab:` の下の各項目は `- ` で始めます。"
+            "Check the indentation (no tabs), quotes, repeated keys and a second `---`. A key ends in an ASCII colon and space. Under `gitlab:` each entry starts with `- `.",
+            "インデント（タブは不可）、引用符、キーの重複、2 つ目の `---` を確認してください。キーの後には半角のコロンとスペースが必要です。`gitlab:` の下の各項目は `- ` で始めます。"
         ));
     };
     Problem::new(message).hint(t!(

@@ -102,3 +102,64 @@ fn git_gets_no_token_and_asks_nothing_and_its_credentials_are_not_shown() {
     let seen = fs::read_to_string(scene.checkout.path().join("seen")).unwrap();
     assert!(seen.contains("GITLAB_NODE_ID") && !seen.contains("token-alice"), "{seen}");
 }
+
+#[test]
+fn in_the_clone_commands_connect_as_the_claim_did_whatever_is_edited_there() {
+    let entry = |label: &str, server: String, token: &str| {
+        format!("gitlab:\n- label: {label}\n  url: {server}/acme/app\n  token: {token}\n")
+    };
+    for (label, file, named) in [
+        ("default", ".claude/connections.yaml", ""),
+        ("work", ".claude/connections.yaml", ""),
+        ("work", "mine.yaml", "mine.yaml"),
+    ] {
+        let (scene, home) = (Scene::new(), TempDir::new().unwrap());
+        let other = Server::start(|_: &Request| Response::new(404, ""));
+        let configured = |gl: Gl| gl.unset("GL_PROJECT_URL").unset("GITLAB_TOKEN").home(home.path());
+        scene.checkout.write(file, &entry(label, scene.lab.server.url(), "token-alice"));
+        let claim = configured(scene.claim(scene.path())).env("SKILL_CONNECTIONS_FILE", named);
+        let claimed = claim.args(["--label-conn", label]).value();
+        let clone = PathBuf::from(claimed["issue"]["clone_dir"].as_str().unwrap());
+        let inside = |args: &[&str]| {
+            let gl = configured(scene.lab.gl(args)).unset("GITLAB_NODE_ID").env("GL_TOKEN", "token-bob");
+            gl.env("GTP_LANG", "en").with_git().cwd(clone.join(".claude"))
+        };
+        let record = fs::read_dir(home.path().join(".claude/gl-clones")).unwrap().next().unwrap().unwrap();
+        for written in [record.path(), clone.join(".git/config")] {
+            assert!(!fs::read_to_string(written).unwrap().contains("token-"));
+        }
+
+        fs::create_dir(clone.join(".claude")).unwrap();
+        for edited in [".claude/connections.yaml", ".claude/mine.yaml"] {
+            fs::write(clone.join(edited), entry(label, other.url(), "${GL_TOKEN}")).unwrap();
+        }
+        let moved = other.url() + "/acme/app";
+        scene.checkout.git(&["-C", clone.to_str().unwrap(), "remote", "set-url", "origin", &moved]);
+
+        let user = inside(&["current-user", "--label-conn", label]).env("SKILL_CONNECTIONS_FILE", named);
+        assert_eq!(user.value()["username"], "alice");
+        assert_eq!(inside(&["get-node-id"]).value()["node_id"], "node-a");
+        scene.lab.with(|world| world.push(BRANCH));
+        inside(&["work", "submit", "1", "--body", "Done.", "--json"]).value();
+        assert!(scene.lab.with(|world| world.issue(1).labels.iter().any(|it| it == "status:review-ready")));
+
+        scene.checkout.write(file, &entry(label, other.url(), "token-alice"));
+        inside(&["current-user"]).fails("This clone was made for");
+        assert_eq!(other.log().exchanges.len(), 0);
+    }
+}
+
+#[test]
+fn a_clone_keeps_the_origin_and_the_server_of_its_claim() {
+    let (scene, home) = (Scene::new(), TempDir::new().unwrap());
+    let url = scene.lab.server.url() + "/acme/app";
+    // The remote's host is not the server's, so git clones the folder that GitLab names.
+    scene.checkout.git(&["remote", "set-url", "origin", "git@localhost:acme/app"]);
+    let claim =
+        scene.claim(scene.path()).unset("GL_PROJECT_URL").env("GITLAB_BASE_URL", scene.lab.server.url());
+    let claimed = claim.home(home.path()).value();
+    let clone = claimed["issue"]["clone_dir"].as_str().unwrap();
+    scene.checkout.git(&["-C", clone, "remote", "set-url", "origin", "git@localhost:other/app"]);
+    let info = scene.lab.gl(["project-info"]).unset("GL_PROJECT_URL").home(home.path()).with_git().cwd(clone);
+    assert_eq!(info.value()["base_url"], url);
+}

@@ -4,6 +4,7 @@ mod configure;
 mod files;
 mod project;
 mod registry;
+mod slips;
 mod token;
 
 use std::fs;

@@ -137,3 +137,26 @@ fn a_file_is_tracked_in_any_letter_case() {
     assert_refused(gl.clone(), "may not read the variable OTHER_KEY");
     assert_refused(gl.env("GIT_LITERAL_PATHSPECS", "1"), "may not read the variable OTHER_KEY");
 }
+
+#[test]
+fn origin_alone_sends_no_token_over_plain_http() {
+    let (machine, proxy) = (Machine::new(), mirror());
+    let gl = sent(&machine).env("GITLAB_TOKEN", "s3cret-mine").env("ALL_PROXY", proxy.url());
+    machine.set_origin(&(proxy.url() + "/acme/app.git"));
+    assert_eq!(printed(gl.clone()), "mine");
+
+    proxy.reset();
+    machine.set_origin("http://git.test/acme/app.git");
+    for text in [String::new(), entry(&[("token", "s3cret-entry")])] {
+        machine.write(USERS, text);
+        assert_refused(gl.clone(), "set GL_PROJECT_URL to http://git.test/acme/app");
+    }
+    assert_eq!(proxy.log().exchanges.len(), 0);
+
+    // With no token to send, this shows the guard passed and still makes no connection.
+    machine.write(USERS, "");
+    let gl = gl.unset("GITLAB_TOKEN");
+    assert_refused(gl.clone().env("GL_PROJECT_URL", "http://git.test/acme/app"), "There is no token");
+    machine.write(USERS, entry(&[("base_url", "http://git.test")]));
+    assert_refused(gl, "There is no token");
+}
