@@ -69,7 +69,7 @@ fn other_tools_keep_their_sections_and_keys() {
         "gitlab:\n- url: @\ngitlab2:\n- url: a\nmcp:\n  gitlab:\n  - url: a\nurl: a\n",
         "_gitlab: &shared\n  url: @\ngitlab:\n- <<: *shared\n  token: s3cret\n",
         "gitlab:\n- url: @\nodd: {1: .inf, ~: !!binary YQ==, [a]: !mine b, c: 99999999999999999999999}\n",
-        "---\ngitlab:\n- url: @\n---\n",
+        "---\ngitlab:\n- url: @\n...\n",
         "gitlab:\r- url: @\r",
     ] {
         machine.write(USERS, text.replace('@', URL));
