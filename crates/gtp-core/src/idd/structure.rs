@@ -31,28 +31,31 @@ pub(super) fn shallow(text: &str) -> Cow<'_, str> {
 /// The events of a [`shallow`] text that stand outside code blocks and quotes, with their places.
 pub(super) fn own_words(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     let (mut blocks, mut block_tags, mut inline_tags, mut is_in_long_quote) = (0_usize, 0, 0, false);
-    Parser::new_ext(text, Options::ENABLE_TASKLISTS).into_offset_iter().filter(move |(event, place)| {
-        match event {
-            Event::Start(tag @ (Tag::BlockQuote(_) | Tag::CodeBlock(_))) => {
-                // GitLab quotes everything between two lines of `>>>`.
-                let is_fence = || text[place.clone()].lines().next().is_some_and(|line| line.trim() == ">>>");
-                is_in_long_quote ^= blocks == 0 && matches!(tag, Tag::BlockQuote(_)) && is_fence();
-                blocks += 1;
+    Parser::new_ext(text, Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH)
+        .into_offset_iter()
+        .filter(move |(event, place)| {
+            match event {
+                Event::Start(tag @ (Tag::BlockQuote(_) | Tag::CodeBlock(_))) => {
+                    // GitLab quotes everything between two lines of `>>>`.
+                    let is_fence =
+                        || text[place.clone()].lines().next().is_some_and(|line| line.trim() == ">>>");
+                    is_in_long_quote ^= blocks == 0 && matches!(tag, Tag::BlockQuote(_)) && is_fence();
+                    blocks += 1;
+                }
+                Event::End(TagEnd::BlockQuote(_) | TagEnd::CodeBlock) => blocks -= 1,
+                _ if blocks > 0 || is_in_long_quote => {}
+                Event::Html(html) => return !is_enclosed(html, &mut block_tags),
+                Event::InlineHtml(html) => return !is_enclosed(html, &mut inline_tags) && block_tags == 0,
+                // Prose that mentions a `<code>` tag does not turn the rest of the text into code.
+                Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_))
+                | Event::Start(Tag::HtmlBlock) => {
+                    inline_tags = 0;
+                    return block_tags == 0;
+                }
+                _ => return block_tags + inline_tags == 0,
             }
-            Event::End(TagEnd::BlockQuote(_) | TagEnd::CodeBlock) => blocks -= 1,
-            _ if blocks > 0 || is_in_long_quote => {}
-            Event::Html(html) => return !is_enclosed(html, &mut block_tags),
-            Event::InlineHtml(html) => return !is_enclosed(html, &mut inline_tags) && block_tags == 0,
-            // Prose that mentions a `<code>` tag does not turn the rest of the text into code.
-            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_))
-            | Event::Start(Tag::HtmlBlock) => {
-                inline_tags = 0;
-                return block_tags == 0;
-            }
-            _ => return block_tags + inline_tags == 0,
-        }
-        false
-    })
+            false
+        })
 }
 
 /// Whether a piece of HTML is in, or holds, a tag for code or a quote. `open` counts the unclosed ones.

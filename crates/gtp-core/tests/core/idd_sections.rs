@@ -36,6 +36,28 @@ fn dependencies_are_read_however_they_are_typed() {
         ("## Dependencies\n!4, #1a2b3c, https://docs.test/page#5", &[]),
         ("## Dependencies of the build\n#1", &[]),
         ("```\n## Dependencies\n```\n#1\n\n> ## Dependencies\n\n#2", &[]),
+        ("## Dependencies\nNone. #2 builds on this", &[]),
+        ("## Dependencies: none (see #2)\n#3 depends on this.", &[]),
+        ("## Dependencies\nNone, except #2", &[2]),
+        (
+            "## 依存イシュー\nなし（#2 が後で使う）\n- 後続：#3、#4\n- #5 をブロック\n- #6 にブロックされている",
+            &[6],
+        ),
+        (
+            "## Dependencies\n- Blocks: #2 (the API), lib/x#3\n- #4 blocks this\n- #5 Fix code blocks, #6",
+            &[4, 5, 6],
+        ),
+        ("## Dependencies\nBlocked by #1, blocks #2 and #3. Needs #4", &[1, 4]),
+        ("## Dependencies\nBlocks:\n- #2\n- the UI, #3\nBlocked by:\n- #4\n### Blocks\n#5", &[4]),
+        ("## Dependencies\nBlocks: none\n- #2", &[2]),
+        (
+            "## Dependencies\n~~#2~~ #3 <del>#4</del> ~~[a](https://git.test/acme/app/-/issues/5)~~ #6",
+            &[3, 6],
+        ),
+        ("**Dependencies**\n- #1\n\n**#2**\n\n**Notes**\n#3", &[1, 2]),
+        ("**Acceptance criteria:**\n- a\n🔗 __依存イシュー__：\n- #1\n#### Notes\n#2", &[1]),
+        ("## Dependencies\n**Backend**\n#1", &[1]),
+        ("**Dependencies** are **few**\n#1\n- **Dependencies**\n- #2", &[]),
         (">>>\n## Dependencies\n>>>\n#1", &[]),
     ] {
         let sections = read(text);
@@ -71,9 +93,30 @@ fn criteria_keep_their_markdown_and_lose_the_checkbox() {
         ("## Acceptance criteria\n### API\n* a\n### Dependencies\n* #1", &["a"]),
         ("## Acceptance criteria\n- [ ] a\n<!-- gitlab-idd:creator-node-id:n -->", &["a"]),
         ("## Acceptance criteria\n<!-- List them -->\n- [ ]\n- [ ] \n", &[]),
+        ("**Acceptance criteria**\n- a ~~b~~\n  **c**\n**Notes**\n- d", &["a ~~b~~ **c**"]),
         ("## Acceptance criteria\nnone", &[]),
     ] {
         assert_eq!(read(text).acceptance, expected, "{text}");
+    }
+}
+
+#[test]
+fn reviewers_are_names_and_never_the_words_of_a_sentence() {
+    for (text, expected) in [
+        (
+            "## Reviewers\n- @alice\n- bob.b (backend)\n- [ ] `Carol`\n- @ALICE",
+            &["alice", "bob.b", "Carol"][..],
+        ),
+        ("## Reviewers: @alice, bob and @_c_.", &["alice", "bob", "_c_"]),
+        ("**Reviewer**\nalice review-bot", &["alice", "review-bot"]),
+        ("## レビュアー\n＠aliceさん、bob と carol", &["alice", "bob", "carol"]),
+        ("## Reviewers\nPlease ask Alice Smith (@alice), not ~~@bob~~", &["alice"]),
+        ("## Reviewers\nNone. @alice is away", &[]),
+        ("## レビュアー\nなし\nAPI チームの誰か", &[]),
+        ("## Reviewers\nanyone from the team\nTBD\nN/A\nAlice Smith\nbob@x.test @acme/team @all", &[]),
+        ("## Reviewers' notes\nalice\n## Reviewers guide\nbob", &[]),
+    ] {
+        assert_eq!(read(text).reviewers, expected, "{text}");
     }
 }
 
@@ -90,6 +133,9 @@ fn the_target_branch_stays_whole() {
         ("## Target branch\n**a\\_b**（統合用）", Some("a_b")),
         ("## Target branch\n[dev](https://git.test/acme/app/-/tree/dev)", Some("dev")),
         ("## Target branch\n```\ndev\n```", Some("dev")),
+        ("## Target branch\n**dev**", Some("dev")),
+        ("**Target branch**\ndev", Some("dev")),
+        ("**Target branch**\n\n**Notes**\ndev", None),
         ("## Target branch (optional)\ndev", Some("dev")),
         ("## Target branch\nNone (so `main`)", None),
         ("## ターゲットブランチ\nなし。", None),

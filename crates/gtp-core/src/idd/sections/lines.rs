@@ -26,13 +26,18 @@ pub(super) enum Kind {
 pub(super) struct Line {
     pub(super) kind: Kind,
     pub(super) has_checkbox: bool,
+    /// Whether it starts at the margin. Right below a list, Markdown still counts it to the last item.
+    pub(super) is_flush_text: bool,
     /// The Markdown, without comments.
     pub(super) typed: String,
-    /// The words, with a link to an issue as its address.
+    /// The words, with a link to an issue as its address, and without what is struck out.
     pub(super) plain: String,
     /// The first code span, or the one word that is fenced right below a heading.
     pub(super) code: Option<String>,
 }
+
+/// The level of a bold line, which is below every heading.
+pub(super) const BOLD: usize = 7;
 
 impl Line {
     /// `##見出し` is no heading in Markdown, but is meant as one. An item to tick is not.
@@ -40,10 +45,22 @@ impl Line {
         match self.kind {
             Kind::Heading { level, .. } => Some(level),
             _ if self.has_checkbox => None,
+            _ if self.is_bold() => Some(BOLD),
             _ => {
                 Some(self.typed.chars().take_while(|c| "#＃".contains(*c)).count()).filter(|level| *level > 0)
             }
         }
+    }
+
+    /// Whether it is no item, and bold but for an emoji before it or a colon after it.
+    pub(super) fn is_bold(&self) -> bool {
+        let typed =
+            self.typed.trim_start_matches(|c: char| c == ' ' || !c.is_ascii() && !c.is_alphanumeric());
+        let typed = typed.trim_end_matches([':', '：']);
+        let is_within = |mark| {
+            typed.strip_prefix(mark).and_then(|it| it.strip_suffix(mark)).is_some_and(|it| !it.contains(mark))
+        };
+        self.is_flush_text && ["**", "__"].into_iter().any(is_within)
     }
 
     /// The rest of a line that starts with `name`, in any case and after any emoji or number.
@@ -77,7 +94,9 @@ struct Reader<'a> {
     /// How far the line has been copied, once it has begun.
     copied: Option<usize>,
     open_items: usize,
-    is_in_issue_link: bool,
+    /// The words before this place are not for `plain`.
+    hidden_until: usize,
+    is_in_del_tag: bool,
 }
 
 impl Reader<'_> {
@@ -105,7 +124,11 @@ impl Reader<'_> {
             Event::SoftBreak | Event::HardBreak | Event::Start(Tag::Paragraph) => self.end_line(),
             Event::TaskListMarker(_) => self.line.has_checkbox = true,
             Event::InlineHtml(html) if html.starts_with("<!--") => self.copied = Some(place.end),
-            Event::InlineHtml(_) => {
+            Event::InlineHtml(html) => {
+                let tag = html.to_ascii_lowercase();
+                if matches!(tag.trim_matches(['<', '/', '>']), "del" | "s" | "strike") {
+                    self.is_in_del_tag = !tag.starts_with("</");
+                }
                 self.line.plain.push(' ');
                 self.copy(place);
             }
@@ -116,13 +139,23 @@ impl Reader<'_> {
             }
             Event::Start(Tag::Link { dest_url, .. }) if references::is_issue_url(&dest_url) => {
                 self.add(&format!(" {dest_url} "), place.start..place.start);
-                self.is_in_issue_link = true;
+                self.hidden_until = self.hidden_until.max(place.end);
+            }
+            Event::Start(Tag::Strikethrough) => {
+                self.add(" ", place.start..place.start);
+                self.hidden_until = self.hidden_until.max(place.end);
+            }
+            // The underscores of `@_name_` are part of the name.
+            Event::Start(Tag::Emphasis | Tag::Strong) if self.line.plain.ends_with('@') => {
+                self.add(&self.text[place.clone()], place.start..place.start);
+                self.hidden_until = self.hidden_until.max(place.end);
             }
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. }) => {
                 self.copy(place.start..place.start);
             }
-            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {
-                self.is_in_issue_link &= event != Event::End(TagEnd::Link);
+            Event::End(
+                TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image,
+            ) => {
                 self.copy(place.end..place.end);
             }
             _ => {}
@@ -130,19 +163,24 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, words: &str, place: Range<usize>) {
-        self.line.plain.push_str(if self.is_in_issue_link { "" } else { words });
+        let is_hidden = self.is_in_del_tag || place.start < self.hidden_until;
+        self.line.plain.push_str(if is_hidden { "" } else { words });
         self.copy(place);
     }
 
     fn copy(&mut self, place: Range<usize>) {
         // The backslash of an escape belongs to no event.
         let from = self.copied.unwrap_or(place.start - usize::from(self.text[..place.start].ends_with('\\')));
+        if self.copied.is_none() {
+            self.line.is_flush_text = from == 0 || self.text[..from].ends_with('\n');
+        }
         self.line.typed.push_str(self.text.get(from..place.end).unwrap_or_default());
         self.copied = Some(place.end.max(from));
     }
 
     fn end_line(&mut self) {
         let mut line = take(&mut self.line);
+        self.is_in_del_tag = false;
         line.typed = line.typed.trim().replace('\n', " ");
         if self.copied.take().is_some() {
             self.lines.push(line);

@@ -1,10 +1,14 @@
 //! The sections of an issue's description that the rules read.
 
+mod accounts;
+mod dependencies;
 mod lines;
 mod references;
 mod write;
 
-use lines::{Kind, Line};
+use std::collections::HashSet;
+
+use lines::{BOLD, Kind, Line};
 use references::Reference;
 
 /// The language of the headings and notes that are written. Both are always read.
@@ -38,10 +42,11 @@ enum Section {
     Acceptance,
     Dependencies,
     Target,
+    Reviewers,
 }
 
 impl Section {
-    const ALL: [Self; 3] = [Self::Acceptance, Self::Dependencies, Self::Target];
+    const ALL: [Self; 4] = [Self::Acceptance, Self::Dependencies, Self::Target, Self::Reviewers];
 
     fn heading(self, language: Language) -> &'static str {
         match (self, language) {
@@ -51,19 +56,23 @@ impl Section {
             (Self::Dependencies, Language::En) => "Dependencies",
             (Self::Target, Language::Ja) => "ターゲットブランチ",
             (Self::Target, Language::En) => "Target branch",
+            (Self::Reviewers, Language::Ja) => "レビュアー",
+            (Self::Reviewers, Language::En) => "Reviewers",
         }
     }
 
     /// The section that a heading opens, and the value on its line. `Dependencies of the build` opens none.
     fn opened_by(line: &Line) -> Option<(Self, Line)> {
         let names = Self::ALL.map(|it| [(it, it.heading(Language::Ja)), (it, it.heading(Language::En))]);
-        names.into_iter().flatten().find_map(|(section, name)| {
+        let spellings =
+            ["Reviewer", "レビュワー", "レビューア", "レビューアー"].map(|name| (Self::Reviewers, name));
+        names.into_iter().flatten().chain(spellings).find_map(|(section, name)| {
             let value = line.after(name)?;
             let rest = value.plain.trim();
-            let is_apart = !value.plain.starts_with(|c: char| c.is_alphanumeric() || c == '-');
+            let is_apart = !value.plain.starts_with(|c: char| c.is_alphanumeric() || "-'’".contains(c));
             let is_value = match section {
                 _ if !rest.starts_with(char::is_alphanumeric) => true,
-                Self::Acceptance => false,
+                Self::Acceptance | Self::Reviewers => false,
                 Self::Dependencies => is_none(rest) || !references::all_in(rest, "").is_empty(),
                 Self::Target => !rest.contains(char::is_whitespace),
             };
@@ -85,8 +94,10 @@ impl Sections {
             target_branch: of(Section::Target).find_map(branch).filter(|name| !is_none(name)),
             ..Self::default()
         };
-        let references =
-            of(Section::Dependencies).flat_map(|line| references::all_in(&line.plain, project_url));
+        let mut seen = HashSet::new();
+        let reviewers = of(Section::Reviewers).flat_map(|line| accounts::all_in(&line.plain));
+        sections.reviewers.extend(reviewers.filter(|name| seen.insert(name.to_ascii_lowercase())));
+        let references = dependencies::all_in(of(Section::Dependencies), project_url);
         for reference in indexmap::IndexSet::<Reference>::from_iter(references) {
             match reference {
                 Reference::Own(iid) => sections.dependencies.push(iid),
@@ -116,11 +127,26 @@ fn in_sections(description: &str) -> Vec<(Section, Line)> {
                     }
                 }
                 Kind::Heading { .. } if section != Section::Dependencies => {}
+                _ if own_level == BOLD && line.is_bold() && !is_bold_value(section, &line, &found) => {
+                    open = None
+                }
                 _ => found.push((section, line)),
             }
         }
     }
     found
+}
+
+/// Whether a bold line below a bold heading is what that heading asks for, and not the next heading.
+fn is_bold_value(section: Section, line: &Line, found: &[(Section, Line)]) -> bool {
+    match section {
+        Section::Acceptance => false,
+        Section::Dependencies => !references::all_in(&line.plain, "").is_empty(),
+        Section::Target => {
+            found.last().is_some_and(|(_, last)| last.typed.is_empty()) && line.plain.contains('/')
+        }
+        Section::Reviewers => line.plain.contains('@'),
+    }
 }
 
 /// The items of the list. Where there is no list, each line is one.

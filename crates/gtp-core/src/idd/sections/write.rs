@@ -16,6 +16,7 @@ impl Sections {
             headed(Section::Acceptance, self.acceptance.iter().map(|it| checklist_item(it)).collect()),
             headed(Section::Dependencies, own.chain(foreign).collect()),
             headed(Section::Target, self.target_branch.iter().map(|name| code_span(name)).collect()),
+            headed(Section::Reviewers, self.reviewers.iter().map(|name| format!("- @{name}")).collect()),
         ];
         let parts = [Some(contained(body)).filter(|body| !body.is_empty())].into_iter().chain(sections);
         Vec::from_iter(parts.flatten()).join("\n\n")
