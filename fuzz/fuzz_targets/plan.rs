@@ -44,7 +44,8 @@ fn check_issues(plan: &Plan) {
         let text = new.description.as_str();
         let origin =
             [Marker::Creator("mine".into()), Marker::PlanTask(format!("{}/{}", plan.name(), task.id))];
-        assert_eq!(Marker::all_in(text), origin, "{text:?}");
+        let markers = Marker::all_in(text);
+        assert!(matches!(markers.split_at(2), (first, [Marker::PlanWrote(_)]) if first == origin), "{text:?}");
 
         let read = Sections::read(text, "");
         let words = |criteria: &[String]| {

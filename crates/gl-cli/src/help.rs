@@ -53,9 +53,10 @@ pub(crate) const PLAN: &str = "A plan of one task needs only this:
       files: 2     # estimates: at most 5 files and 200 lines
       lines: 40
 
-A task may add body, priority (high, normal or low) and depends_on (ids, or
-numbers of issues). A plan of several tasks adds `feature: NAME`, for the
-integration branch feature/NAME, or `derived_from: N`.";
+A task may add body, priority (high, normal or low), depends_on (ids, or
+numbers of issues), assignee, labels and reviewers. A plan of several tasks adds
+`feature: NAME`, for the integration branch feature/NAME, or `derived_from: N`.
+Its own `reviewers` may judge every task.";
 
 pub(crate) const WORK: &str = "Examples:
   gl work next

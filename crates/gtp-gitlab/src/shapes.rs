@@ -38,6 +38,8 @@ pub(crate) fn project(json: &Value) -> Result<idd::Project, Error> {
     let mut project = idd::Project::default();
     project.id = decode("the project's id", &json["id"])?;
     project.default_branch = decode("the project's default_branch", &json["default_branch"])?;
+    // An empty repository names a default branch too.
+    project.default_branch.take_if(|_| json["empty_repo"] == true);
     (project.url, project.clone_url) = (text(json, "web_url"), text(json, "http_url_to_repo"));
     Ok(project)
 }

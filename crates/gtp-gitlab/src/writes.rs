@@ -38,6 +38,7 @@ impl GitLab {
     pub(crate) fn put_issue(&self, iid: u64, change: &IssueChange) -> Result<Value, Error> {
         let assignee = |user: &Option<User>| [user.as_ref().map_or(0, |user| user.id)];
         let body = fields([
+            ("title", json!(change.title)),
             ("description", json!(change.description.as_ref().map(Markdown::as_str))),
             ("add_labels", labels(&change.add_labels)),
             ("remove_labels", labels(&change.remove_labels)),

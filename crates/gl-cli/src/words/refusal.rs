@@ -41,6 +41,23 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "最初のコミットを push し、トークンでリポジトリを参照できることを確認してください。"
             ),
         ),
+        Refusal::PlanLocked { until: Some(until) } => (
+            t!(
+                "Another run is writing the issues of this plan.",
+                "別の実行がこのプランのイシューを書き込み中です。"
+            ),
+            t!(
+                "Run this again when it has ended. Its lock expires at {until}.",
+                "その終了後に再実行してください。ロックは {until} に失効します。"
+            ),
+        ),
+        Refusal::PlanLocked { until: None } => (
+            t!(
+                "This run does not hold the plan's lock, and stopped writing.",
+                "プランのロックを保持できなかったため、書き込みを中止しました。"
+            ),
+            t!("Run this again.", "再実行してください。"),
+        ),
         Refusal::MrExists { url } => (
             t!(
                 "These branches already have an open MR: {url}",

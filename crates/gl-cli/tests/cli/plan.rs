@@ -1,10 +1,13 @@
 //! `gl request plan`
 
+mod again;
+
 use forge_sim::gitlab::World;
 use forge_sim::{Fault, Server, When};
 use gtp_core::idd::Sections;
 use serde_json::json;
 
+use crate::lab::Outcome;
 use crate::support::{Gl, Node, check_all, gl, in_both_languages};
 
 const EXAMPLE: &str = include_str!("../../../../acceptance/examples/plan.yaml");
@@ -29,14 +32,18 @@ fn state(server: &Server<World>) -> String {
 }
 
 #[test]
-fn the_table_needs_no_request_and_fits_80_columns() {
+fn the_preview_needs_no_server_and_fits_80_columns() {
     let (server, title, id) = (project(), "とても長い題名".repeat(8), "a-rather-long-id-for-a-task");
     let text = format!(
         "{EXAMPLE}  - {{id: {id}, title: \"{title}\", {REST}, depends_on: [writer, endpoint, button]}}"
     );
     let shown = in_both_languages(|| plan(&server, &*text, &[]));
     assert!(shown.lines().all(|line| textwrap::core::display_width(line) <= 80), "{shown}");
-    assert_eq!(server.log().request_count(), 0);
+    assert!(server.log().requests().all(|request| request.method == "GET"));
+    server.fault(When::always(), Fault::status(401));
+    let alone = plan(&server, &*text, &[]).run();
+    assert!(alone.status == Some(0) && shown.contains(&alone.stdout), "{alone}");
+    assert!(alone.stderr.contains("not compared"), "{alone}");
     insta::assert_snapshot!(shown);
 }
 
@@ -68,7 +75,7 @@ fn a_finished_plan_is_not_brought_back_and_an_edited_task_is_pointed_out() {
 }
 
 #[test]
-fn another_accounts_marker_does_not_stand_for_a_task() {
+fn a_guests_marker_does_not_stand_for_a_task() {
     let server = project();
     server.with(|it| it.open_issue("guest", "x", "<!-- gitlab-idd:plan-task:order-export/writer -->", &[]));
     assert_eq!(plan(&server, EXAMPLE, &["--yes", "--get", "tasks.0.issue.iid"]).run().stdout, "2\n");
@@ -100,6 +107,55 @@ fn a_derived_plan_inherits_the_target_and_waits_only_for_what_is_incomplete() {
         assert_eq!((read.dependencies, read.target_branch), (vec![1, 2], Some("feature/__x__".into())));
         assert!(world.quick_actions.is_empty());
     });
+}
+
+#[test]
+fn a_derived_plan_targets_the_default_branch_once_the_inherited_one_is_merged_and_gone() {
+    let server = project();
+    server.with(|world| {
+        world.open_issue("bob", "Parent", "## Target branch\nfeature/x", &["status:done"]);
+        world.push("feature/x");
+        world.open_mr("bob", "feature/x", "main", "Integrate", "");
+        world.merge_mr("alice", 1);
+        world.branches.remove("feature/x");
+    });
+    let text = format!("derived_from: 1\ntasks: [{{id: a, title: A, {REST}}}]");
+    assert!(plan(&server, &*text, &["--yes"]).text().contains("feature/x has been merged and deleted"));
+    assert!(!state(&server).split("=== #2").nth(1).unwrap().contains("feature/x"));
+    let again = plan(&server, &*text, &["--json"]).value();
+    assert_eq!([&again["target_branch"], &again["merged_branch"]], [&json!(null), &json!("feature/x")]);
+    assert_eq!(again["tasks"][0]["outcome"]["differences"], json!([]));
+}
+
+#[test]
+fn an_empty_repository_gets_no_branch() {
+    let server = project();
+    server.with(World::empty_repository);
+    plan(&server, EXAMPLE, &["--yes"]).fails("no default branch");
+    assert!(server.log().requests().all(|request| request.method == "GET"));
+}
+
+#[test]
+fn a_task_gets_its_reviewers_assignee_and_labels() {
+    let server = project();
+    let keys = "reviewers: '@Carol @bob', assignee: '@bob', labels: 'ui, ~needs design'";
+    plan(&server, format!("reviewers: [carol]\ntasks: [{{id: a, title: A, {REST}, {keys}}}]"), &["--yes"])
+        .text();
+    let issue = gl(["get-issue", "1"]).on(&server).value();
+    assert_eq!(issue["labels"], json!(["needs design", "priority:normal", "status:open", "ui"]));
+    assert_eq!(issue["assignees"][0]["username"], "bob");
+    assert_eq!(Sections::read(issue["description"].as_str().unwrap(), "").reviewers, ["carol", "bob"]);
+}
+
+#[test]
+fn a_wrong_account_or_label_is_named_with_its_line() {
+    let server = project();
+    let text = format!(
+        "reviewers: Alice Smith\ntasks:\n- {{id: a, title: A, {REST}, assignee: nobody-here}}\n\
+         - {{id: b, title: B, {REST}, assignee: [bob, carol],\n   labels: ['ui, Status:done',\n   gl-lock-1, None]}}"
+    );
+    insta::assert_snapshot!(in_both_languages(|| plan(&server, &*text, &["--yes"])));
+    assert!(server.log().requests().all(|request| request.method == "GET"));
 }
 
 #[test]

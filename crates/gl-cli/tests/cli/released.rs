@@ -76,7 +76,8 @@ fn the_plan_reads_the_same_and_is_not_created_twice() {
     let plan = |line| team.gl("alice/alice-desk", line).stdin(text("plan.yaml")).run().json();
     assert_holds(serde_json::from_str(&text("plan.printed.json")).unwrap(), &plan("request plan - --json"));
     let before = team.with(|world| (world.issues.len(), world.branches.clone()));
-    let tasks = Vec::from_iter((1..=8).map(|iid| json!({"issue": {"iid": iid}})));
+    let tasks =
+        Vec::from_iter((1..=8).map(|iid| json!({"issue": {"iid": iid}, "outcome": {"differences": []}})));
     assert_holds(json!({"tasks": tasks}), &plan("request plan - --yes --json"));
     assert_eq!(team.with(|world| (world.issues.len(), world.branches.clone())), before);
 }

@@ -51,6 +51,8 @@ impl NewIssue {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct IssueChange {
+    /// A new title.
+    pub title: Option<String>,
     /// A new description.
     pub description: Option<Markdown>,
     /// Labels to add.
@@ -72,6 +74,7 @@ impl IssueChange {
     /// Whether the issue shows all of it.
     pub fn is_applied(&self, issue: &Issue) -> bool {
         self.dropped(issue).is_empty()
+            && self.title.as_ref().is_none_or(|title| title.trim() == issue.title)
             && self.description.as_ref().is_none_or(|text| text.is_stored_as(&issue.description))
     }
 

@@ -41,6 +41,8 @@ pub enum Marker {
     DependencyWait,
     /// A name that this version gives no meaning.
     Other(String),
+    /// Digests of what a plan last wrote in the issue.
+    PlanWrote(String),
 }
 
 impl Marker {
@@ -80,6 +82,7 @@ impl Marker {
         match (kind, value.is_empty()) {
             ("creator-node-id", false) => Self::Creator(value),
             ("plan-task", false) => Self::PlanTask(value),
+            ("plan-wrote", false) => Self::PlanWrote(value),
             ("worker-node-id", false) => Self::Worker(value),
             ("clarification-requested", _) => Self::Question,
             ("approach-proposed", _) => Self::Proposal,
@@ -101,6 +104,7 @@ impl fmt::Display for Marker {
         let (kind, value) = match self {
             Self::Creator(node) => ("creator-node-id:", &**node),
             Self::PlanTask(task) => ("plan-task:", &**task),
+            Self::PlanWrote(digests) => ("plan-wrote:", &**digests),
             Self::Worker(node) => ("worker-node-id:", &**node),
             Self::Question => ("clarification-requested:", "24h-timeout"),
             Self::Proposal => ("approach-proposed:", "24h-timeout"),

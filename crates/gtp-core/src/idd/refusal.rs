@@ -63,4 +63,6 @@ pub enum Refusal {
     IntegrationBranchGone { name: String },
     #[error("the issues {iids:?} are not done")]
     Unfinished { iids: Vec<u64> },
+    #[error("this run of the plan does not hold the lock that it needs")]
+    PlanLocked { until: Option<Time> },
 }

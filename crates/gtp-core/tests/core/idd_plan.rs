@@ -196,11 +196,14 @@ proptest! {
         prop_assert_eq!(unescaped(&read.acceptance), unescaped(&meant.acceptance), "{}", text);
         prop_assert_eq!((read.dependencies, read.target_branch), (vec![7], Some("feature/a__b__".into())));
         let markers = [Marker::Creator("n".into()), Marker::PlanTask("a__b__/a".into())];
-        prop_assert_eq!(Marker::all_in(text), markers);
+        let found = Marker::all_in(text);
+        prop_assert!(matches!(found.split_at(2), (first, [Marker::PlanWrote(_)]) if first == markers));
 
         let mut issue = Issue::default();
         (issue.title, issue.description) = ("T".into(), text.into());
+        issue.labels.insert("priority:normal".into());
         let again = Planting::new(&plan, &cited, &[issue]);
         prop_assert_eq!(again.issue_of(meant).map(|planted| planted.differs), Some(false));
+        prop_assert_eq!(again.revision(meant), Ok(None), "{}", text);
     }
 }

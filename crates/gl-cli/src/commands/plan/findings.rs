@@ -122,6 +122,26 @@ fn message(flaw: &Flaw) -> String {
             "依存が循環しています: {ids}。いずれかの依存を外してください。",
             ids = ids.join(" -> ")
         ),
+        Flaw::BadAccount { typed } => t!(
+            "\"{typed}\" cannot be an account. Give the username that follows @, and part several with commas.",
+            "「{typed}」はアカウント名として使えません。@ に続くユーザー名を、複数ならカンマで区切って書いてください。"
+        ),
+        Flaw::NoAccount { name } => t!(
+            "GitLab has no user {name}. Give the username that follows @.",
+            "GitLab にユーザー {name} が見つかりません。@ に続くユーザー名を書いてください。"
+        ),
+        Flaw::SeveralAssignees => t!(
+            "A task has one assignee. Keep one, or leave the key out to offer the task to every worker.",
+            "タスクの assignee は 1 人です。1 人にするか、誰でも着手できるようにキーを削除してください。"
+        ),
+        Flaw::BadLabel { typed } => t!(
+            "\"{typed}\" cannot be a label. Use 1 to 255 characters, other than None and Any.",
+            "「{typed}」はラベルに使えません。None と Any 以外の、255 文字以内の名前にしてください。"
+        ),
+        Flaw::ReservedLabel { typed } => t!(
+            "The label \"{typed}\" would disturb the workflow. Remove it, and use the keys priority, assignee and depends_on.",
+            "ラベル「{typed}」はワークフローが管理します。削除して、priority、assignee、depends_on キーを使ってください。"
+        ),
         _ => flaw.to_string(),
     }
 }
@@ -164,6 +184,10 @@ fn past(limit: Limit) -> String {
         Limit::TaskBytes => t!(
             "This task's body and criteria are past {most} bytes. Link to a file instead.",
             "このタスクの本文と受け入れ条件が {most} バイトを超えています。ファイルへのリンクにしてください。"
+        ),
+        Limit::Names => t!(
+            "A plan names at most {most} accounts, and a task at most {most} labels.",
+            "1 つのプランのアカウントと、1 つのタスクのラベルは、それぞれ {most} 件までです。"
         ),
         _ => Flaw::PastLimit { limit }.to_string(),
     }

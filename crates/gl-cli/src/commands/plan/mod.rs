@@ -1,6 +1,7 @@
 //! `gl request plan`
 
 mod findings;
+mod outcome;
 mod report;
 
 use std::collections::BTreeMap;
@@ -9,9 +10,9 @@ use std::path::PathBuf;
 use clap::Args;
 use gtp_core::idd::plan::PlanFile;
 use gtp_gitlab::Error;
-use gtp_term::{Exit, files, t};
+use gtp_term::{Exit, Page, files, t};
 
-use self::report::Report;
+use self::report::{Report, Run};
 use crate::config;
 use crate::context::Context;
 use crate::exit::FAILED;
@@ -20,15 +21,16 @@ use crate::words::{self, Failure};
 
 /// Check a plan of tasks and print its table; with --yes, create its branch and issues
 ///
-/// Running it again creates only what is missing. A plan holds up to 200 tasks and 2 MiB of text.
+/// Running it again shows what differs from the issues. --yes then creates what is missing, and changes the
+/// issues that nobody has begun or edited. A plan holds up to 200 tasks and 2 MiB of text.
 #[derive(Args)]
 pub(crate) struct Plan {
     /// The plan in YAML, or - for stdin
     file: PathBuf,
-    /// Create the integration branch and the issues
+    /// Create the integration branch and the issues, and apply what differs
     #[arg(long, short)]
     yes: bool,
-    /// Say what --yes would create, and create nothing
+    /// Say what --yes would do, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
@@ -36,22 +38,29 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
         let file = PlanFile::read(&files::read_text(&self.file, MAX_TEXT_MIB)?);
-        // A plan that names no issue can be checked with no connection.
-        let (gitlab, iids) = (context.gitlab(), file.cited_issues());
-        let read = || Ok::<_, Failure>(gitlab.as_ref().map_err(Clone::clone)?.cited_issues(&iids)?);
-        let cited = if iids.is_empty() { Ok(BTreeMap::new()) } else { read() };
-        let plan = match file.check(cited.as_ref().unwrap_or(&BTreeMap::new())) {
+        // A plan that names no issue and no account can be checked with no connection.
+        let (gitlab, iids, names) = (context.gitlab(), file.cited_issues(), file.cited_accounts());
+        let read = || {
+            let gitlab = gitlab.as_ref().map_err(Clone::clone)?;
+            Ok::<_, Failure>((gitlab.cited_issues(&iids)?, gitlab.cited_accounts(&names)?))
+        };
+        let nothing = (BTreeMap::new(), BTreeMap::new());
+        let cited = if iids.is_empty() && names.is_empty() { Ok(nothing.clone()) } else { read() };
+        let (issues, accounts) = cited.as_ref().unwrap_or(&nothing);
+        let plan = match file.check_with(issues, accounts) {
             Ok(plan) => plan,
             Err(found) => {
                 findings::report(&self.file, &found, &context.output)?;
                 return cited.map(|_| FAILED);
             }
         };
-        let cited = cited?;
+        let (cited, _) = cited?;
         if !self.yes && !self.dry_run {
-            return Ok(
-                Report { plan: &plan, planting: None, new_branch: None, is_written: false }.print(context)?
-            );
+            let survey = gitlab.ok().and_then(|gitlab| {
+                gitlab.survey(&plan, &cited).map_err(|error| not_compared(error, context)).ok()
+            });
+            let planting = survey.as_ref().map(|(planting, _)| planting);
+            return Report { plan: &plan, planting, new_branch: None, run: Run::Preview }.print(context);
         }
 
         let gitlab = gitlab?;
@@ -61,9 +70,19 @@ impl Plan {
                 .plant(&mut planting, new_branch, config::node()?.id(), words::language())
                 .map_err(|error| stopped(error, context))?;
         }
-        let report = Report { plan: &plan, planting: Some(&planting), new_branch, is_written: !self.dry_run };
-        Ok(report.print(context)?)
+        let run = if self.dry_run { Run::Dry } else { Run::Written };
+        Report { plan: &plan, planting: Some(&planting), new_branch, run }.print(context)
     }
+}
+
+/// The check of the file holds without the project.
+fn not_compared(error: Error, context: &Context) {
+    let cause = context.explain(error).message;
+    let text = t!(
+        "The plan was not compared with the project. {cause}",
+        "プロジェクトとは比較していません。{cause}"
+    );
+    Page::new().text(text).remark();
 }
 
 fn stopped(error: Error, context: &Context) -> Failure {

@@ -1,11 +1,14 @@
 //! A plan as a table or as JSON, with what has become of each task.
 
+use gtp_core::idd::Issue;
 use gtp_core::idd::plan::{Dependency, Plan, Planted, Planting, Task};
-use gtp_term::{Exit, Page, Problem, Tone, escape, t};
+use gtp_term::{Exit, Page, Tone, escape, t};
 use serde_json::{Value, json};
 use textwrap::core::display_width;
 
+use super::outcome::{self, Outcome};
 use crate::context::Context;
+use crate::words::Failure;
 
 const WIDTH: usize = 80;
 const GAP: &str = "  ";
@@ -18,29 +21,49 @@ pub(super) struct Report<'a> {
     /// What the project holds, if it was asked.
     pub(super) planting: Option<&'a Planting<'a>>,
     pub(super) new_branch: Option<&'a str>,
-    pub(super) is_written: bool,
+    pub(super) run: Run,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Run {
+    /// Neither `--yes` nor `--dry-run`.
+    Preview,
+    Dry,
+    Written,
 }
 
 impl Report<'_> {
-    pub(super) fn print(&self, context: &Context) -> Result<Exit, Problem> {
-        let mut page = self.page();
-        if self.is_written {
+    pub(super) fn print(&self, context: &Context) -> Result<Exit, Failure> {
+        let outcomes = self.plan.tasks().iter().filter_map(|task| Some(Outcome::of(self.planting?, task)));
+        let outcomes = outcomes.collect::<Result<Vec<_>, _>>().map_err(gtp_gitlab::Error::from)?;
+        let mut page = self.page(&outcomes);
+        if self.run == Run::Written {
             let next = t!(
                 "Workers take the tasks with `gl work claim`, and `gl board` shows how they stand.",
                 "作業者が `gl work claim` で着手します。進捗は `gl board` で確認できます。"
             );
             crate::report::next(&mut page, context, &[next]);
         }
-        context.output.text(&page, &self.json())
+        Ok(context.output.text(&page, &self.json(&outcomes))?)
     }
 
-    fn planted(&self, task: &Task) -> Option<&Planted> {
-        self.planting?.issue_of(task)
+    fn target_branch(&self) -> Option<&str> {
+        self.planting.map_or(self.plan.target_branch(), |planting| planting.target_branch())
     }
 
-    fn json(&self) -> Value {
-        let tasks = self.plan.tasks().iter().map(|task| {
-            let planted = self.planted(task);
+    fn merged_branch(&self) -> Option<&str> {
+        self.plan.target_branch().filter(|_| self.target_branch().is_none())
+    }
+
+    fn removed(&self) -> Vec<(&str, &Issue)> {
+        self.planting.map(Planting::removed).unwrap_or_default()
+    }
+
+    fn json(&self, outcomes: &[Outcome]) -> Value {
+        let removed = self.removed().into_iter();
+        let removed = removed.map(|(id, issue)| json!({ "id": id, "iid": issue.iid, "url": issue.url }));
+        let tasks = self.plan.tasks().iter().enumerate().map(|(place, task)| {
+            let planted = self.planting.filter(|_| self.run != Run::Preview).and_then(|it| it.issue_of(task));
             let depends_on = task.dependencies.iter().map(|dependency| match dependency {
                 Dependency::Task(id) => json!(id),
                 Dependency::Issue(iid) => json!(iid),
@@ -52,6 +75,10 @@ impl Report<'_> {
                 "priority": task.priority,
                 "acceptance": task.acceptance,
                 "depends_on": Value::from_iter(depends_on),
+                "reviewers": task.reviewers,
+                "assignee": task.assignee.as_ref().map(|user| &user.username),
+                "labels": task.labels,
+                "outcome": outcomes.get(place).map(Outcome::json),
                 "issue": planted.map(|Planted { issue, is_new, differs, .. }| json!({
                     "iid": issue.iid,
                     "url": issue.url,
@@ -62,63 +89,75 @@ impl Report<'_> {
             })
         });
         json!({
-            "plan": self.plan.name(),
+            "plan": self.planting.map_or(self.plan.name(), |planting| planting.name()),
             "derived_from": self.plan.derived_from(),
-            "target_branch": self.plan.target_branch(),
+            "target_branch": self.target_branch(),
+            "merged_branch": self.merged_branch(),
             "new_branch": self.new_branch,
-            "applied": self.is_written,
+            "applied": self.run == Run::Written,
             "tasks": Value::from_iter(tasks),
+            "removed": Value::from_iter(removed),
             "problems": [],
         })
     }
 
-    fn page(&self) -> Page {
+    fn page(&self, outcomes: &[Outcome]) -> Page {
         let mut page = table(self.plan.tasks());
+        if self.run != Run::Written {
+            self.plan.tasks().iter().for_each(|task| details(&mut page, task));
+        }
         let default = t!("the project's default", "プロジェクトのデフォルト");
-        let name = self.plan.target_branch().unwrap_or(&default);
-        page.gap().text(match (self.new_branch, self.is_written) {
+        let name = self.target_branch().unwrap_or(&default);
+        page.gap().text(match (self.new_branch, self.run) {
             (None, _) => t!("Target branch: {name}", "ターゲットブランチ: {name}"),
-            (_, true) => t!("Target branch: {name} (created)", "ターゲットブランチ: {name}（作成しました）"),
-            (_, false) => {
-                t!("Target branch: {name} (to be created)", "ターゲットブランチ: {name}（作成予定）")
+            (_, Run::Written) => {
+                t!("Target branch: {name} (created)", "ターゲットブランチ: {name}（作成しました）")
             }
+            _ => t!("Target branch: {name} (to be created)", "ターゲットブランチ: {name}（作成予定）"),
         });
         if let Some(iid) = self.plan.derived_from() {
-            page.text(t!("Derived from: #{iid}", "派生元: #{iid}"));
-        }
-        for task in self.plan.tasks().iter().filter(|_| self.planting.is_some()) {
-            outcome(&mut page, task, self.planted(task));
-        }
-        if !self.is_written {
-            page.gap().text(match self.planting {
-                None => t!(
-                    "Nothing was created. Add --yes to create it.",
-                    "何も作成していません。作成するには --yes を付けてください。"
+            page.text(match self.merged_branch() {
+                Some(name) => t!(
+                    "Derived from: #{iid}, whose branch {name} has been merged and deleted",
+                    "派生元: #{iid}（ブランチ {name} はマージ後に削除済み）"
                 ),
-                Some(_) => {
-                    t!("This was a dry run. Nothing was created.", "ドライランのため、何も作成していません。")
-                }
+                None => t!("Derived from: #{iid}", "派生元: #{iid}"),
             });
         }
+        let is_known = !self.removed().is_empty() || outcomes.iter().any(Outcome::is_known);
+        if is_known || self.run != Run::Preview {
+            outcomes.iter().for_each(|it| it.show(&mut page, self.run == Run::Written));
+            self.removed().into_iter().for_each(|(id, issue)| outcome::removed(&mut page, id, issue));
+        }
+        let ending = match self.run {
+            Run::Written => return page,
+            Run::Dry => {
+                t!("This was a dry run. Nothing was created.", "ドライランのため、何も作成していません。")
+            }
+            Run::Preview if !is_known => t!(
+                "Nothing was created. Add --yes to create it.",
+                "何も作成していません。作成するには --yes を付けてください。"
+            ),
+            Run::Preview if self.planting.is_some_and(Planting::has_writes) => t!(
+                "Nothing was changed. Add --yes to apply it.",
+                "何も変更していません。反映するには --yes を付けてください。"
+            ),
+            Run::Preview => t!("There is nothing for --yes to do.", "--yes で反映するものはありません。"),
+        };
+        page.gap().text(ending);
         page
     }
 }
 
-fn outcome(page: &mut Page, task: &Task, planted: Option<&Planted>) {
-    let lead = format!("{}: ", task.id);
-    let Some(Planted { issue, is_new, differs, .. }) = planted else {
-        page.item(lead, t!("to be created", "作成予定"));
-        return;
-    };
-    let status = issue.status().map_or_else(|| t!("no status", "ステータスなし"), |it| it.to_string());
-    let done = if *is_new { t!("created", "作成") } else { t!("exists", "作成済み") };
-    page.item(lead, format!("{done} #{} ({status}) {}", issue.iid, issue.url));
-    if *differs {
-        let text = t!(
-            "Its title or criteria differ from the plan's, and were left as they are. If this is a new task, give it another id.",
-            "タイトルか受け入れ条件がプランと異なりますが、変更していません。新しいタスクなら別の id を付けてください。"
-        );
-        page.item("  ", text).tone(Tone::Caution);
+/// Each criterion has its own line, since a comma in `[a, b]` makes two.
+fn details(page: &mut Page, task: &Task) {
+    page.gap().heading(&task.id);
+    task.acceptance.iter().for_each(|criterion| _ = page.item("  [ ] ", criterion));
+    let assignee = Vec::from_iter(task.assignee.iter().map(|user| user.username.clone()));
+    for (key, names) in [("assignee", &assignee), ("reviewers", &task.reviewers), ("labels", &task.labels)] {
+        if !names.is_empty() {
+            page.item(format!("  {key}: "), names.join(", "));
+        }
     }
 }
 

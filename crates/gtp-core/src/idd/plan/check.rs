@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 
 use super::file::{PlanFile, number};
 use super::flaw::{Finding, Flaw, Limit};
-use super::{Dependency, Plan, Task};
-use crate::idd::{Issue, Sections};
+use super::{Dependency, Plan, Task, digest};
+use crate::idd::{Issue, Sections, User};
 
 /// For each task, the places of the tasks that it depends on.
 type Graph = [BTreeSet<usize>];
@@ -19,10 +19,31 @@ impl PlanFile {
         if cited.len() > Limit::Issues.most() { Vec::new() } else { Vec::from_iter(cited) }
     }
 
+    /// The accounts that the plan names, for the caller to read. None, if they are past the limit.
+    pub fn cited_accounts(&self) -> Vec<String> {
+        if self.accounts.len() > Limit::Names.most() {
+            Vec::new()
+        } else {
+            self.accounts.keys().cloned().collect()
+        }
+    }
+
     /// The plan, or every problem in the order of their lines. `cited` has `None` for an issue that does not
     /// exist. One that is not in it could not be read and is not judged, so only the problems hold then.
     pub fn check(&self, cited: &BTreeMap<u64, Option<Issue>>) -> Result<Plan, Vec<Finding>> {
+        self.check_with(cited, &BTreeMap::new())
+    }
+
+    /// As [`PlanFile::check`], and judges the [accounts](PlanFile::cited_accounts) in the same way.
+    pub fn check_with(
+        &self,
+        cited: &BTreeMap<u64, Option<Issue>>,
+        accounts: &BTreeMap<String, Option<User>>,
+    ) -> Result<Plan, Vec<Finding>> {
         let mut findings = self.findings.clone();
+        findings.extend(Limit::Names.check(self.accounts.len(), 1).err());
+        let unknown = self.accounts.iter().filter(|(name, _)| accounts.get(*name) == Some(&None));
+        findings.extend(unknown.map(|(name, line)| Flaw::NoAccount { name: name.clone() }.at(*line)));
         let count = BTreeSet::from_iter(self.citations().map(|(iid, _)| iid)).len();
         findings.extend(Limit::Issues.check(count, 1).err());
         let gone = self.citations().filter(|(iid, _)| cited.get(iid) == Some(&None));
@@ -42,7 +63,9 @@ impl PlanFile {
                 }
             }
             graph.push(BTreeSet::from_iter(entry.depends_on.iter().filter_map(|it| self.place_of(&it.0))));
-            tasks.push(Task { dependencies: Vec::from_iter(dependencies), ..entry.task.clone() });
+            let found = |named: User| accounts.get(&named.username).cloned().flatten().unwrap_or(named);
+            let assignee = entry.task.assignee.clone().map(found);
+            tasks.push(Task { dependencies: Vec::from_iter(dependencies), assignee, ..entry.task.clone() });
         }
         for cycle in cycles(&graph) {
             let ids = Vec::from_iter(cycle.iter().map(|place| format!("{:.64}", tasks[*place].id)));
@@ -63,7 +86,7 @@ impl PlanFile {
         };
         let name = self.feature.clone().unwrap_or_else(|| fingerprint(derived_from, &tasks));
         let tasks = order(&graph).into_iter().map(|place| tasks[place].clone()).collect();
-        Ok(Plan { name, tasks, derived_from, target_branch })
+        Ok(Plan { name, has_feature: self.feature.is_some(), tasks, derived_from, target_branch })
     }
 
     fn place_of(&self, id: &str) -> Option<usize> {
@@ -120,10 +143,8 @@ fn cycles(graph: &Graph) -> Vec<Vec<usize>> {
     cycles
 }
 
-/// FNV-1a. It is stored in markers, so it must never change, which rules out the standard hasher.
 fn fingerprint(derived_from: Option<u64>, tasks: &[Task]) -> String {
     let tasks = BTreeSet::from_iter(tasks.iter().map(|task| format!("\n{} {}", task.id, task.title)));
     let text = format!("{}{}", derived_from.unwrap_or(0), String::from_iter(tasks));
-    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+    format!("{:016x}", digest(&text))
 }

@@ -9,8 +9,20 @@ use super::yaml::{self, Node, Value};
 use super::{Size, Task};
 use crate::idd::Priority;
 
-const PLAN_KEYS: &[&str] = &["feature", "derived_from", "tasks"];
-const TASK_KEYS: &[&str] = &["id", "title", "body", "acceptance", "files", "lines", "priority", "depends_on"];
+const PLAN_KEYS: &[&str] = &["feature", "derived_from", "reviewers", "tasks"];
+const TASK_KEYS: &[&str] = &[
+    "id",
+    "title",
+    "body",
+    "acceptance",
+    "files",
+    "lines",
+    "priority",
+    "depends_on",
+    "reviewers",
+    "assignee",
+    "labels",
+];
 
 /// A plan as far as it could be read, before the checks that need other tasks or the project.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +31,8 @@ pub struct PlanFile {
     /// The number and its line.
     pub(super) derived_from: Option<(u64, usize)>,
     pub(super) entries: Vec<Entry>,
+    /// Each name, with the first line that has it.
+    pub(super) accounts: BTreeMap<String, usize>,
     pub(super) findings: Vec<Finding>,
 }
 
@@ -32,9 +46,9 @@ pub(super) struct Entry {
 }
 
 /// The keys that have a value, and where their mapping starts.
-struct Fields<'a> {
+pub(super) struct Fields<'a> {
     line: usize,
-    values: BTreeMap<&'static str, &'a Node>,
+    pub(super) values: BTreeMap<&'static str, &'a Node>,
 }
 
 impl PlanFile {
@@ -63,11 +77,12 @@ impl PlanFile {
         if let (Some(_), Some(parent)) = (&self.feature, fields.values.get("derived_from")) {
             self.findings.push(Flaw::FeatureAndParent.at(parent.line));
         }
+        let reviewers = self.accounts(&fields, "reviewers");
         let tasks = fields.values.get("tasks").ok_or(Flaw::Missing { key: "tasks" }.at(fields.line))?;
         Limit::Tasks.check(tasks.items().len(), tasks.line)?;
         for node in tasks.items() {
             match self.fields(node, TASK_KEYS) {
-                Ok(fields) => self.task(&fields),
+                Ok(fields) => self.task(&fields, &reviewers),
                 Err(finding) => self.findings.push(finding),
             }
             let count = self.entries.iter().map(|entry| entry.depends_on.len()).sum();
@@ -76,7 +91,7 @@ impl PlanFile {
         Ok(())
     }
 
-    fn task(&mut self, fields: &Fields<'_>) {
+    fn task(&mut self, fields: &Fields<'_>, reviewers: &[String]) {
         for key in ["id", "title", "acceptance", "files", "lines"] {
             if !fields.values.contains_key(key) {
                 self.findings.push(Flaw::Missing { key }.at(fields.line));
@@ -93,16 +108,21 @@ impl PlanFile {
         let acceptance = fields.values.get("acceptance").map(|node| self.criteria(node)).unwrap_or_default();
         let bytes = body.len() + acceptance.iter().map(String::len).sum::<usize>();
         self.findings.extend(Limit::TaskBytes.check(bytes, fields.line).err());
+        let (size, estimate) = self.size(fields);
         let task = Task {
             id: id.to_owned(),
             title,
             body,
             acceptance,
-            size: self.size(fields),
+            size,
+            estimate,
             priority: self.priority(fields),
             dependencies: Vec::new(),
+            reviewers: self.reviewers(fields, reviewers),
+            assignee: self.assignee(fields),
+            labels: self.labels(fields),
         };
-        let depends_on = self.depends_on(fields);
+        let depends_on = self.list(fields, "depends_on", Limit::Dependencies);
         self.entries.push(Entry { line, task, depends_on });
     }
 
@@ -132,14 +152,14 @@ impl PlanFile {
         criteria
     }
 
-    fn size(&mut self, fields: &Fields<'_>) -> Size {
+    fn size(&mut self, fields: &Fields<'_>) -> (Size, (u64, u64)) {
         let [files, lines] = ["files", "lines"].map(|key| self.number(fields, key).unwrap_or_default());
         let size = Size::of(files.0, lines.0);
         if size > Size::M {
             let line = if Size::of(files.0, 0) == size { files.1 } else { lines.1 };
             self.findings.push(Flaw::TooLarge { size }.at(line));
         }
-        size
+        (size, (files.0, lines.0))
     }
 
     fn priority(&mut self, fields: &Fields<'_>) -> Priority {
@@ -150,18 +170,24 @@ impl PlanFile {
         })
     }
 
-    fn depends_on(&mut self, fields: &Fields<'_>) -> Vec<(String, usize)> {
+    /// The names in a list or between commas, each with its line.
+    pub(super) fn list(
+        &mut self,
+        fields: &Fields<'_>,
+        key: &'static str,
+        limit: Limit,
+    ) -> Vec<(String, usize)> {
         let mut names = Vec::new();
-        for node in fields.values.get("depends_on").map_or(&[][..], |node| node.items()) {
+        for node in fields.values.get(key).map_or(&[][..], |node| node.items()) {
             match node.text() {
                 Some(_) if node.is_empty() => {}
                 Some(text) => {
                     let typed = text.split([',', '、', '，']).map(str::trim).filter(|name| !name.is_empty());
                     // One past the limit is enough to refuse the plan.
-                    let room = Limit::Dependencies.most() + 1 - names.len();
+                    let room = limit.most() + 1 - names.len();
                     names.extend(typed.take(room).map(|name| (name.to_owned(), node.line)));
                 }
-                None => self.findings.push(Flaw::NotText { key: "depends_on" }.at(node.line)),
+                None => self.findings.push(Flaw::NotText { key }.at(node.line)),
             }
         }
         names
@@ -213,7 +239,7 @@ pub(super) fn number(typed: &str) -> Option<u64> {
     String::from_iter(typed.nfkc()).trim_start_matches('#').parse().ok()
 }
 
-fn one_line(text: &str) -> String {
+pub(super) fn one_line(text: &str) -> String {
     Vec::from_iter(
         text.split(|c: char| " \u{a0}".contains(c) || c.is_control()).filter(|word| !word.is_empty()),
     )

@@ -55,6 +55,16 @@ pub enum Flaw {
     NoIssue { iid: u64 },
     #[error("tasks wait for each other: {}", ids.join(" -> "))]
     Cycle { ids: Vec<String> },
+    #[error("{typed} cannot be an account's name")]
+    BadAccount { typed: String },
+    #[error("there is no account {name}")]
+    NoAccount { name: String },
+    #[error("a task has one assignee")]
+    SeveralAssignees,
+    #[error("{typed} cannot be a label's name")]
+    BadLabel { typed: String },
+    #[error("the label {typed} is the workflow's")]
+    ReservedLabel { typed: String },
 }
 
 impl Flaw {
@@ -76,6 +86,9 @@ impl Flaw {
             | Self::NotNumber { .. }
             | Self::BadPriority { .. }
             | Self::BadId { .. }
+            | Self::BadAccount { .. }
+            | Self::SeveralAssignees
+            | Self::BadLabel { .. }
             | Self::BadFeature { .. } => "bad_value",
             Self::FeatureAndParent => "feature_and_derived_from",
             Self::DuplicateId { .. } => "duplicate_id",
@@ -83,6 +96,8 @@ impl Flaw {
             Self::UnknownDependency { .. } => "unknown_dependency",
             Self::NoIssue { .. } => "unknown_issue",
             Self::Cycle { .. } => "cycle",
+            Self::NoAccount { .. } => "unknown_account",
+            Self::ReservedLabel { .. } => "reserved_label",
         }
     }
 }
@@ -109,6 +124,8 @@ pub enum Limit {
     Criteria,
     /// Bytes of one task's body and criteria. Escaped, they still fit a description.
     TaskBytes,
+    /// Accounts that it names, and names in one list of accounts or labels.
+    Names,
 }
 
 impl Limit {
@@ -118,7 +135,7 @@ impl Limit {
             Self::Bytes => 2 << 20,
             Self::Values => 50_000,
             Self::Depth => 16,
-            Self::Tasks | Self::Issues | Self::Criteria => 200,
+            Self::Tasks | Self::Issues | Self::Criteria | Self::Names => 200,
             Self::Dependencies => 20_000,
             Self::Title => 255,
             Self::TaskBytes => 100_000,

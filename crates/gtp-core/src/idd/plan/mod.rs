@@ -1,18 +1,26 @@
 //! Plans: a YAML file of small tasks, its checks, and the issues that it becomes.
 //!
 //! [`PlanFile::read`] takes the text, [`PlanFile::check`] names every problem or gives a [`Plan`], and a
-//! [`Planting`] says what is still to be created.
+//! [`Planting`] says what is still to be created or changed.
 
 mod check;
 mod file;
 mod flaw;
+mod identity;
+mod lock;
+mod names;
 mod planting;
+mod revision;
+mod text;
 mod yaml;
 
 pub use file::PlanFile;
 pub use flaw::{Finding, Flaw, Limit};
+pub use lock::{Standing, Turn};
 pub use planting::{Planted, Planting};
+pub use revision::{Difference, Kept, Revision};
 
+use super::forge::User;
 use super::status::Priority;
 use crate::macros::coded_enum;
 
@@ -69,12 +77,21 @@ pub struct Task {
     pub priority: Priority,
     /// What it waits for, each once.
     pub dependencies: Vec<Dependency>,
+    /// The files and lines that give its size.
+    pub estimate: (u64, u64),
+    /// The plan's reviewers and its own, each once and without `@`.
+    pub reviewers: Vec<String>,
+    /// The only account that is to take it. It has an id if [`PlanFile::check_with`] was given one.
+    pub assignee: Option<User>,
+    /// Its labels beside those of the workflow, each once.
+    pub labels: Vec<String>,
 }
 
 /// A plan with no problem.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Plan {
     name: String,
+    has_feature: bool,
     tasks: Vec<Task>,
     derived_from: Option<u64>,
     target_branch: Option<String>,
@@ -100,4 +117,10 @@ impl Plan {
     pub fn target_branch(&self) -> Option<&str> {
         self.target_branch.as_deref()
     }
+}
+
+/// FNV-1a. It is stored in markers, so it must never change, which rules out the standard hasher.
+fn digest(text: &str) -> u64 {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }

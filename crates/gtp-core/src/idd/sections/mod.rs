@@ -8,6 +8,7 @@ mod write;
 
 use std::collections::HashSet;
 
+pub(super) use accounts::is_account;
 use lines::{BOLD, Kind, Line};
 use references::Reference;
 
@@ -187,7 +188,7 @@ fn branch(line: &Line) -> Option<String> {
     }
 }
 
-fn is_none(value: &str) -> bool {
+pub(super) fn is_none(value: &str) -> bool {
     let value = value.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     matches!(&*value, "" | "none" | "n/a" | "なし" | "無し" | "特になし")
 }

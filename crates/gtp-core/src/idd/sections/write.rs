@@ -21,6 +21,17 @@ impl Sections {
         let parts = [Some(contained(body)).filter(|body| !body.is_empty())].into_iter().chain(sections);
         Vec::from_iter(parts.flatten()).join("\n\n")
     }
+
+    /// The body of a description that was written so, and the language of its headings.
+    pub(in crate::idd) fn body_of(description: &str) -> (&str, Language) {
+        let start = |language| {
+            let heading = format!("## {}\n", Section::Acceptance.heading(language));
+            let mut starts = description.rmatch_indices(&heading).map(|(at, _)| at);
+            starts.find(|at| *at == 0 || description[..*at].ends_with('\n')).map(|at| (at, language))
+        };
+        let last = [Language::En, Language::Ja].into_iter().filter_map(start).max_by_key(|(at, _)| *at);
+        last.map_or((description, Language::En), |(at, language)| (&description[..at], language))
+    }
 }
 
 fn contained(body: &str) -> String {

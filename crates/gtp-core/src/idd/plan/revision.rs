@@ -1,0 +1,140 @@
+//! How an issue differs from its task, and whether the plan may still change it.
+
+use std::collections::BTreeSet;
+
+use super::text::{self, Parts, Written};
+use super::{Dependency, Planting, Task};
+use crate::idd::status::OFFERED;
+use crate::idd::{Issue, IssueChange, Priority, Refusal, Sections, Status};
+use crate::macros::coded_enum;
+
+/// One thing in which an issue is not as its task says.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The plan's key, or `size` or `target_branch`.
+    pub key: &'static str,
+    /// The values or lines that the issue has.
+    pub issue: Vec<String>,
+    /// Those that the plan has.
+    pub plan: Vec<String>,
+}
+
+coded_enum! {
+    /// Why an issue that differs is left as it is.
+    #[non_exhaustive]
+    Kept {
+        /// Somebody has taken it or asked about it, or it has ended.
+        Begun = "begun",
+        /// It is not as a plan wrote it, or nothing says what a plan wrote.
+        Edited = "edited",
+        /// It is another account's request.
+        NotRequester = "not_requester",
+    }
+}
+
+/// What stands between a task and its issue.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Revision {
+    /// At least one.
+    pub differences: Vec<Difference>,
+    /// Why they are not applied, if they are not.
+    pub kept: Option<Kept>,
+    /// The write that applies them, once every task that this one depends on has its issue.
+    pub change: IssueChange,
+}
+
+impl Planting<'_> {
+    /// How the issue of a task differs from it, if it has one that does.
+    pub fn revision(&self, task: &Task) -> Result<Option<Revision>, Refusal> {
+        let Some(issue) = self.issue_of(task).map(|it| &it.issue) else { return Ok(None) };
+        let (has, parts) = (Sections::read(&issue.description, ""), Parts::of(&issue.description));
+        let mut sections = self.sections(task);
+        // A plan that is cut down to one task, or has ended, does not move that task off its branch.
+        let own_branch = self.plan.has_feature.then(|| format!("feature/{}", self.name));
+        if sections.target_branch.is_none() && (has.target_branch == own_branch || issue.is_complete()) {
+            sections.target_branch.clone_from(&has.target_branch);
+        }
+        let description = text::description(task, self.plan.derived_from, &sections, parts.language, &[])?;
+        let (meant, meant_parts) =
+            (Sections::read(description.as_str(), ""), Parts::of(description.as_str()));
+
+        let written = Written::of(issue);
+        let is_plans = |label: &&String| {
+            task.labels.contains(label) || written.has_label(label) && **label != issue.priority().label()
+        };
+        let labels = Vec::from_iter(issue.labels.iter().filter(is_plans).cloned());
+        // A claim assigns the issue too.
+        let is_reassigned = match &task.assignee {
+            Some(user) => !written.has_assignee(user) && !issue.is_assigned_to(user),
+            None => issue.assignees.iter().any(|user| written.has_assignee(user)),
+        };
+        let assignees = issue.assignees.iter().map(|user| user.username.clone());
+        let assignee = task.assignee.iter().map(|user| user.username.clone());
+        let numbers = |iids: &[u64]| Vec::from_iter(iids.iter().map(|iid| format!("#{iid}")));
+        let unplanted = task.dependencies.iter().filter_map(|dependency| match dependency {
+            Dependency::Task(id) if !self.planted.contains_key(&**id) => Some(id.clone()),
+            _ => None,
+        });
+        let one_line = |title: &str| vec![Vec::from_iter(title.split_whitespace()).join(" ")];
+        let pairs = [
+            ("title", one_line(&issue.title), one_line(&task.title)),
+            ("body", parts.body, meant_parts.body),
+            ("acceptance", has.acceptance, meant.acceptance),
+            (
+                "depends_on",
+                numbers(&has.dependencies),
+                [numbers(&meant.dependencies), unplanted.collect()].concat(),
+            ),
+            ("target_branch", Vec::from_iter(has.target_branch), Vec::from_iter(meant.target_branch)),
+            ("reviewers", has.reviewers, meant.reviewers),
+            ("size", Vec::from_iter(parts.size.clone()), Vec::from_iter(parts.size.and(meant_parts.size))),
+            ("priority", vec![issue.priority().to_string()], vec![task.priority.to_string()]),
+            ("labels", labels.clone(), Vec::from_iter(BTreeSet::from_iter(task.labels.clone()))),
+        ];
+        let pairs = pairs
+            .into_iter()
+            .chain(is_reassigned.then(|| ("assignee", assignees.collect(), assignee.collect())));
+        let differences = pairs.map(|(key, issue, plan)| Difference { key, issue, plan });
+        let differences = Vec::from_iter(differences.filter(|it| it.issue != it.plan));
+        if differences.is_empty() {
+            return Ok(None);
+        }
+
+        // Whether a complete dependency has delivered is for a sweep or a claim to say.
+        let is_blocked = match issue.status() {
+            Some(Status::Blocked) => !task.dependencies.is_empty(),
+            _ => has.dependencies != meant.dependencies && self.has_to_wait(task),
+        };
+        let wanted = Planting::labels(task, is_blocked);
+        let owned = [Status::Open.label(), Status::Blocked.label(), OFFERED.into()].into_iter();
+        let owned = owned.chain(Priority::ALL.map(Priority::label)).chain(labels);
+        // Whoever took the offer off an issue has their reasons.
+        let is_withheld = issue.status() == Some(Status::Open) && !is_reassigned;
+        let is_missing =
+            |label: &&String| !(issue.labels.contains(*label) || is_withheld && *label == OFFERED);
+        let change = IssueChange {
+            title: Some(task.title.clone()).filter(|title| *title != issue.title),
+            description: Some(description),
+            remove_labels: owned
+                .filter(|label| issue.labels.contains(label) && !wanted.contains(label))
+                .collect(),
+            add_labels: wanted.iter().filter(is_missing).cloned().collect(),
+            assignee: is_reassigned.then(|| task.assignee.clone()),
+            ..IssueChange::default()
+        };
+        Ok(Some(Revision { differences, kept: self.kept(issue, &written), change }))
+    }
+
+    fn kept(&self, issue: &Issue, written: &Written) -> Option<Kept> {
+        let is_waiting = issue.is_open && matches!(issue.status(), Some(Status::Open | Status::Blocked));
+        if !is_waiting || self.begun.contains(&issue.iid) {
+            Some(Kept::Begun)
+        } else if !written.stands_in(issue) {
+            Some(Kept::Edited)
+        } else {
+            self.me.as_ref().and_then(|me| issue.require_requester(me).err()).map(|_| Kept::NotRequester)
+        }
+    }
+}
