@@ -151,7 +151,7 @@ impl Report<'_> {
 
 /// Each criterion has its own line, since a comma in `[a, b]` makes two.
 fn details(page: &mut Page, task: &Task) {
-    page.gap().heading(&task.id);
+    page.heading(&task.id);
     task.acceptance.iter().for_each(|criterion| _ = page.item("  [ ] ", criterion));
     let assignee = Vec::from_iter(task.assignee.iter().map(|user| user.username.clone()));
     for (key, names) in [("assignee", &assignee), ("reviewers", &task.reviewers), ("labels", &task.labels)] {
