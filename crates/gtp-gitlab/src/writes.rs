@@ -45,6 +45,7 @@ impl GitLab {
     ) -> Result<Value, Error> {
         let assignee = |user: &Option<User>| [user.as_ref().map_or(0, |user| user.id)];
         let body = fields([
+            ("title", json!(change.title)),
             ("description", json!(change.description.as_ref().map(Markdown::as_str))),
             ("add_labels", labels(&change.add_labels)),
             ("remove_labels", labels(&change.remove_labels)),

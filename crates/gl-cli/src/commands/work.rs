@@ -180,7 +180,7 @@ fn require_pushed(branch: &str, pushed: &str) -> Result<(), Problem> {
     let Some(local) = commit(&format!("refs/heads/{branch}")) else { return Ok(()) };
     // A clone that has not fetched that commit still knows what it last saw of the branch.
     let known = commit(pushed).or_else(|| commit(&format!("refs/remotes/origin/{branch}")));
-    if known.is_some_and(|known| git::output(&["merge-base", "--is-ancestor", &local, &known]).is_ok()) {
+    if known.is_none_or(|known| git::output(&["merge-base", "--is-ancestor", &local, &known]).is_ok()) {
         return Ok(());
     }
     Err(Problem::new(t!(

@@ -136,7 +136,7 @@ fn a_review_offers_only_the_verdicts_that_would_be_accepted() {
     assert_eq!(verbs("rita"), ["advise"]);
     let said = team.idle("alice", "review next", 0);
     assert!(said.contains("Added the page.") && said.contains("I see no test."), "{said}");
-    team.with(|world| world.add_pipeline(1, &world.mr(1).sha.clone().unwrap(), "failed"));
+    team.with(|world| world.add_pipeline(1, &world.mr(1).sha.clone().unwrap(), "canceled"));
     assert_eq!(verbs("alice"), ["rework"]);
 }
 

@@ -85,4 +85,6 @@ pub enum Refusal {
     MovedOn { iid: u64 },
     #[error("something that the rule needs could not be read")]
     Unreadable,
+    #[error("this run of the plan does not hold the lock that it needs")]
+    PlanLocked { until: Option<Time> },
 }

@@ -20,7 +20,8 @@ fn a_review_has_what_a_reviewer_needs() {
     let sha = team.world().mr(1).sha.clone().unwrap();
     team.with(|world| world.add_pipeline(1, &sha, "running"));
     for (who, role) in [("alice", "requester"), ("carol", "advisor")] {
-        let found = team.json(who, "review next", 0);
+        assert_eq!(team.json(who, "review next", 3)["skipped"][0]["reason"], "pipeline_running");
+        let found = team.json(who, "review next 1", 0);
         let review = &found["reviews"][0];
         assert_eq!((&review["iid"], &review["role"]), (&json!(1), &json!(role)));
         assert_eq!(review["acceptance"], json!(["It works", "It is tested"]));

@@ -34,7 +34,8 @@ fn a_merged_issue_is_done_and_frees_the_next_in_one_sweep() {
 fn only_the_requester_closes() {
     let team = chain();
     team.with(|world| (world.project.autoclose = false, world.merge_mr("alice", 1)));
-    team.idle("bob", SWEEP, 0);
+    team.ok("bob", SWEEP);
+    assert_eq!([team.status(1), team.status(2)], ["approved", "open"]);
 }
 
 #[test]

@@ -100,8 +100,10 @@ impl Referee {
             let is_free = from != "in-progress" || holder.is_none_or(|holder| holder == who);
             require(is_free && to == "in-progress", "it has two owners")?;
             let dependency = self.dependencies.get(&issue).map(|&iid| before.issue(iid));
-            let is_ready =
-                dependency.is_none_or(|it| it.state == State::Closed || it.has_label("status:done"));
+            let is_merged = |iid| before.mr_of(iid).is_some_and(|mr| before.mr(mr).state == State::Merged);
+            let is_ready = dependency.is_none_or(|it| {
+                it.state == State::Closed || it.has_label("status:done") || is_merged(it.iid)
+            });
             require(is_ready, "work began before its dependency")?;
             if has_noted || holder != Some(who) {
                 self.leases.insert(issue, (who, now + DAY * 60));

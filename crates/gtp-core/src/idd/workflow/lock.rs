@@ -19,10 +19,16 @@ impl Lock {
     /// When it expires, unless it has or its holder is known to be dead. No process but this one can
     /// have a unique node's id, so such a lock is left from a crash.
     fn held_until(&self, facts: &Facts) -> Option<Time> {
-        let [node, _, time] = Vec::from_iter(self.description.split_whitespace())[..] else { return None };
-        let until = time.parse::<Time>().ok()?.plus_minutes(MINUTES as f64);
-        (until > facts.now && (facts.node.is_shared || node != facts.node.id.as_str())).then_some(until)
+        let (node, until) = holder(&self.description, facts.now)?;
+        (facts.node.is_shared || node != facts.node.id.as_str()).then_some(until)
     }
+}
+
+/// The node that a lock's description names and when the lock expires, unless it has.
+pub(in crate::idd) fn holder(description: &str, now: Time) -> Option<(&str, Time)> {
+    let [node, _, time] = Vec::from_iter(description.split_whitespace())[..] else { return None };
+    let until = time.parse::<Time>().ok()?.plus_minutes(MINUTES as f64);
+    (until > now).then_some((node, until))
 }
 
 /// One attempt to take an issue's lock, by making this label.
