@@ -136,9 +136,7 @@ impl Planting<'_> {
         } else {
             self.me
                 .as_ref()
-                .and_then(|me| {
-                    issue.require_requester(me, &crate::idd::Sections::read(&issue.description, "")).err()
-                })
+                .and_then(|me| issue.require_requester(me, &Sections::read(&issue.description, "")).err())
                 .map(|_| Kept::NotRequester)
         }
     }
