@@ -19,7 +19,7 @@ impl GitLab {
 
     /// Changes an issue. A new description keeps the markers that say where the issue came from.
     pub fn update_issue(&self, iid: u64, mut change: IssueChange) -> Result<Value, Error> {
-        let me = || change.state.map(|_| self.me()).transpose();
+        let me = || (change.state.is_some() || change.description.is_some()).then(|| self.me()).transpose();
         let (json, me) = self.beside_project(|| Ok(join(|| self.get_issue(iid), me)))?;
         let json = json?;
         let issue = shapes::issue(&json)?;

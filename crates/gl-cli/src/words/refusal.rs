@@ -13,8 +13,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "この操作ができるのは、#{iid} の依頼者（@{author}）と、「## レビュアー」に記載された人だけです。"
             ),
             t!(
-                "Tell them with `gl add-comment {iid} --body TEXT`, or give a review with `gl review advise {iid} --body TEXT`.",
-                "連絡は `gl add-comment {iid} --body TEXT`、レビューは `gl review advise {iid} --body TEXT` で投稿してください。"
+                "Tell them with `gl add-comment {iid} --body TEXT`. A Planner or higher can also give a review with `gl review advise {iid} --body TEXT`.",
+                "連絡は `gl add-comment {iid} --body TEXT` で投稿してください。Planner 以上なら `gl review advise {iid} --body TEXT` でレビューも投稿できます。"
             ),
         ),
         Refusal::AutoMergeArmed { url } => (

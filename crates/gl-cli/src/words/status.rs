@@ -43,7 +43,7 @@ pub(super) fn way_on(iid: u64, status: Status, event: Event) -> String {
                 "先に `gl work claim {iid}` で着手してください。"
             )
         }
-        (Status::Open | Status::Blocked, Event::Release | Event::Free) => {
+        (Status::Open, Event::Release) | (Status::Blocked, Event::Free) => {
             t!("There is nothing to give back.", "解除の操作は不要です。")
         }
         (Status::Open | Status::InProgress | Status::NeedsRework, _) => t!(

@@ -109,9 +109,9 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
         ),
         WaitReason::Stuck => person_decides(),
         WaitReason::Answer | WaitReason::Proposal => how_to_answer(iid),
-        WaitReason::NotOffered => t!(
-            "Its requester offers it with `gl update-issue {iid} --add-labels assignee:any`.",
-            "誰でも着手できるようにするには、依頼者が `gl update-issue {iid} --add-labels assignee:any` を実行します。"
+        WaitReason::NotOffered | WaitReason::AssignedToAnother => t!(
+            "Its requester offers it to anyone with `gl request release {iid}`.",
+            "誰でも着手できるようにするには、依頼者が `gl request release {iid}` を実行します。"
         ),
         WaitReason::SelfCreated => t!(
             "A node with another GITLAB_NODE_ID need not wait. Working alone, set GITLAB_SELF_DEFER_MINUTES=0.",

@@ -69,13 +69,14 @@ pub struct IssueChange {
 }
 
 impl IssueChange {
-    /// Only the requester closes an issue.
+    /// Only the requester closes an issue, or says who else may act as the requester.
     pub fn allow(&self, issue: &Issue, me: &User) -> Result<(), Refusal> {
-        if self.state == Some(StateEvent::Close) {
-            issue.require_requester(me, &Sections::read(&issue.description, ""))
-        } else {
-            Ok(())
+        let sections = Sections::read(&issue.description, "");
+        let names_others = |new: &Markdown| Sections::read(new.as_str(), "").reviewers != sections.reviewers;
+        if self.state == Some(StateEvent::Close) || self.description.as_ref().is_some_and(names_others) {
+            issue.require_requester(me, &sections)?;
         }
+        Ok(())
     }
 
     /// Whether the issue shows all of it.

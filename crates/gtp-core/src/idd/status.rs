@@ -110,7 +110,7 @@ impl Status {
             Event::Rework => (&[ReviewReady, Approved], NeedsRework),
             Event::Withdraw => (&[Approved], ReviewReady),
             Event::TakeBack => (&[ReviewReady, Approved], InProgress),
-            Event::Free => (&[InProgress, NeedsRework], Open),
+            Event::Free => (&[Open, InProgress, NeedsRework], Open),
             Event::Finish => (&Self::ALL, Done),
         };
         from.contains(&self).then_some(to)

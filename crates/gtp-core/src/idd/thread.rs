@@ -77,11 +77,13 @@ impl Thread {
         self.newest(&Marker::Rework).into_iter().chain(of_cycle.map(|entry| &entry.note))
     }
 
-    /// How often it was given back since it was last handed in or clarified.
-    pub(super) fn releases(&self) -> usize {
+    /// How often it was given back since it was last handed in, or clarified by a judge.
+    pub(super) fn releases(&self, is_judge: impl Fn(&User) -> bool) -> usize {
         let starts_afresh = |entry: &&Entry| {
             entry.markers.contains(&Marker::Submitted)
-                || entry.is_answer() && ANSWER_HEADINGS.iter().any(|it| entry.note.body.starts_with(it))
+                || entry.is_answer()
+                    && is_judge(&entry.note.author)
+                    && ANSWER_HEADINGS.iter().any(|it| entry.note.body.starts_with(it))
         };
         let since = self.0.iter().rev().take_while(|entry| !starts_afresh(entry));
         since.filter(|entry| entry.markers.contains(&Marker::Released)).count()
@@ -103,10 +105,11 @@ impl Thread {
         count
     }
 
-    /// This cycle's newest request for rework, unless the work was handed in after it.
-    pub(super) fn rejection(&self) -> Option<&Entry> {
-        let since = from_newest(self.cycle(), &Marker::Rework)?;
-        since.iter().all(|entry| !entry.markers.contains(&Marker::Submitted)).then(|| &since[0])
+    /// This cycle's newest request for rework by a judge, unless the work was handed in after it.
+    pub(super) fn rejection(&self, is_judge: impl Fn(&User) -> bool) -> Option<&Entry> {
+        let mut since =
+            self.cycle().iter().rev().take_while(|entry| !entry.markers.contains(&Marker::Submitted));
+        since.find(|entry| entry.markers.contains(&Marker::Rework) && is_judge(&entry.note.author))
     }
 
     /// The commit that was sent back last, if the note says.

@@ -36,7 +36,7 @@ impl Marked {
             let body = Markdown::new(&body).map(|it| Parts::of(it.as_str()).body);
             has_criteria(&self.issue, task) && body == Ok(Parts::of(&self.issue.description).body)
         };
-        self.id == task.id && (has_title(&self.issue, task) || has_text())
+        self.id == task.id && (has_title(&self.issue, task) || !self.issue.is_complete() && has_text())
     }
 }
 

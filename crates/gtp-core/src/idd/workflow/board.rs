@@ -63,7 +63,7 @@ pub struct Row {
     pub mr: Option<MrLink>,
     /// The newest MR, if none is open.
     pub ended_mr: Option<MrLink>,
-    /// The accounts that may do all that the requester may.
+    /// The other accounts that may approve it.
     pub reviewers: Vec<String>,
     /// What the open MR needs.
     pub feedback: Vec<Feedback>,
@@ -174,13 +174,20 @@ fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, St
         }
         None => wait(task, &thread, &condition)?,
     };
+    let has_built = |name: &String| {
+        thread
+            .entries()
+            .iter()
+            .any(|it| it.worker().is_some() && it.note.author.username.eq_ignore_ascii_case(name))
+    };
+    let reviewers = Vec::from_iter(task.sections.reviewers.iter().filter(|name| !has_built(name)).cloned());
     // No agent has the account of someone who filed an issue in the browser.
-    let is_judged_by_a_person = task.sections.reviewers.is_empty()
+    let is_judged_by_a_person = reviewers.is_empty()
         && !Marker::all_in(&task.issue.description).iter().any(|it| matches!(it, Marker::Creator(_)));
     let needs_person = wait.reason.needs_person()
         // A sweep would end the issue with nothing to show for it, which may not be what was meant.
         || sweep_cause == Some(Cause::Closed)
-        || wait.reason == WaitReason::Review && is_judged_by_a_person
+        || is_judged_by_a_person && (wait.reason == WaitReason::Review || sweep_cause.is_some() && !condition.feedback.is_empty())
         || sweep_cause.is_none() && has_begun && !verdicts::can_rework(&thread);
     let noted_at = thread
         .entries()
@@ -191,6 +198,7 @@ fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, St
         .max();
     Ok(Row {
         needs_person,
+        reviewers,
         owner: thread.worker().filter(|_| has_begun).map(|(node, _)| node.to_owned()),
         lease_until: task.lease(&thread).filter(|_| is_leased),
         lease_expired_at: task.expired_lease(&thread).filter(|_| is_leased),

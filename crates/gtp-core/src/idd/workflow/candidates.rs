@@ -96,7 +96,7 @@ pub(super) fn search(facts: &Facts, wish: &Wish, offset: usize, pick: &mut Pick)
         for (_, task) in group {
             let judged = wait(*task, class, may_resume).and_then(|wait| match wait {
                 Some(wait) => Ok(Err(wait)),
-                None => Ok(Ok(task.listed_thread()?.releases())),
+                None => Ok(Ok(task.listed_thread()?.releases(task.judges()))),
             });
             match judged {
                 Ok(Err(wait)) => pick.skipped.push(wait),
@@ -112,7 +112,7 @@ pub(super) fn search(facts: &Facts, wish: &Wish, offset: usize, pick: &mut Pick)
             }
         }
         if let Some((_, iid)) = free.into_iter().min_by_key(|(releases, _)| *releases) {
-            (pick.iid, pick.resumes) = (Some(iid), class == Class::Resumed);
+            (pick.iid, pick.resumes) = (Some(iid), class <= Class::TakenBack);
             pick.may_resume = pick.resumes && may_resume;
             break;
         }
@@ -250,7 +250,7 @@ pub(super) fn wait_of_any_node(
 }
 
 pub(super) fn has_too_many_attempts(task: Task, thread: &Thread) -> bool {
-    task.is(Status::Open) && thread.releases() >= MAX_RELEASES
+    task.is(Status::Open) && thread.releases(task.judges()) >= MAX_RELEASES
 }
 
 /// What keeps an issue with whoever had it.

@@ -17,7 +17,7 @@ pub(super) enum Kind<'a> {
     DependencyWait,
     Approval { author: &'a str, mr: u64, sha: &'a str, needs_no_changes: bool },
     Rework { sha: Option<&'a str> },
-    Conflict,
+    Conflict { sha: Option<&'a str> },
     Advice,
 }
 
@@ -115,9 +115,12 @@ impl Note<'_> {
                     .chain(sha.map(|sha| Marker::ReworkSha(sha.to_owned())))
                     .collect(),
             ),
-            Kind::Conflict => (
+            Kind::Conflict { sha } => (
                 say("## 🔀 Sent back for a conflict", "## 🔀 コンフリクトの解消依頼"),
-                vec![Marker::Conflict],
+                [Marker::Conflict]
+                    .into_iter()
+                    .chain(sha.map(|sha| Marker::ReworkSha(sha.to_owned())))
+                    .collect(),
             ),
             Kind::Advice => (say("## 👀 Advice", "## 👀 レビューコメント"), vec![Marker::Advised(node)]),
         };

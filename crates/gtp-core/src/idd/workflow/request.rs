@@ -39,9 +39,11 @@ pub fn release(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
     task.require_requester()?;
     let thread = task.thread()?;
-    let note = Note { kind: Kind::Release, task, body: "" }.unless_among(thread.cycle())?;
-    if task.is(Status::Open) && note.is_none() {
-        return task.nothing_left();
-    }
-    Ok(task.transition(Event::Free)?.preceded_by(note).under_lock(true))
+    let step = task.transition(Event::Free)?;
+    // An open issue has no lease to end, but may be kept for an account.
+    let note = Note { kind: Kind::Release, task, body: "" }
+        .unless_among(thread.cycle())?
+        .filter(|_| !task.is(Status::Open));
+    let needs_lock = !step.is_empty();
+    Ok(step.preceded_by(note).under_lock(needs_lock))
 }

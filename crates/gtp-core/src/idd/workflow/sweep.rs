@@ -98,7 +98,7 @@ fn settle_one(task: Task) -> Result<Option<(Step, Cause)>, Stop> {
     let Some(cause) = due(task, is_judge)? else { return Ok(None) };
     let step = match cause {
         Cause::Rejected => verdicts::uphold_rejection(task.facts, task.iid())?,
-        Cause::Pushed => Some(task.transition(Event::Withdraw)?),
+        Cause::Pushed => Some(task.transition(Event::Withdraw)?.under_lock(true)),
         Cause::ThreadOpen | Cause::PipelineFailed | Cause::Conflict => Some(send_back(task, cause)?),
         _ => is_judge.then(|| task.transition(Event::Finish)).transpose()?,
     };
@@ -108,7 +108,7 @@ fn settle_one(task: Task) -> Result<Option<(Step, Cause)>, Stop> {
 /// The lock keeps it from crossing the claim with which the worker takes the issue back.
 fn send_back(task: Task, cause: Cause) -> Result<Step, Stop> {
     let sha = task.required_mr()?.sha.as_deref();
-    let kind = if cause == Cause::Conflict { Kind::Conflict } else { Kind::Rework { sha } };
+    let kind = if cause == Cause::Conflict { Kind::Conflict { sha } } else { Kind::Rework { sha } };
     let body = &notes::about(&task.condition()?.feedback, task.facts.language);
     let note = Note { kind, task, body }.unless_among(task.thread()?.cycle())?;
     Ok(task.transition(Event::Rework)?.preceded_by(note).under_lock(true))

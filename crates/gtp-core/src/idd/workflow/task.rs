@@ -61,7 +61,12 @@ impl<'a> Task<'a> {
     }
 
     pub(super) fn approved_sha(self, thread: &Thread) -> Option<&str> {
-        thread.approved_sha(|user| self.issue.is_judged_by(user, self.sections))
+        thread.approved_sha(self.judges())
+    }
+
+    /// Tells its requester and its reviewers from everyone else.
+    pub(super) fn judges(self) -> impl Fn(&User) -> bool {
+        move |user| self.issue.is_judged_by(user, self.sections)
     }
 
     /// By priority, then oldest first.

@@ -122,7 +122,7 @@ pub fn advise(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
 /// Whether a rejection goes before an approval at this time: nothing was handed in since, and it is of the
 /// same commit or so near in time that the two may have crossed.
 fn is_rejected(task: Task, thread: &Thread, approved_at: Time) -> Result<bool, Stop> {
-    let Some(rejection) = thread.rejection() else { return Ok(false) };
+    let Some(rejection) = thread.rejection(task.judges()) else { return Ok(false) };
     if approved_at.minutes_since(rejection.note.created_at) < lock::MINUTES as f64 {
         return Ok(true);
     }
@@ -153,7 +153,9 @@ pub(super) fn can_approve(task: Task, thread: &Thread) -> Result<bool, Stop> {
     let pipeline = head_pipeline(task.facts, mr)?;
     let has_passed =
         pipeline == HeadPipeline::NeverHadOne || matches!(pipeline.status(), "success" | "skipped");
-    Ok(task.condition()?.feedback.is_empty() && (has_passed || task.needs_no_changes(thread)?))
+    Ok(task.condition()?.feedback.is_empty()
+        && !is_rejected(task, thread, task.facts.now)?
+        && (has_passed || task.needs_no_changes(thread)?))
 }
 
 pub(super) fn head_pipeline<'a>(facts: &'a Facts, mr: &MergeRequest) -> Result<HeadPipeline<'a>, Stop> {

@@ -2,7 +2,6 @@
 
 use super::facts::{Facts, Stop};
 use super::feedback::Condition;
-use super::lock;
 use super::notes::{Kind, Note, without_closing_patterns};
 use super::read::Read;
 use super::step::{Step, Write};
@@ -19,8 +18,7 @@ pub fn ask(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
     if task.is(Status::NeedsClarification) && note.is_among(thread.cycle())? {
         return task.nothing_left();
     }
-    let step = own_transition(task, &thread, Event::Ask)?.preceded_by(note.unless_among(thread.cycle())?);
-    Ok(step.under_lock(!task.is(Status::InProgress)))
+    Ok(own_transition(task, &thread, Event::Ask)?.preceded_by(note.unless_among(thread.cycle())?))
 }
 
 /// Offers a choice, which holds the issue until it is answered or a day old.
@@ -86,7 +84,11 @@ fn hand_in(task: Task, body: &str, needs_no_changes: bool) -> Result<Step, Stop>
         (true, true) => return Err(Refusal::HasChanges { url }.into()),
         _ => {}
     }
-    let feedback = said?.feedback;
+    let mut feedback = said?.feedback;
+    // A conflict uses no round of rework, so the same commit could go back and forth for ever.
+    if mr.has_conflicts && !needs_no_changes && thread.rejected_sha() == mr.sha.as_deref() {
+        feedback.push(Feedback::Conflict { target_branch: mr.target_branch.clone() });
+    }
     if !feedback.is_empty() {
         return Err(Refusal::Feedback { iid, url, event: Event::Submit, feedback }.into());
     }
@@ -135,17 +137,15 @@ pub fn is_retrospective_due(facts: &Facts) -> Result<bool, Stop> {
     facts.count(Read::DoneCount).map(|done| done > 0 && done % RETROSPECTIVE_EVERY == 0)
 }
 
-/// An issue in progress moves only at its owner's word. No claim can cross that until the lease is
-/// about to end, so only then does it take the lock.
+/// An issue in progress moves only at its owner's word. That takes the lock, since its requester may free it
+/// and another node claim it at any moment.
 fn own_transition(task: Task, thread: &Thread, event: Event) -> Result<Step, Stop> {
     let (step, iid) = (task.transition(event)?, task.iid());
     if !task.is(Status::InProgress) {
-        Ok(step)
+        Ok(step.under_lock(event == Event::Ask))
     } else if !task.is_my_work(thread) {
         Err(Refusal::NotOwner { iid, owner: thread.worker().map(|(node, _)| node.to_owned()) }.into())
-    } else if let Some(until) = task.lease(thread) {
-        Ok(step.under_lock(until.minutes_since(task.facts.now) < lock::MINUTES as f64))
-    } else if event == Event::Submit {
+    } else if event == Event::Submit && task.lease(thread).is_none() {
         Err(Refusal::LeaseRanOut { iid }.into())
     } else {
         Ok(step.under_lock(true))
