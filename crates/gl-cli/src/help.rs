@@ -43,6 +43,7 @@ pub(crate) const REQUEST: &str = "Examples:
   gl request plan plan.yaml           # check it, and show its table
   gl request plan plan.yaml --yes     # create its issues
   gl request clarify 12 --body 'Use SQLite.'
+  gl request release 12               # take it from a worker that has died
   gl request integrate feature/user-auth";
 
 pub(crate) const PLAN: &str = "A plan of one task needs only this:
@@ -62,6 +63,7 @@ pub(crate) const WORK: &str = "Examples:
   gl work next
   gl work ask 12 --body 'Which database? I would use SQLite.'
   gl work claim 12 --clone            # then commit and push in the clone
+  gl work reply 12 THREAD --body 'Fixed.'
   gl work submit 12 --body-file summary.md";
 
 pub(crate) const REVIEW: &str = "Examples:

@@ -10,6 +10,15 @@ fn plan_in(page: &str) -> &str {
     page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()
 }
 
+fn at_the_guides_time(printed: &str) -> String {
+    const TIME: &str = "2026-03-02 09:30 UTC";
+    let fixed = |part: &str| match part.ends_with(" UTC") {
+        true => format!("{}{TIME}", &part[..part.len() - TIME.len()]),
+        false => part.to_owned(),
+    };
+    printed.split_inclusive(" UTC").map(fixed).collect()
+}
+
 #[test]
 fn every_command_line_in_the_skill_and_the_manual_parses() {
     test_kit::check_command_lines("gl", &gl([""; 0]), [SKILL.to_owned()]);
@@ -50,7 +59,7 @@ fn the_guide_shows_what_its_commands_print() {
     printed.push(run("bob", &["work", "submit", "1", "--body", "Added the table and its migration."]));
     printed.push(run("alice", &["review", "next"]));
     run("alice", &["review", "approve", "1"]);
-    printed.push(run("alice", &["board"]));
+    printed.push(at_the_guides_time(&run("alice", &["board"])));
     let shown = GUIDE.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     assert_eq!(Vec::from_iter(shown), printed);
 }
