@@ -88,8 +88,8 @@ pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
                         "#{iid} への着手が途中で止まりました。{message}"
                     ),
                     t!(
-                        "{hint} Name the issue when you do, so that it is not left behind: `gl work claim {iid}`. Or give it back with `gl work release {iid}`.",
-                        "{hint}その際は、イシューが放置されないよう番号を指定してください: `gl work claim {iid}`。やめる場合は `gl work release {iid}` を実行します。"
+                        "{hint} So that the issue is not left behind, go on with `gl work claim {iid}`, or give it back with `gl work release {iid}`.",
+                        "{hint}イシューが放置されないよう、続きは `gl work claim {iid}` で再開してください。やめる場合は `gl work release {iid}` を実行します。"
                     ),
                 )
             }

@@ -262,8 +262,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 Vec::from_iter(feedback::to_dos(*iid, all)).join(" ")
             } else {
                 t!(
-                    "`gl review sweep` sends it back to its worker with that. A person can also resolve a thread in GitLab.",
-                    "`gl review sweep` を実行すると、この内容で作業者に差し戻されます。スレッドは、人が GitLab で解決することもできます。"
+                    "`gl review sweep` sends it back to its worker with that, while it has rounds of rework left. A person can also resolve a thread in GitLab.",
+                    "`gl review sweep` を実行すると、差し戻しの上限に達していなければ、この内容で作業者に差し戻されます。スレッドは、人が GitLab で解決することもできます。"
                 )
             },
         ),
