@@ -49,6 +49,14 @@ fn error(status: u16) -> Response {
     Response::json(status, &json!({ "message": message }))
 }
 
+/// SplitMix64.
+fn mix(x: u64) -> u64 {
+    let x = x.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}
+
 type Test = Box<dyn Fn(usize, &Request) -> bool + Send>;
 
 /// Chooses requests.
@@ -72,6 +80,13 @@ impl When {
     /// Every request.
     pub fn always() -> Self {
         Self::from_nth(0)
+    }
+
+    /// About `percent` in a hundred of all requests. The seed and the place in the log decide, so give each
+    /// fault its own seed.
+    pub fn share(percent: u64, seed: u64) -> Self {
+        let test = move |at, _: &Request| mix(mix(seed).wrapping_add(at as u64)) % 100 < percent;
+        Self { test: Box::new(test), left: None }
     }
 
     /// Every request that passes the test.
@@ -101,5 +116,20 @@ impl When {
             *left -= 1;
         }
         fires
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_follows_its_seed() {
+        let picks = |seed| {
+            let mut when = When::share(5, seed);
+            (0..10_000).filter(|&at| when.fires(at, &Request::get("/"))).collect::<Vec<_>>()
+        };
+        assert!((400..600).contains(&picks(1).len()));
+        assert!(picks(1) == picks(1) && picks(1) != picks(2));
     }
 }

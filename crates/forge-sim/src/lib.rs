@@ -18,6 +18,7 @@
 //! assert!(server.url().starts_with("http://127.0.0.1:"));
 //! ```
 
+mod bare;
 pub mod cases;
 mod fault;
 pub mod github;

@@ -26,10 +26,11 @@ const PROBES: &[(&str, &str, u16, &[&str])] = &[
     ("/issues/{issue_number}/comments", JSON, 200, &["/issues/1/comments", "/issues/6/comments"]),
     ("/issues/{issue_number}/sub_issues", JSON, 200, &["/issues/1/sub_issues"]),
     ("/issues/{issue_number}/parent", JSON, 200, &["/issues/2/parent"]),
+    ("/issues/{issue_number}/dependencies/blocked_by", JSON, 200, &["/issues/1/dependencies/blocked_by"]),
     ("/branches/{branch}", JSON, 200, &["/branches/agent%2Fone"]),
     ("/branches/{branch}", JSON, 301, &["/branches/master"]),
     ("/branches/{branch}", JSON, 404, &["/branches/gone"]),
-    ("/pulls", JSON, 200, &["/pulls?state=all&head=acme:agent/one"]),
+    ("/pulls", JSON, 200, &["/pulls?state=all&head=acme:agent/one", "/pulls"]),
     ("/pulls/{pull_number}", JSON, 200, &["/pulls/5", "/pulls/6"]),
     ("/pulls/{pull_number}/files", JSON, 200, &["/pulls/5/files"]),
     ("/pulls/{pull_number}/reviews", JSON, 200, &["/pulls/6/reviews"]),
@@ -94,6 +95,8 @@ fn world() -> World {
     world.issue_mut(moved).transferred = Some(to_child);
     world.issue_mut(deleted).deleted = true;
     world.close_issue(child);
+    world.block(task, child);
+    world.set_body(task, "Why");
     let [_, orphan] = ["Hello", "Goodbye"].map(|body| world.post_comment(task, body));
     world.comment_mut(orphan).user = None;
 
@@ -118,7 +121,8 @@ fn world() -> World {
     world.review(&alice, forked, ReviewState::Pending, "");
 
     world.add_status("ci/jenkins", SHA, "success");
-    world.add_check_run("tests", SHA, Some("success"));
+    let tests = world.add_check_run("tests", SHA, Some("success"));
+    world.set_check_output(tests, "Passed", "All of them", "In full");
     world.add_check_run("lint", SHA, None);
     world.add_file(SHA, "src/a b.rs");
     let odd_entries = [("link".into(), Entry::Symlink), ("module".into(), Entry::Submodule)];

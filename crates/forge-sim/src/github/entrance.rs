@@ -7,7 +7,7 @@ use super::paging::Pager;
 use super::refusals::{
     Reply, bad_credentials, error, moved, not_for_apps, not_found, requires_authentication,
 };
-use super::routes::{Routes, named};
+use super::routes::{Routes, named, stored_log};
 use super::writes::Write;
 use super::{Account, World};
 use crate::{Handler, Request, Response};
@@ -33,6 +33,9 @@ impl Handler for World {
 }
 
 fn route(root: &mut World, request: &Request) -> Reply {
+    if let Some(log) = stored_log(root, request.path()) {
+        return Ok(log);
+    }
     if request.header("user-agent").is_none() {
         return Err(error(403, "Request forbidden by administrative rules: no User-Agent header."));
     }

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use jiff::Timestamp;
 
 use super::Pipeline;
+use super::git::Compared;
 
 /// An issue or an MR, by iid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +96,7 @@ pub struct MergeRequest {
     pub(super) rechecks_left: u32,
     /// How many more reads it takes until a push shows.
     pub(super) stale_reads: u32,
+    pub(super) compared: Compared,
     /// Who armed auto-merge.
     pub auto_merge_by: Option<String>,
     pub merged_by: Option<String>,
@@ -199,7 +201,7 @@ pub struct StateEvent {
     pub state: &'static str,
 }
 
-/// A new file.
+/// A new file or, with a git repository, any change to one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Diff {
     pub path: String,

@@ -5,6 +5,13 @@ use super::{DEVELOPER, Merge, MergeRequest, On, State, Via, World};
 impl World {
     /// Creates or moves a branch. Its open MRs follow it.
     pub fn set_branch(&mut self, name: &str, sha: &str) {
+        if let Some(bare) = &self.bare {
+            bare.set_branch(name, Some(sha));
+        }
+        self.move_branch(name, sha);
+    }
+
+    pub(super) fn move_branch(&mut self, name: &str, sha: &str) {
         let known = self.branches.values().find(|branch| branch.sha == sha);
         let at = known.map_or(self.now, |branch| branch.committed_at);
         let branch = self.branches.entry(name.into()).or_default();
@@ -16,9 +23,23 @@ impl World {
 
     /// Its open MRs are closed.
     pub fn delete_branch(&mut self, by: &str, name: &str) {
+        self.refresh();
+        self.remove_branch(by, name);
+    }
+
+    fn remove_branch(&mut self, by: &str, name: &str) {
+        if let Some(bare) = &self.bare {
+            bare.set_branch(name, None);
+        }
+        self.forget_branch(Some(by), name);
+    }
+
+    /// With no one named, each MR is closed by its author.
+    pub(super) fn forget_branch(&mut self, by: Option<&str>, name: &str) {
         self.branches.remove(name).expect("a branch with that name");
         for iid in self.open_mrs_from(name) {
-            self.set_state(by, On::Mr(iid), State::Closed);
+            let by = by.unwrap_or(&self.mr(iid).author).to_owned();
+            self.set_state(&by, On::Mr(iid), State::Closed);
         }
     }
 
@@ -37,6 +58,7 @@ impl World {
         self.system_note(&author, On::Mr(iid), "added 1 commit");
         let mr = self.mr_mut(iid);
         (mr.sha, mr.diffs) = (Some(branch.sha), branch.diffs);
+        self.compare(iid);
     }
 
     pub(super) fn may_merge(&self, by: &str, iid: u64) -> bool {
@@ -69,6 +91,7 @@ impl World {
     }
 
     pub(super) fn try_auto_merge(&mut self, by: &str, iid: u64) {
+        self.compare(iid);
         let mr = self.mr(iid);
         let passed = mr.head_pipeline().is_none_or(|pipeline| pipeline.status == "success");
         if mr.auto_merge_by.is_some()
@@ -81,18 +104,21 @@ impl World {
     }
 
     pub(super) fn merge(&mut self, by: &str, iid: u64, via: Via) {
+        let sha = self.real_merge(iid);
         self.merges.push(Merge { mr: iid, by: by.into(), via });
         let armed_by = self.mr_mut(iid).auto_merge_by.take().filter(|_| via == Via::AutoMerge);
         let by = armed_by.as_deref().unwrap_or(by);
         self.set_state(by, On::Mr(iid), State::Merged);
-        let (sha, now) = (self.next_sha(), self.now);
+        let (sha, now) = (sha.unwrap_or_else(|| self.next_sha()), self.now);
         let mr = self.mr_mut(iid);
         (mr.merged_by, mr.merged_at, mr.merge_commit_sha) = (Some(by.into()), Some(now), Some(sha.clone()));
         let mr = mr.clone();
-        self.branches.entry(mr.target_branch.clone()).or_default().diffs.extend(mr.diffs.iter().cloned());
+        if self.bare.is_none() {
+            self.branches.entry(mr.target_branch.clone()).or_default().diffs.extend(mr.diffs.iter().cloned());
+        }
         self.set_branch(&mr.target_branch, &sha);
         if mr.remove_source_branch && self.branches.contains_key(&mr.source_branch) {
-            self.delete_branch(by, &mr.source_branch);
+            self.remove_branch(by, &mr.source_branch);
         }
         if self.project.autoclose && mr.target_branch == self.project.default_branch {
             for line in mr.description.as_deref().unwrap_or_default().lines().chain([mr.title.as_str()]) {

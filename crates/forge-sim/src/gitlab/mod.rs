@@ -13,6 +13,7 @@
 
 mod api;
 mod edits;
+mod git;
 mod items;
 mod merging;
 mod pipelines;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use super::{MergeRequest, World};
+use super::{MergeRequest, State, World};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
@@ -68,12 +68,32 @@ impl World {
 
     /// Adds a failed branch pipeline for the MR's sha, with a failed job for each name and log.
     pub fn fail_pipeline(&mut self, mr: u64, jobs: &[(&str, &str)]) -> u64 {
+        self.refresh();
         let sha = self.mr(mr).sha.clone().expect("an MR whose branch exists");
         let id = self.add_pipeline(mr, &sha, "failed");
         for (name, log) in jobs {
             self.add_job(id, name, "failed", log);
         }
         id
+    }
+
+    /// From now on, each head of an open MR that has no pipeline gets one with this status, and a job named
+    /// `tests`. `None` stops it.
+    pub fn play_ci(&mut self, status: Option<&str>) {
+        self.refresh();
+        self.ci = status.map(Into::into);
+        self.refresh();
+    }
+
+    pub(super) fn run_ci(&mut self, iid: u64) {
+        let mr = self.mr(iid);
+        if let (Some(status), Some(sha), State::Opened) = (&self.ci, &mr.sha, mr.state)
+            && mr.pipelines.iter().all(|pipeline| pipeline.sha != *sha)
+        {
+            let (status, sha) = (status.clone(), sha.clone());
+            let id = self.add_pipeline(iid, &sha, &status);
+            self.add_job(id, "tests", &status, "");
+        }
     }
 
     /// The pipeline's status stays as it is.

@@ -106,6 +106,10 @@ impl World {
     pub fn push(&mut self, branch: &str) -> String {
         self.tick();
         let sha = self.next_sha();
+        if self.bare.is_some() {
+            let (path, text) = (format!("src/{}.txt", &sha[..8]), format!("Work on {branch}\n"));
+            return self.commit(branch, &[(&path, Some(&text))]);
+        }
         let diffs = &mut self.branches.entry(branch.into()).or_default().diffs;
         let (path, diff) = (format!("src/{}.txt", &sha[..8]), format!("@@ -0,0 +1 @@\n+Work on {branch}\n"));
         diffs.push(Diff { path, diff, too_large: false });
@@ -123,7 +127,9 @@ impl World {
         description: &str,
     ) -> u64 {
         self.tick();
+        self.refresh();
         let iid = self.new_mr(author, source, target, title);
+        self.compare(iid);
         self.mr_mut(iid).description = (!description.is_empty()).then(|| description.into());
         iid
     }
@@ -134,7 +140,9 @@ impl World {
     }
 
     /// Merges an open MR, Draft or not. Into the default branch, that closes the issues it says it closes.
+    /// With a git repository this makes a merge commit, and panics on a conflict.
     pub fn merge_mr(&mut self, by: &str, mr: u64) {
+        self.refresh();
         assert_eq!(self.mr(mr).state, State::Opened, "only an open MR can be merged");
         self.tick();
         self.merge(by, mr, Via::Person);
@@ -157,12 +165,17 @@ impl World {
         self.system_note(by, On::Mr(mr), "enabled an automatic merge when all merge checks pass");
     }
 
+    /// With a git repository, it holds until either branch moves.
     pub fn set_conflict(&mut self, mr: u64, conflict: bool) {
+        self.refresh();
         self.mr_mut(mr).has_conflicts = conflict;
     }
 
     /// The project still names its default branch.
     pub fn empty_repository(&mut self) {
+        if let Some(bare) = &self.bare {
+            bare.branches().keys().for_each(|name| bare.set_branch(name, None));
+        }
         self.branches.clear();
     }
 

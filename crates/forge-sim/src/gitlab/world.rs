@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Diff, Issue, Item, MergeRequest, On};
+use crate::bare::Bare;
 
 pub const GUEST: u8 = 10;
 pub const PLANNER: u8 = 15;
@@ -35,6 +36,9 @@ pub struct World {
     pub merges: Vec<Merge>,
     /// Every quick action that was taken out of a text, whether or not it changed anything.
     pub quick_actions: Vec<QuickAction>,
+    /// See [`World::play_ci`].
+    pub(super) ci: Option<String>,
+    pub(super) bare: Option<Bare>,
     last_id: u64,
 }
 

@@ -3,7 +3,9 @@
 mod client;
 mod git;
 mod github;
+mod github_tasks;
 mod gitlab;
+mod gitlab_git;
 mod gitlab_setups;
 
 use std::io::{Read, Write};

@@ -49,7 +49,7 @@ impl Bodies<'_> {
             "url": url, "details_url": body["html_url"], "external_id": "", "pull_requests": [],
             "app": self.app(run.app()), "check_suite": {"id": run.suite()},
             "output": {
-                "title": null, "summary": null, "text": null,
+                "title": run.output.title, "summary": run.output.summary, "text": run.output.text,
                 "annotations_count": 0, "annotations_url": format!("{url}/annotations"),
             },
         });

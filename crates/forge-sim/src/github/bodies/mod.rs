@@ -116,7 +116,7 @@ impl<'a> Bodies<'a> {
             "comments_url": format!("{url}/comments"), "events_url": format!("{url}/events"), "html_url": html,
             "id": id, "node_id": format!("I_{id}"), "number": number,
             "title": issue.title.clone().unwrap_or_else(|| format!("Issue {number}")),
-            "user": self.user("owner"), "author_association": "OWNER",
+            "user": self.user(&issue.user.login), "author_association": issue.user.association,
             "labels": issue.labels.iter().map(|name| json!({"name": name, "color": "ededed"})).collect::<Value>(),
             "state": issue.state, "state_reason": closed.then_some("completed"), "locked": false,
             "assignee": null, "assignees": [], "milestone": null,
@@ -134,8 +134,24 @@ impl<'a> Bodies<'a> {
             if let Some(pull) = pull {
                 body = merged(body, self.shared_with_issue(pull));
             }
+        } else {
+            body["issue_dependencies_summary"] = self.dependencies(issue);
         }
         body
+    }
+
+    /// The totals count closed Issues too.
+    fn dependencies(&self, issue: &Issue) -> Value {
+        let count = |related: &dyn Fn(&Issue) -> bool| {
+            let all = self.world.issues.iter().filter(|other| !other.deleted && related(other));
+            all.fold((0, 0), |(open, total), other| (open + u64::from(other.state == State::Open), total + 1))
+        };
+        let (blocked_by, total_blocked_by) = count(&|other| issue.blocked_by.contains(&other.number));
+        let (blocking, total_blocking) = count(&|other| other.blocked_by.contains(&issue.number));
+        json!({
+            "blocked_by": blocked_by, "blocking": blocking,
+            "total_blocked_by": total_blocked_by, "total_blocking": total_blocking,
+        })
     }
 
     pub(super) fn comment(&self, issue: &Issue, comment: &Comment) -> Value {

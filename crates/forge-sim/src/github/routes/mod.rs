@@ -2,6 +2,7 @@
 
 mod commits;
 mod contents;
+mod logs;
 mod reviews;
 
 use std::cmp::Reverse;
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
+pub(super) use self::logs::stored_log;
 use super::bodies::Bodies;
 use super::paging::Pager;
 use super::refusals::{Reply, error, moved, not_found};
@@ -49,6 +51,9 @@ impl<'a> Routes<'a> {
             ["issues", number, "comments"] => self.comments([self.issue(number, "/comments")?], None),
             ["issues", number, "sub_issues"] => self.sub_issues(self.issue(number, "/sub_issues")?),
             ["issues", number, "parent"] => self.parent(self.issue(number, "/parent")?),
+            ["issues", number, "dependencies", "blocked_by"] => {
+                self.blockers(self.issue(number, "/dependencies/blocked_by")?)
+            }
             ["branches", name @ ..] if !name.is_empty() => self.branch(&name.join("/")),
             ["pulls"] => self.pulls(),
             ["pulls", number] => ok(self.bodies.pull_in_full(self.pull(number)?)),
@@ -56,6 +61,7 @@ impl<'a> Routes<'a> {
             ["pulls", number, "reviews"] => self.reviews(self.pull(number)?),
             ["pulls", number, "comments"] => self.line_comments(self.pull(number)?),
             ["check-runs", id] => ok(self.bodies.check_run(self.check_run(id)?)),
+            ["actions", "jobs", id, "logs"] => self.job_log(self.check_run(id)?),
             ["actions", "jobs", id] => match self.check_run(id)? {
                 run if run.app() == CheckRun::ACTIONS => ok(self.bodies.job(run)),
                 _ => Err(not_found()),
@@ -151,6 +157,12 @@ impl<'a> Routes<'a> {
         let children: Vec<_> = parent.sub_issues.iter().filter_map(|c| self.resolve(self.world, c)).collect();
         let render = |&(world, issue): &(&World, &Issue)| Bodies::new(self.origin, world).issue(issue);
         Ok(self.pager.numbered(&children, |page| page.iter().map(render).collect()))
+    }
+
+    fn blockers(&self, issue: &Issue) -> Reply {
+        let blockers: Vec<_> =
+            self.listed_issues().filter(|it| issue.blocked_by.contains(&it.number)).collect();
+        Ok(self.pager.numbered(&blockers, |page| page.iter().map(|it| self.bodies.issue(it)).collect()))
     }
 
     fn parent(&self, child: &Issue) -> Reply {

@@ -1,6 +1,8 @@
 //! Steps that CI takes.
 
-use crate::github::{CheckRun, Field, Status, World};
+use std::collections::BTreeSet;
+
+use crate::github::{CheckOutput, CheckRun, Field, Status, World};
 
 impl World {
     pub fn check_run_mut(&mut self, id: u64) -> &mut CheckRun {
@@ -47,6 +49,44 @@ impl World {
         let run = self.check_run_mut(id);
         (run.suite, run.app) = (Some(earlier.suite()), earlier.app);
         id
+    }
+
+    /// An empty text is served as null.
+    pub fn set_check_output(&mut self, id: u64, title: &str, summary: &str, text: &str) {
+        let [title, summary, text] = [title, summary, text].map(|it| (!it.is_empty()).then(|| it.into()));
+        self.check_run_mut(id).output = CheckOutput { title, summary, text };
+    }
+
+    /// It is served as given, with no timestamps added.
+    pub fn set_check_log(&mut self, id: u64, log: &str) {
+        self.check_run_mut(id).log = Some(log.into());
+    }
+
+    /// A job's log redirects to `BASE/job-logs/REPO_ID/JOB_ID`, which any server of this world answers with no
+    /// token. At first the base is the server that was asked.
+    pub fn serve_logs_from(&mut self, base: &str) {
+        self.log_base = Some(base.trim_end_matches('/').into());
+    }
+
+    /// From now on, each head of an open PR that has no check named `tests` gets one with this conclusion,
+    /// in no time. `None` stops it.
+    pub fn play_ci(&mut self, conclusion: Option<&str>) {
+        self.refresh();
+        self.ci = conclusion.map(Into::into);
+        self.run_ci();
+    }
+
+    pub(in crate::github) fn run_ci(&mut self) {
+        let Some(conclusion) = self.ci.clone() else { return };
+        let mut heads: BTreeSet<_> = self.open_pulls().map(|pull| pull.head_sha.clone()).collect();
+        for run in self.check_runs.iter().filter(|run| run.name.as_deref() == Some("tests")) {
+            heads.remove(&run.head_sha);
+        }
+        for head in heads {
+            let (id, now) = (self.start_check_run("tests", &head, "completed"), self.now());
+            let run = self.check_run_mut(id);
+            (run.conclusion, run.completed_at) = (Field::Value(conclusion.clone()), Field::Value(now));
+        }
     }
 
     /// Adds a commit status: `error`, `failure`, `pending` or `success`.

@@ -4,6 +4,7 @@
 
 mod branches;
 mod checks;
+mod issues;
 mod pulls;
 
 use std::collections::BTreeMap;
@@ -44,6 +45,8 @@ impl World {
             accounts: BTreeMap::new(),
             default_author: User::default(),
             clock: None,
+            ci: None,
+            log_base: None,
             git: None,
         }
     }

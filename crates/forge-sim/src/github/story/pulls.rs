@@ -51,6 +51,9 @@ impl World {
         (pull.state, pull.closed_at) = (Some(State::Closed), Some(now));
         pull.merged_at = merged.then_some(now).or(pull.merged_at);
         self.issue_mut(number).state = State::Closed;
+        if merged {
+            self.close_linked_issues(number);
+        }
     }
 
     pub fn reopen_pr(&mut self, number: u64) {
@@ -59,6 +62,11 @@ impl World {
         assert!(pull.merged_at.is_none(), "a merged PR cannot be reopened");
         (pull.state, pull.closed_at) = (None, None);
         self.issue_mut(number).state = State::Open;
+    }
+
+    /// It only shows in the PR: a story still merges with [`World::merge_pr`].
+    pub fn arm_auto_merge(&mut self, number: u64) {
+        self.pull_mut(number).auto_merge = true;
     }
 
     pub fn set_draft(&mut self, number: u64, draft: bool) {

@@ -28,6 +28,18 @@ pub struct CheckRun {
     /// A suite of its own if there is none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub suite: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub output: CheckOutput,
+    /// Its job's log, which answers 404 if there is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct CheckOutput {
+    pub title: Option<String>,
+    pub summary: Option<String>,
+    pub text: Option<String>,
 }
 
 impl CheckRun {

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::accounts::{Account, User};
-pub use self::checks::{CheckRun, Status};
+pub use self::checks::{CheckOutput, CheckRun, Status};
 pub use self::pulls::{File, LineComment, Pull, Review, ReviewState};
 use super::git::Git;
 
@@ -54,6 +54,12 @@ pub struct World {
     /// The time, unless something in the world is later. See [`World::now`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub clock: Option<Timestamp>,
+    /// See [`World::play_ci`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ci: Option<String>,
+    /// See [`World::serve_logs_from`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log_base: Option<String>,
     #[serde(skip)]
     pub(super) git: Option<Git>,
 }
@@ -91,6 +97,11 @@ pub struct Issue {
     pub state: State,
     #[serde(default, skip_serializing_if = "is_default")]
     pub labels: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub user: User,
+    /// Numbers in this repository.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub blocked_by: Vec<u64>,
     /// The last change to the Issue itself, such as its title or state.
     #[serde(default, skip_serializing_if = "is_default")]
     pub edited_at: Option<Timestamp>,

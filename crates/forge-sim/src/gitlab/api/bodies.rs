@@ -134,11 +134,14 @@ impl<'a> View<'a> {
 
     pub(super) fn whole_mr(&self, mr: &MergeRequest) -> Value {
         let base = self.world.branches.get(&mr.target_branch).map(|branch| &branch.sha);
-        let refs = base.zip(mr.sha.as_ref());
+        let refs = base.zip(mr.sha.as_ref()).map(|(base, head)| {
+            let fork = mr.compared.fork.as_ref().unwrap_or(base);
+            json!({ "base_sha": fork, "start_sha": base, "head_sha": head })
+        });
         let own = json!({
             "head_pipeline": mr.head_pipeline().map(|pipeline| self.pipeline(mr, pipeline)),
             "changes_count": (!mr.diffs.is_empty()).then(|| mr.diffs.len().to_string()),
-            "diff_refs": refs.map(|(base, head)| json!({ "base_sha": base, "start_sha": base, "head_sha": head })),
+            "diff_refs": refs,
             "user": { "can_merge": self.world.may_merge(self.call.by(), mr.iid) },
         });
         joined(self.mr(mr), own)

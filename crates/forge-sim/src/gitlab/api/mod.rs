@@ -23,6 +23,7 @@ use crate::{Handler, Request, Response};
 impl Handler for World {
     fn handle(&mut self, request: &Request) -> Response {
         self.tick();
+        self.refresh();
         let (Ok(response) | Err(response)) = route(self, request);
         response.with_header("Date", self.now.strftime("%a, %d %b %Y %H:%M:%S GMT"))
     }

@@ -9,7 +9,7 @@ use super::issuables::existing;
 use super::{Call, Reply, View, issuables};
 use crate::Response;
 use crate::gitlab::refusals::{allow, message, no_route};
-use crate::gitlab::{DEVELOPER, Diff, On, REPORTER, State, Via, World};
+use crate::gitlab::{DEVELOPER, Diff, MergeRequest, On, REPORTER, State, Via, World};
 
 pub(super) fn route(world: &mut World, call: &Call, path: &[&str]) -> Reply {
     allow(world.project.public || call.user.level >= REPORTER)?;
@@ -37,9 +37,9 @@ fn one(world: &mut World, call: &Call, iid: u64, path: &[&str]) -> Reply {
         ("GET", ["diffs"]) if world.quirks.small_diff_pages && call.parsed("per_page")? > Some(30_u64) => {
             return Err(message(500, "500 Internal Server Error"));
         }
-        ("GET", ["diffs"]) => return view.page(&mr.diffs, |it| diff(it)),
+        ("GET", ["diffs"]) => return view.page(&mr.diffs, |it| diff(mr, it)),
         ("GET", ["changes"]) => {
-            let own = json!({ "changes": mr.diffs.iter().map(diff).collect::<Value>(), "overflow": false });
+            let own = json!({ "changes": mr.diffs.iter().map(|it| diff(mr, it)).collect::<Value>(), "overflow": false });
             return Ok(Response::json(200, &joined(view.whole_mr(mr), own)));
         }
         ("GET", ["pipelines"]) => return view.page(mr.ranked_pipelines(), |it| view.pipeline(mr, it)),
@@ -80,6 +80,7 @@ fn create(world: &mut World, call: &Call) -> Reply {
     issuables::validate(call)?;
     check_branches(world, source, target, None)?;
     let iid = world.new_mr(call.by(), source, target, title);
+    world.compare(iid);
     write(world, call, iid);
     Ok(Response::json(201, &View::new(world, call).whole_mr(world.mr(iid))))
 }
@@ -93,6 +94,7 @@ fn update(world: &mut World, call: &Call, iid: u64) -> Result<(), Response> {
         check_branches(world, &mr.source_branch, &target, Some(iid))?;
         world.touch(On::Mr(iid));
         world.mr_mut(iid).target_branch = target;
+        world.compare(iid);
     }
     write(world, call, iid);
     Ok(())
@@ -141,11 +143,15 @@ fn merge(world: &mut World, call: &Call, iid: u64) -> Result<(), Response> {
     Ok(())
 }
 
-fn diff(diff: &Diff) -> Value {
+fn diff(mr: &MergeRequest, diff: &Diff) -> Value {
+    let file = mr.compared.files.iter().find(|file| file.filename == diff.path);
+    let status = file.and_then(|file| file.status.as_deref()).unwrap_or("added");
+    let old_path = file.and_then(|file| file.previous_filename.as_ref()).unwrap_or(&diff.path);
+    let mode = |absent| if status == absent { "0" } else { "100644" };
     json!({
-        "old_path": diff.path, "new_path": diff.path, "a_mode": "0", "b_mode": "100644",
+        "old_path": old_path, "new_path": diff.path, "a_mode": mode("added"), "b_mode": mode("removed"),
         "diff": if diff.too_large { "" } else { &diff.diff },
-        "new_file": true, "renamed_file": false, "deleted_file": false,
+        "new_file": status == "added", "renamed_file": status == "renamed", "deleted_file": status == "removed",
         "collapsed": false, "too_large": diff.too_large,
     })
 }

@@ -58,7 +58,9 @@ fn create(world: &mut World, call: &Call) -> Reply {
     let (name, start) = (call.required("branch")?, call.required("ref")?);
     allow(may_push(world, call, name))?;
     // In an empty repository, GitLab first commits a README to the default branch.
-    if world.branches.is_empty() {
+    if world.branches.is_empty() && world.bare.is_some() {
+        world.commit(&world.project.default_branch.clone(), &[("README.md", Some(""))]);
+    } else if world.branches.is_empty() {
         let (default, sha) = (world.project.default_branch.clone(), world.next_sha());
         world.set_branch(&default, &sha);
     }
@@ -85,7 +87,8 @@ fn create(world: &mut World, call: &Call) -> Reply {
     }
     let from =
         world.branches.get(start).or_else(|| world.branches.values().find(|branch| branch.sha == start));
-    let sha = from.ok_or_else(|| message(400, format!("Invalid reference name: {start}")))?.sha.clone();
+    let sha = from.map(|branch| branch.sha.clone()).or_else(|| world.bare.as_ref()?.resolve(start));
+    let sha = sha.ok_or_else(|| message(400, format!("Invalid reference name: {start}")))?;
     world.set_branch(name, &sha);
     Ok(Response::json(201, &View::new(world, call).branch(name)))
 }

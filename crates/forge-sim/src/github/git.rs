@@ -1,14 +1,12 @@
 //! A real repository behind a world: the world follows what is pushed to it, and a story can commit and
 //! merge in it.
 
-mod bare;
-
 use std::collections::BTreeMap;
 use std::path::{self, Path};
 use std::{fs, io};
 
-use self::bare::Bare;
 use super::{Field, World};
+use crate::bare::Bare;
 
 #[derive(Clone, Debug)]
 pub(super) struct Git {
@@ -24,7 +22,7 @@ impl World {
     pub fn attach_git(&mut self, folder: impl AsRef<Path>) -> io::Result<()> {
         let (path, branch) = (path::absolute(folder)?, self.repo.default_branch.clone());
         fs::create_dir_all(&path)?;
-        self.git = Some(Git { bare: Bare::init(path, &branch), compared: BTreeMap::new() });
+        self.git = Some(Git { bare: Bare::init(path, &branch, "refs/pull"), compared: BTreeMap::new() });
         self.commit(&branch, &[("README.md", Some("hello\n"))]);
         Ok(())
     }
@@ -61,9 +59,14 @@ impl World {
         sha
     }
 
-    /// Takes in what has been pushed. Each request does this, and so does each step that depends on a head;
+    /// Takes in what has been pushed, and lets CI run. Each request does this, and so does each step that depends on a head;
     /// a test needs it only before it reads the world's fields.
     pub fn refresh(&mut self) {
+        self.follow_pushes();
+        self.run_ci();
+    }
+
+    fn follow_pushes(&mut self) {
         let Some(bare) = self.bare().cloned() else { return };
         let (branches, now) = (bare.branches(), self.now());
         for sha in branches.values() {
@@ -71,7 +74,12 @@ impl World {
             self.commit_dates.entry(sha.clone()).or_insert_with(|| bare.date(sha).unwrap_or(now).min(now));
         }
         self.branches = branches;
-        for number in self.open_pulls().map(|pull| pull.number).collect::<Vec<_>>() {
+        let compared = &self.git.as_ref().expect("a git repository").compared;
+        let moved = self.open_pulls().filter(|pull| {
+            let tips = self.branches.get(self.base_of(pull)).zip(self.branches.get(&pull.head_ref));
+            compared.get(&pull.number).is_none_or(|(base, head)| tips != Some((base, head)))
+        });
+        for number in moved.map(|pull| pull.number).collect::<Vec<_>>() {
             self.follow(&bare, number);
         }
     }
@@ -83,9 +91,7 @@ impl World {
             return self.end_pull(number, false);
         };
         let compared = &mut self.git.as_mut().expect("a git repository").compared;
-        if compared.insert(number, (base.clone(), head.clone())) == Some((base.clone(), head.clone())) {
-            return;
-        }
+        compared.insert(number, (base.clone(), head.clone()));
         match bare.merge_base(&base, &head) {
             None => self.end_pull(number, false),
             // A base that takes in the head is a merge; a head that is reset to the base is not.
@@ -95,14 +101,14 @@ impl World {
                 self.end_pull(number, merged);
             }
             Some(fork) => {
-                bare.set_pull_head(number, &head);
+                bare.set_ref(&format!("refs/pull/{number}/head"), &head);
                 let now = self.now();
                 let pull = self.pull_mut(number);
                 if pull.head_sha != head {
                     pull.pushed_at = Some(now);
                 }
                 pull.files = bare.changes(&fork, &head);
-                pull.mergeable = Field::Value(bare.merged_tree(&base, &head).is_some());
+                pull.mergeable = Field::Value(fork == base || bare.merged_tree(&base, &head).is_some());
                 pull.head_sha = head;
             }
         }

@@ -1,6 +1,8 @@
 //! A bare repository, driven through the `git` program (2.38 or later, for `merge-tree --write-tree`).
 //! A failure of git is a broken test, so it panics.
 
+mod branches;
+
 use std::collections::BTreeMap;
 use std::env;
 use std::io::Write;
@@ -12,61 +14,52 @@ use jiff::Timestamp;
 use crate::github::{Entry, File};
 
 #[derive(Clone, Debug)]
-pub(in crate::github) struct Bare {
-    pub(super) path: PathBuf,
+pub(crate) struct Bare {
+    pub(crate) path: PathBuf,
 }
 
 impl Bare {
-    pub(super) fn init(path: PathBuf, default_branch: &str) -> Self {
+    pub(crate) fn init(path: PathBuf, default_branch: &str, reserved: &str) -> Self {
         let bare = Self { path };
         bare.run(&["init", "--bare", "--initial-branch", default_branch]);
-        // GitHub refuses a push to `refs/pull`, and takes one to any other namespace.
-        bare.run(&["config", "receive.hideRefs", "refs/pull"]);
+        // A forge refuses a push to the refs that it reserves, and takes one to any other namespace.
+        bare.run(&["config", "receive.hideRefs", reserved]);
         bare.run(&["config", "receive.autogc", "false"]);
         bare
     }
 
-    pub(super) fn branches(&self) -> BTreeMap<String, String> {
-        let lines = self.run(&["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"]);
-        lines
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .map(|(name, sha)| (name.into(), sha.into()))
-            .collect()
-    }
-
     /// `None` deletes it.
-    pub(in crate::github) fn set_branch(&self, name: &str, sha: Option<&str>) {
+    pub(crate) fn set_branch(&self, name: &str, sha: Option<&str>) {
         let name = &format!("refs/heads/{name}");
         self.run(&sha.map_or(["update-ref", "-d", name], |sha| ["update-ref", name, sha]));
     }
 
-    pub(super) fn set_pull_head(&self, number: u64, sha: &str) {
-        self.run(&["update-ref", &format!("refs/pull/{number}/head"), sha]);
+    pub(crate) fn set_ref(&self, name: &str, sha: &str) {
+        self.run(&["update-ref", name, sha]);
     }
 
     /// The committer date, if this is a commit's full SHA.
-    pub(in crate::github) fn date(&self, sha: &str) -> Option<Timestamp> {
+    pub(crate) fn date(&self, sha: &str) -> Option<Timestamp> {
         self.resolve(sha).filter(|found| found == sha)?;
         Timestamp::from_second(self.run(&["show", "--no-patch", "--format=%ct", sha]).parse().ok()?).ok()
     }
 
     /// The commit that a SHA, a branch or a tag names.
-    pub(in crate::github) fn resolve(&self, reference: &str) -> Option<String> {
+    pub(crate) fn resolve(&self, reference: &str) -> Option<String> {
         self.ask(&["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")])
     }
 
     /// `None` if they share no history.
-    pub(in crate::github) fn merge_base(&self, one: &str, other: &str) -> Option<String> {
+    pub(crate) fn merge_base(&self, one: &str, other: &str) -> Option<String> {
         self.ask(&["merge-base", one, other])
     }
 
     /// The tree of their merge; `None` if they conflict.
-    pub(super) fn merged_tree(&self, one: &str, other: &str) -> Option<String> {
+    pub(crate) fn merged_tree(&self, one: &str, other: &str) -> Option<String> {
         self.ask(&["merge-tree", "--write-tree", one, other])
     }
 
-    pub(super) fn changes(&self, from: &str, to: &str) -> Vec<File> {
+    pub(crate) fn changes(&self, from: &str, to: &str) -> Vec<File> {
         let output = self.run(&["diff-tree", "-r", "-z", "--find-renames", "--name-status", from, to]);
         let (mut fields, mut files) = (output.split_terminator('\0').map(String::from), Vec::new());
         while let Some(letter) = fields.next() {
@@ -84,8 +77,27 @@ impl Bare {
         files
     }
 
+    /// The changes, each with its hunks.
+    pub(crate) fn patches(&self, from: &str, to: &str) -> Vec<File> {
+        let output = self.run(&["diff-tree", "-r", "-p", "--find-renames", from, to]);
+        let (mut patches, mut header, mut in_hunks) = (Vec::new(), "", false);
+        for line in output.split('\n') {
+            if line.starts_with("diff --git ") {
+                // A change of type comes in two parts with one header.
+                patches.extend((line != header).then(String::new));
+                (header, in_hunks) = (line, false);
+            }
+            in_hunks |= line.starts_with("@@ ") || line.starts_with("Binary files ");
+            if in_hunks && let Some(patch) = patches.last_mut() {
+                patch.extend([line, "\n"]);
+            }
+        }
+        let files = self.changes(from, to).into_iter().zip(patches);
+        files.map(|(file, patch)| File { patch: Some(patch), ..file }).collect()
+    }
+
     /// Every path of a commit, with what is there and its object's id.
-    pub(in crate::github) fn tree(&self, sha: &str) -> BTreeMap<String, (Entry, String)> {
+    pub(crate) fn tree(&self, sha: &str) -> BTreeMap<String, (Entry, String)> {
         let parse = |line: &str| {
             let (facts, path) = line.split_once('\t')?;
             let entry = match facts.split(' ').next()? {
@@ -99,12 +111,12 @@ impl Bare {
         self.run(&["ls-tree", "-r", "-t", "-z", sha]).split('\0').filter_map(parse).collect()
     }
 
-    pub(in crate::github) fn blob(&self, id: &str) -> Vec<u8> {
+    pub(crate) fn blob(&self, id: &str) -> Vec<u8> {
         output(self.git().args(["cat-file", "blob", id]), "").expect("a blob with that id")
     }
 
     /// The tree of `parent` with these files written, or removed where there is no text.
-    pub(super) fn edited_tree(&self, parent: Option<&str>, files: &[(&str, Option<&str>)]) -> String {
+    pub(crate) fn edited_tree(&self, parent: Option<&str>, files: &[(&str, Option<&str>)]) -> String {
         self.run(&["read-tree", parent.unwrap_or("--empty")]);
         let entry = |&(path, text): &(&str, Option<&str>)| match text {
             Some(text) => format!("100644 {}\t{path}\0", self.feed(&["hash-object", "-w", "--stdin"], text)),
@@ -114,7 +126,7 @@ impl Bare {
         self.run(&["write-tree"])
     }
 
-    pub(super) fn commit(&self, tree: &str, parents: &[&str], message: &str, date: Timestamp) -> String {
+    pub(crate) fn commit(&self, tree: &str, parents: &[&str], message: &str, date: Timestamp) -> String {
         let mut git = self.git();
         git.args(["-c", "user.name=owner", "-c", "user.email=owner@example.com", "commit-tree", tree]);
         git.args(parents.iter().flat_map(|parent| ["-p", parent]));
@@ -130,6 +142,8 @@ impl Bare {
             git.env_remove(name);
         }
         git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_DIR", &self.path);
+        // `branches` reads the files.
+        git.env("GIT_DEFAULT_REF_FORMAT", "files");
         git
     }
 
