@@ -19,6 +19,7 @@ pub mod idd;
 mod json;
 mod macros;
 mod remote;
+pub mod run;
 pub mod task;
 mod time;
 

@@ -58,7 +58,7 @@ pub(super) fn forbidden_names(args: &Map<String, Value>) -> Vec<String> {
 }
 
 /// Whether a word for the runner would switch off its permission checks, or is a flag that asks for a merge.
-pub(super) fn is_forbidden_word(word: &str) -> bool {
+pub fn is_forbidden_word(word: &str) -> bool {
     let flag = letters(word.split('=').next().filter(|name| name.starts_with('-')).unwrap_or_default());
     let word = letters(word);
     ["dangerously", "dangerfullaccess", "bypasspermissions"].iter().any(|part| word.contains(part))

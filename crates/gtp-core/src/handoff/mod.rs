@@ -17,7 +17,7 @@ mod stop;
 
 pub use concern::Concern;
 pub use decision::{Decision, Launch, Request, Ruling, decide};
-pub use limits::{Operation, Skill};
+pub use limits::{Operation, Skill, is_forbidden_word};
 pub use runner::Runner;
 pub use selector::Selector;
 pub use source::Source;

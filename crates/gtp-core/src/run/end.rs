@@ -1,0 +1,30 @@
+//! How a launch ended, as the launcher saw it.
+
+/// The most that an agent may return.
+pub const MAX_RESULT_BYTES: usize = 64 * 1024;
+
+/// How an agent's process ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum End {
+    /// By itself, with this code, or with none if a signal from elsewhere killed it.
+    Exited(Option<i32>),
+    /// Its time ran out.
+    TimedOut,
+    /// The tool was told to stop.
+    Interrupted,
+    /// It could not be started, for this reason in the system's words.
+    NotStarted(String),
+}
+
+/// Why what an agent returned was not read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unusable {
+    /// It is over [`MAX_RESULT_BYTES`].
+    TooLarge,
+    /// It is a link, a folder, a pipe or the like, or cannot be opened.
+    NotAFile,
+    /// It is not UTF-8.
+    NotText,
+}

@@ -1,0 +1,60 @@
+//! Finding what an agent returned. What it means is the core's to say.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use gtp_core::run::{MAX_RESULT_BYTES, Unusable};
+use serde_json::{Map, Value};
+
+use crate::log::TAIL_BYTES;
+
+const KEY: &str = "outcome";
+
+/// So that an earlier launch's result is not taken for this one's.
+pub(crate) fn clear(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => path.parent().map_or(Ok(()), fs::create_dir_all),
+    }
+}
+
+pub(crate) fn in_file(path: &Path) -> Option<Result<String, Unusable>> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Ok(found) if found.is_file() => Some(read(path)),
+        _ => Some(Err(Unusable::NotAFile)),
+    }
+}
+
+fn read(path: &Path) -> Result<String, Unusable> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_RESULT_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|_| Unusable::NotAFile)?;
+    if bytes.len() > MAX_RESULT_BYTES {
+        return Err(Unusable::TooLarge);
+    }
+    String::from_utf8(bytes).map_err(|_| Unusable::NotText)
+}
+
+/// Only a closing fence may follow the object: one that the agent quotes on the way is no result.
+pub(crate) fn at_end_of(stdout: &[u8]) -> Option<Result<String, Unusable>> {
+    let text = String::from_utf8_lossy(stdout);
+    let text = text.trim_end_matches(|c: char| c.is_whitespace() || c == '`');
+    if !text.ends_with('}') {
+        return None;
+    }
+    let endings = || text.rmatch_indices('{').map(|(at, _)| &text[at..]);
+    let whole = endings().find_map(|it| Some((it, serde_json::from_str::<Map<String, Value>>(it).ok()?)));
+    let found = match whole {
+        Some((text, object)) => object.contains_key(KEY).then_some(text)?,
+        // A broken result is passed on, since no result at all can mean "finished".
+        None => match endings().find(|it| it[1..].trim_start().trim_start_matches('"').starts_with(KEY)) {
+            Some(broken) => broken,
+            None => return (stdout.len() >= TAIL_BYTES).then_some(Err(Unusable::TooLarge)),
+        },
+    };
+    Some(if found.len() > MAX_RESULT_BYTES { Err(Unusable::TooLarge) } else { Ok(found.to_owned()) })
+}
