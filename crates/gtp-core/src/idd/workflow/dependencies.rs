@@ -74,7 +74,20 @@ pub(super) fn in_cycles(tasks: &[Task]) -> BTreeSet<u64> {
             (left.keys().copied().collect(), left.values().copied().flatten().copied().collect());
         left.retain(|iid, needs| needed.contains(iid) && needs.iter().any(|it| all.contains(it)));
         if left.len() == all.len() {
-            return all;
+            // The rest may still hold an issue that only leads from one cycle to another.
+            return all.into_iter().filter(|iid| waits_for_itself(*iid, &left)).collect();
         }
     }
+}
+
+fn waits_for_itself(iid: u64, needs: &BTreeMap<u64, &Vec<u64>>) -> bool {
+    let (mut seen, mut ahead) = (BTreeSet::new(), needs[&iid].clone());
+    while let Some(next) = ahead.pop() {
+        if next == iid {
+            return true;
+        } else if seen.insert(next) {
+            ahead.extend(needs.get(&next).copied().into_iter().flatten());
+        }
+    }
+    false
 }
