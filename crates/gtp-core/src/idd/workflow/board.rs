@@ -182,13 +182,7 @@ fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, St
         || sweep_cause == Some(Cause::Closed)
         || wait.reason == WaitReason::Review && is_judged_by_a_person
         || sweep_cause.is_none() && has_begun && !verdicts::can_rework(&thread);
-    let noted_at = thread
-        .entries()
-        .iter()
-        .map(|entry| &entry.note)
-        .chain(condition.comments)
-        .map(|it| it.created_at)
-        .max();
+    let noted_at = thread.entries().iter().map(|entry| entry.note.created_at).chain(condition.noted_at).max();
     Ok(Row {
         needs_person,
         owner: thread.worker().filter(|_| has_begun).map(|(node, _)| node.to_owned()),

@@ -1,6 +1,7 @@
 //! The one rule for what an open MR needs. Claims, verdicts, sweeps and the board all go by it.
 
 use super::facts::{Facts, Stop, each, if_readable};
+use crate::Time;
 use crate::idd::{Discussion, Feedback, HeadPipeline, Issue, Marker, MergeRequest, Note, OpenThread, Role};
 
 /// What people and GitLab have to say about an open MR.
@@ -12,6 +13,8 @@ pub(super) struct Condition<'a> {
     pub(super) answered: Vec<OpenThread>,
     /// The comments that stand alone, by those whose notes count.
     pub(super) comments: Vec<&'a Note>,
+    /// When anyone last wrote in it.
+    pub(super) noted_at: Option<Time>,
 }
 
 impl<'a> Condition<'a> {
@@ -54,7 +57,8 @@ impl<'a> Condition<'a> {
         let counts = |note: &Note| Ok(facts.role_on(&note.author, issue)? >= Role::PLANNER);
         each(current.clone().flat_map(|it| &it.notes).map(counts))?;
 
-        let mut condition = Self::default();
+        let noted_at = facts.discussions(mr)?.iter().flat_map(|it| &it.notes).map(|it| it.created_at).max();
+        let mut condition = Self { noted_at, ..Self::default() };
         for discussion in current {
             let mut counting = discussion.notes.iter().filter(|note| counts(note) == Ok(true));
             if !discussion.is_resolvable {
