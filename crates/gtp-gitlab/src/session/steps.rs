@@ -145,9 +145,11 @@ impl GitLab {
                         .map(|write| self.apply(write, None))
                         .collect::<Result<Vec<_>, _>>()
                 };
-                let (unlocked, more) = join(unlock, follow_up);
+                // The step stands even if its lock stays, which expires. A failure here would have a claim
+                // given back, and would keep an approval from looking for a rejection that it crossed.
+                let (_unlocked, more) = join(unlock, follow_up);
                 left.extend(more?);
-                unlocked.map(|()| left)
+                Ok(left)
             }
             // The write may still land, and must not land in another node's claim. The lock will expire.
             Err(error @ Error::OutcomeUnknown { .. }) => Err(error),
