@@ -14,8 +14,8 @@ impl GitLab {
     /// The token's owner by name, and its standing. Only the project and the owner must be readable.
     pub fn health(&self) -> Result<(String, Health), Error> {
         let (project, owner) = join(|| self.project(), || self.current_user());
-        let (owner, mut health) = (owner?, Health::default());
-        let (me, branch) = (shapes::user(&owner)?, &project?.default_branch);
+        let (owner, project, mut health) = (owner?, project?, Health::default());
+        let (me, branch) = (shapes::user(&owner)?, &project.default_branch);
         let can_push = || {
             let target = self.at(format_args!("repository/branches/{}", segment(branch.as_ref()?).ok()?));
             self.get(&target).ok()?["can_push"].as_bool()
@@ -26,10 +26,10 @@ impl GitLab {
         let scopes = || {
             serde_json::from_value(self.get("/personal_access_tokens/self").ok()?.get("scopes")?.clone()).ok()
         };
-        ((health.can_push, health.protections), (health.scopes, (health.role, health.labels))) = join(
-            || join(can_push, protections),
-            || join(scopes, || join(|| self.role(me.id).ok(), || self.label_names().ok())),
-        );
+        // Whoever sees a private project has some role in it, even one that GitLab does not tell.
+        let role = || self.role(me.id).ok().filter(|role| *role != Role::default() || !project.is_private);
+        ((health.can_push, health.protections), (health.scopes, (health.role, health.labels))) =
+            join(|| join(can_push, protections), || join(scopes, || join(role, || self.label_names().ok())));
         (health.user, health.is_admin) = (me.id, owner["is_admin"] == true);
         health.default_branch.clone_from(branch);
         Ok((me.username, health))
