@@ -86,12 +86,16 @@ fn of_issue(row: &Row) -> Entry {
             url = thread.url
         )
     });
+    // The feedback says the same, and names its page.
+    let is_repeated =
+        matches!(row.sweep_cause, Some(Cause::ThreadOpen | Cause::PipelineFailed | Cause::Conflict));
     let of_mr = row.feedback.iter().map(feedback::with_page).chain(answered);
     Entry {
         group: row.status.filter(|_| !row.needs_person).map(|status| status.to_string()),
         lead: format!("  #{} ", row.wait.iid),
         title: row.title.clone(),
-        lines: [state]
+        lines: (!is_repeated)
+            .then_some(state)
             .into_iter()
             .chain(of_mr)
             .chain([details, history(row), remedy].into_iter().flatten())

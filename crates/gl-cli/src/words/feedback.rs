@@ -27,11 +27,12 @@ pub(crate) fn describe(feedback: &Feedback) -> String {
 
 /// The same, with the page that shows it.
 pub(crate) fn with_page(feedback: &Feedback) -> String {
-    match feedback {
-        Feedback::Thread(thread) => format!("{} ({})", describe(feedback), thread.url),
-        Feedback::Pipeline { url: Some(url), .. } => format!("{} ({url})", describe(feedback)),
-        _ => describe(feedback),
-    }
+    let url = match feedback {
+        Feedback::Thread(thread) => &thread.url,
+        Feedback::Pipeline { url: Some(url), .. } => url,
+        _ => return describe(feedback),
+    };
+    t!("{what} ({url})", "{what}（{url}）", what = describe(feedback))
 }
 
 /// For the worker of issue `iid`.
