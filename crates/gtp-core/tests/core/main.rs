@@ -8,6 +8,7 @@ mod histories;
 mod idd_plan;
 mod idd_sections;
 mod idd_text;
+mod idd_workflow;
 mod limits;
 mod locations;
 mod replacing;
