@@ -1,8 +1,10 @@
 //! What the board shows beyond the labels.
 
 use forge_sim::gitlab::World;
+use forge_sim::{Fault, When};
 use serde_json::{Value, json};
 
+use crate::lab::Outcome;
 use crate::support::{DAY, OPEN, Story, Team};
 
 const TARGET: &str = "## Target branch\n\nfeature/auth";
@@ -68,4 +70,43 @@ fn an_integration_branch_stays_until_its_work_has_arrived() {
     assert_eq!(shown(), json!([[[3], [], null, true]]));
     team.with(|world| world.branches.remove("feature/auth"));
     assert_eq!(shown(), json!([]));
+}
+
+#[test]
+fn among_many_comments_a_proposal_is_found_by_the_events_or_said_to_be_unchecked() {
+    let team = Team::at("open");
+    team.ok("bob", "work propose 1 --body 'A or B?'");
+    team.with(|world| {
+        for _ in 0..60 {
+            let issue = world.task("", OPEN);
+            world.post_note("rita", issue, "Soon, please.");
+        }
+    });
+    team.server.reset();
+    let board = team.json("carol", "board", 0);
+    assert_eq!(json!([board["issues"][0]["reason"], board["unchecked"]]), json!(["proposal_pending", 0]));
+    let notes_read =
+        || team.server.log().requests().filter(|request| request.path().ends_with("/notes")).count();
+    assert_eq!(notes_read(), 1);
+
+    for status in [403, 404] {
+        team.server.reset();
+        team.server.fault(When::target_contains("/events"), Fault::status(status));
+        let board = team.json("carol", "board", 0);
+        assert_eq!(board["issues"].as_array().unwrap().len(), 61);
+        assert!(notes_read() < 40 && board["unchecked"] == 61 - notes_read(), "{}", board["unchecked"]);
+    }
+}
+
+#[test]
+fn times_are_local_in_the_text_and_utc_in_the_json() {
+    let team = Team::at("in-progress");
+    team.with(|world| (world.advance(150), world.push_to(1)));
+    let board = |line| team.gl("carol", line).env("TZ", "JST-9").env("GTP_LANG", "en");
+    let text = Vec::from_iter(board("board").text().split_whitespace()).join(" ");
+    for time in ["since 2026-08-01 18:00 JST", "note 2026-08-01 20:30 JST", "until 2026-08-02 18:00 JST"] {
+        assert!(text.contains(time), "{time}\n{text}");
+    }
+    let since = board("board --json").value()["issues"][0]["status_since"].to_string();
+    assert!(since.starts_with("\"2026-08-01T09:00") && since.ends_with("Z\""), "{since}");
 }

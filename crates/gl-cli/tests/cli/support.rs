@@ -8,7 +8,7 @@ use forge_sim::{Handler, Server};
 use test_kit::Program;
 pub(crate) use test_kit::{Checkout, Invocation as Gl, check_all, in_both_languages};
 
-pub(crate) use self::team::{CRITERIA, DAY, OPEN, Story, Team, iids, marker};
+pub(crate) use self::team::{CRITERIA, DAY, OPEN, Story, Team, after_issue_put, iids, issue_put, marker};
 
 /// Until it is given a server or `.unset("GL_PROJECT_URL")`, it is pointed at one that refuses everything.
 pub(crate) fn gl(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Gl {

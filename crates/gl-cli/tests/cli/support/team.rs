@@ -1,7 +1,10 @@
 //! A project in which alice posts tasks, and bob and carol work on them, each from a node of their own.
 
-use forge_sim::Server;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+
 use forge_sim::gitlab::{Item, World};
+use forge_sim::{Request, Server, When};
 use serde_json::Value;
 
 use super::{Gl, Node, gl};
@@ -19,6 +22,21 @@ pub(crate) fn marker(name: &str) -> String {
 #[track_caller]
 pub(crate) fn iids(rows: &Value) -> Vec<u64> {
     rows.as_array().expect("rows").iter().map(|row| row["iid"].as_u64().expect("an iid")).collect()
+}
+
+fn is_issue_put(request: &Request) -> bool {
+    request.method == "PUT" && request.path().contains("/issues/")
+}
+
+/// The first change of an issue.
+pub(crate) fn issue_put() -> When {
+    When::matching(is_issue_put).once()
+}
+
+/// The request after that.
+pub(crate) fn after_issue_put() -> When {
+    let is_past = AtomicBool::new(false);
+    When::matching(move |request| is_past.fetch_or(is_issue_put(request), Ordering::Relaxed)).once()
 }
 
 pub(crate) struct Team {
@@ -69,6 +87,22 @@ impl Team {
 
     pub(crate) fn with<T>(&self, visit: impl FnOnce(&mut World) -> T) -> T {
         self.server.with(visit)
+    }
+
+    /// Holds a request up while others act. The receiver gets what `act` gives.
+    pub(crate) fn meanwhile<T: Send + 'static>(
+        &self,
+        when: When,
+        act: impl Fn(&Self) -> T + Send + 'static,
+    ) -> Receiver<T> {
+        let (sender, receiver) = mpsc::channel();
+        self.server.before(when, move |world| {
+            // This server answers nobody until the request goes on.
+            let others = Self::of(world.clone());
+            let _ = sender.send(act(&others));
+            *world = others.world();
+        });
+        receiver
     }
 
     pub(crate) fn world(&self) -> World {

@@ -63,6 +63,57 @@ fn the_board() {
 }
 
 #[test]
+fn a_claim_with_every_kind_of_feedback() {
+    let said = told(|team, say| {
+        team.bring(team.with(|world| world.task("", OPEN)), "review-ready");
+        team.with(|world| {
+            world.start_line_thread("rita", 1, "src/login.rs", 7, "Blocker: this logs the password.");
+            world.post_internal_mr_note("alice", 1, "The customer is Initech.");
+            world.fail_pipeline(1, &[("test", "login::works ... FAILED")]);
+            world.set_conflict(1, true);
+        });
+        say("alice", "review approve 1");
+        say("alice", "review sweep");
+        say("bob", "work claim");
+        say("bob", "work submit 1 --body Done.");
+    });
+    insta::assert_snapshot!(said);
+}
+
+#[test]
+fn a_busy_board() {
+    let said = told(|team, say| {
+        for status in ["approved", "approved", "review-ready", "review-ready", "in-progress"] {
+            team.bring(team.with(|world| world.task("", OPEN)), status);
+        }
+        let thread = team.with(|world| {
+            world.advance(90);
+            (world.set_conflict(1, true), world.fail_pipeline(1, &[("test", "boom")]));
+            world.post_mr_note("rita", 2, "Wait for the release.");
+            world.set_description("alice", 4, "Filed in the browser.");
+            let note = world.start_thread("rita", 3, "Why?");
+            world.note_mut(note).discussion_id()
+        });
+        team.ok("bob", &format!("work reply 3 {thread} --body Because."));
+        team.ok("bob", "work submit 5 --no-changes --body 'It works already.'");
+        team.ok("alice", "review approve 5");
+        let hard = team.with(|world| world.task("", OPEN));
+        for _ in 0..3 {
+            team.bring(hard, "in-progress");
+            team.ok("bob", &format!("work release {hard}"));
+        }
+        team.with(|world| {
+            world.task("## Dependencies\n#8", &["status:blocked"]);
+            world.task("## Dependencies\n#7", &["status:blocked"]);
+            let hers = world.task("", OPEN);
+            world.set_assignee("alice", hers, Some("carol"));
+        });
+        say("carol", "board");
+    });
+    insta::assert_snapshot!(said);
+}
+
+#[test]
 fn an_integration_branch() {
     let said = told(|team, say| {
         team.with(|world| world.push("feature/auth"));
