@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use forge_sim::gitlab::{State, World};
-use forge_sim::{Fault, When};
+use forge_sim::{Fault, Response, When};
 
-use self::promises::{Referee, Step};
-use crate::support::{DAY, OPEN, Story, Team, check_all, marker};
+use self::promises::{Referee, Step, has_feedback, unanswered_thread};
+use crate::support::{DAY, OPEN, Story, Team, after_issue_put, check_all, issue_put, marker};
 
 const NODES: [&str; 5] = ["alice/a1", "alice/a2", "bob/b1", "bob/b2", "carol/c1"];
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 13] = [
     "work claim",
     "work claim N",
     "work ask N BODY",
@@ -25,7 +25,9 @@ const COMMANDS: [&str; 12] = [
     "review rework N BODY",
     "review advise N BODY",
     "request clarify N BODY",
+    "request release N",
 ];
+const VERDICTS: [&str; 2] = ["review approve N", "review rework N BODY"];
 
 /// A linear congruential generator, so that a seed means the same everywhere.
 struct Dice(u64);
@@ -49,11 +51,20 @@ impl Dice {
     }
 }
 
+/// A commit that passes, and ends any conflict.
+fn push(world: &mut World, issue: u64) {
+    let (mr, sha) = (world.mr_of(issue).unwrap(), world.push_to(issue));
+    world.set_conflict(mr, false);
+    world.add_pipeline(mr, &sha, "success");
+}
+
 struct Game {
     dice: Dice,
     team: Team,
     referee: Referee,
     history: Vec<String>,
+    /// The kinds of overlap that have come about.
+    overlaps: BTreeSet<&'static str>,
 }
 
 impl Game {
@@ -71,17 +82,20 @@ impl Game {
         let issue = self.dice.issue(world);
         let mr = world.mr_of(issue).filter(|&mr| world.mr(mr).state == State::Opened);
         let live = world.issues.iter().filter(|issue| issue.state == State::Opened).count();
-        let roll = self.dice.below(20);
+        let roll = self.dice.below(24);
         match (roll, mr) {
             (0..=7, _) if live < 6 => self.post(world),
             (0..=9, Some(mr)) if world.status(issue) == "approved" => world.merge_mr("alice", mr),
-            (0..=12, Some(_)) => _ = world.push_to(issue),
+            (0..=12, Some(_)) => push(world, issue),
             (13, Some(mr)) if world.mr(mr).is_draft() => world.arm_auto_merge("alice", mr),
             (14, Some(mr)) => world.close_mr("alice", mr),
             (15, _) => _ = world.post_note("guest", issue, &marker("worker-node-id:c1")),
             (16, _) => _ = world.post_note("rita", issue, "Take the first."),
             (17, _) => world.advance(DAY + 1),
             (18, _) if self.dice.below(3) == 0 => world.close_issue("alice", issue),
+            (20 | 21, Some(mr)) => _ = world.start_thread("rita", mr, "Why?"),
+            (22, Some(mr)) => _ = world.fail_pipeline(mr, &[("test", "boom")]),
+            (23, Some(mr)) => world.set_conflict(mr, true),
             _ => world.advance(61),
         }
         self.history.push(format!("the person rolls {roll} on #{issue}"));
@@ -99,8 +113,23 @@ impl Game {
         match &*world.status(issue) {
             "open" => (anyone, self.dice.pick(&["work claim N", "work claim", "work ask N BODY"])),
             "needs-clarification" => (requester, "request clarify N BODY"),
+            "in-progress" if self.dice.below(5) == 0 => {
+                self.dice.pick(&[(worker, "work release N"), (requester, "request release N")])
+            }
+            "in-progress" if unanswered_thread(world, issue).is_some() => {
+                (worker, "work reply N THREAD BODY")
+            }
+            "review-ready" | "approved" if has_feedback(world, issue) => self.dice.pick(&[
+                (worker, "work claim N"),
+                (requester, "review sweep"),
+                (requester, "review approve N"),
+            ]),
+            "approved" if has_open_mr && self.dice.below(2) == 0 => {
+                push(world, issue);
+                (anyone, "review sweep")
+            }
             "in-progress" if has_open_mr => {
-                world.push_to(issue);
+                push(world, issue);
                 (worker, self.dice.pick(&["work submit N BODY", "work submit N BODY", "work claim N"]))
             }
             "in-progress" | "needs-rework" => (worker, "work claim N"),
@@ -120,25 +149,93 @@ impl Game {
         let (who, command) = self.choose(&mut before, issue);
         self.team.with(|world| *world = before.clone());
         self.team.server.reset();
+        let is_about_one = command.contains(" N") && !command.starts_with("work claim");
+        match self.dice.below(6) {
+            0 | 3 if VERDICTS.contains(&command) => return self.cross(who, command, issue, &before),
+            1 | 2 if is_about_one => return self.lose_reply(who, command, issue, &before),
+            _ => {}
+        }
         let is_cut = self.dice.below(12) == 0;
         if is_cut {
             self.team.server.fault(When::from_nth(4 + self.dice.below(12)), Fault::status(401));
         }
-        let body = format!("--body 'Step {}\n/merge\n/close'", self.history.len());
-        let line = command.replace('N', &issue.to_string()).replace("BODY", &body);
-        let run = self.team.gl(who, &line).args(["--json"]).run();
+        let run = self.team.gl(who, &self.line(command, issue, &before)).run();
         self.history.push(format!("{who}: gl {command} on #{issue}, cut: {is_cut}, exit {:?}", run.status));
         let step = Step { who, command, is_cut, run: &run, before: &before, after: &self.team.world() };
-        self.referee.judge(&step).map_err(|broken| format!("{broken}\n{run}"))
+        self.referee.judge(&step)
+    }
+
+    fn line(&self, command: &str, issue: u64, world: &World) -> String {
+        let body = format!("--body 'Step {}\n/merge\n/close'", self.history.len());
+        let line = command.replace('N', &issue.to_string()).replace("BODY", &body);
+        line.replace("THREAD", &unanswered_thread(world, issue).unwrap_or_default()) + " --json"
+    }
+
+    /// The change of status lands, another node claims, and only then does the command hear of a failure.
+    fn lose_reply(
+        &mut self,
+        who: &'static str,
+        command: &str,
+        issue: u64,
+        before: &World,
+    ) -> Result<(), String> {
+        let rival = self.dice.pick(&Vec::from_iter(NODES.into_iter().filter(|node| *node != who)));
+        let claim = self.line("work claim N", issue, before);
+        self.team.server.fault(issue_put(), Fault::ReplyAfter(Response::new(502, "Bad Gateway")));
+        let between = self.team.meanwhile(after_issue_put(), move |team| {
+            (team.world(), team.gl(rival, &claim).run(), team.world())
+        });
+        let (run, after) = (&self.team.gl(who, &self.line(command, issue, before)).run(), &self.team.world());
+        self.history.push(format!("{who}: gl {command} on #{issue} loses its reply, and {rival} claims"));
+        let Ok((landed, rivals_run, claimed)) = &between.try_recv() else {
+            return self.referee.judge(&Step { who, command, is_cut: false, run, before, after });
+        };
+        self.referee.judge(&Step { who, command, is_cut: true, run, before, after: landed })?;
+        let claim = Step {
+            who: rival,
+            command: "work claim N",
+            is_cut: false,
+            run: rivals_run,
+            before: landed,
+            after: claimed,
+        };
+        self.referee.judge(&claim)?;
+        self.overlaps.extend((rivals_run.status == Some(0)).then_some("lost reply"));
+        let [left, found] = [claimed, after].map(|world| (world.status(issue), &world.issue(issue).assignee));
+        if left == found { Ok(()) } else { Err(format!("{left:?} was overwritten with {found:?}\n{run}")) }
+    }
+
+    /// The other verdict is given, from another node of the account, just before this one changes the labels.
+    fn cross(&mut self, who: &'static str, command: &str, issue: u64, before: &World) -> Result<(), String> {
+        let is_approval = command == VERDICTS[0];
+        let (other, line) = (format!("{who}x"), self.line(VERDICTS[usize::from(is_approval)], issue, before));
+        let stale_puts = self.dice.pick(&[0, 2]);
+        self.team.with(|world| world.cross_label_updates(issue, stale_puts));
+        let between = self.team.meanwhile(issue_put(), move |team| team.gl(&other, &line).run().status);
+        let run = &self.team.gl(who, &self.line(command, issue, before)).run();
+        self.team.with(|world| world.cross_label_updates(issue, 0));
+        self.history
+            .push(format!("{who}: gl {command} on #{issue} is crossed, with {stale_puts} stale PUTs"));
+        let rejection = between.try_recv().map(|others| if is_approval { others } else { run.status });
+        if rejection == Ok(Some(0)) {
+            self.referee.rejected.insert(issue);
+            self.overlaps.insert("crossed verdicts");
+        }
+        self.referee.judge(&Step { who, command, is_cut: false, run, before, after: &self.team.world() })
     }
 }
 
 #[test]
 fn a_person_keeps_the_merge() {
-    let seen = Mutex::new(BTreeSet::new());
+    let (seen, overlaps) = (Mutex::new(BTreeSet::new()), Mutex::new(BTreeSet::new()));
     check_all(&[1, 2, 3, 4], |&seed| {
-        let mut game =
-            Game { dice: Dice(seed), team: Team::new(), referee: Referee::default(), history: vec![] };
+        let mut game = Game {
+            dice: Dice(seed),
+            team: Team::new(),
+            referee: Referee::default(),
+            history: vec![],
+            overlaps: BTreeSet::new(),
+        };
         let mut world = game.team.world();
         world.project.autoclose = seed % 2 == 0;
         // Every token may merge here, so that only `gl` itself stands in the way.
@@ -151,8 +248,10 @@ fn a_person_keeps_the_merge() {
             game.turn().map_err(|broken| format!("seed {seed}:\n{}\n{broken}", game.history.join("\n")))?;
         }
         seen.lock().unwrap().extend(game.referee.moves);
+        overlaps.lock().unwrap().extend(game.overlaps);
         Ok(())
     });
+    assert_eq!(Vec::from_iter(overlaps.into_inner().unwrap()), ["crossed verdicts", "lost reply"]);
     let seen = seen.into_inner().unwrap();
     let moves = [
         ("blocked", "open"),
@@ -165,6 +264,9 @@ fn a_person_keeps_the_merge() {
         ("review-ready", "approved"),
         ("approved", "review-ready"),
         ("approved", "done"),
+        ("in-progress", "open"),
+        ("review-ready", "in-progress"),
+        ("approved", "needs-rework"),
     ];
     for (from, to) in moves {
         assert!(seen.contains(&(from.into(), to.into())), "no issue went from {from} to {to}: {seen:?}");

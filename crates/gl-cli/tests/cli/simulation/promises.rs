@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use forge_sim::gitlab::{State, World};
+use forge_sim::gitlab::{MergeRequest, State, World};
 use test_kit::Run;
 
 use crate::support::{DAY, Story};
@@ -22,6 +22,8 @@ pub(super) struct Referee {
     pub(super) dependencies: BTreeMap<u64, u64>,
     /// Each change of status that a command made.
     pub(super) moves: BTreeSet<(String, String)>,
+    /// The issues that were sent back, and not taken up since.
+    pub(super) rejected: BTreeSet<u64>,
     /// Who last took each issue, and the second at which their lease ends.
     leases: BTreeMap<u64, (&'static str, i64)>,
     /// The head of each issue's MR when it was approved.
@@ -32,12 +34,35 @@ fn require(holds: bool, broken: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(broken.into()) }
 }
 
+fn open_mr(world: &World, issue: u64) -> Option<&MergeRequest> {
+    world.mr_of(issue).map(|mr| world.mr(mr)).filter(|mr| mr.state == State::Opened)
+}
+
+/// The id of a thread that has only its first note.
+pub(super) fn unanswered_thread(world: &World, issue: u64) -> Option<String> {
+    let notes = Vec::from_iter(open_mr(world, issue)?.notes.iter().filter(|note| note.thread.is_some()));
+    let ids = Vec::from_iter(notes.iter().map(|note| note.discussion_id()));
+    ids.iter().find(|id| ids.iter().filter(|other| other == id).count() == 1).cloned()
+}
+
+pub(super) fn has_feedback(world: &World, issue: u64) -> bool {
+    let is_red = |mr: &MergeRequest| {
+        mr.pipelines.last().is_some_and(|it| it.status == "failed" && mr.sha.as_ref() == Some(&it.sha))
+    };
+    unanswered_thread(world, issue).is_some()
+        || open_mr(world, issue).is_some_and(|mr| !mr.diffs.is_empty() && (mr.has_conflicts || is_red(mr)))
+}
+
 impl Referee {
     pub(super) fn owner(&self, issue: u64) -> Option<&'static str> {
         self.leases.get(&issue).map(|lease| lease.0)
     }
 
     pub(super) fn judge(&mut self, step: &Step) -> Result<(), String> {
+        self.judge_project(step).map_err(|broken| format!("{broken}\n{}", step.run))
+    }
+
+    fn judge_project(&mut self, step: &Step) -> Result<(), String> {
         let Step { before, after, .. } = step;
         require(matches!(step.run.status, Some(0 | 1 | 3)), "it crashed")?;
         require(after.merges == before.merges, "gl merged")?;
@@ -72,7 +97,23 @@ impl Referee {
             require(is_same && rest, "a reviewer who is not the requester changed it")?;
         }
 
-        let mr = after.mr_of(issue).map(|mr| after.mr(mr)).filter(|mr| mr.state == State::Opened);
+        if to == "needs-rework" {
+            self.rejected.insert(issue);
+        } else if to == "in-progress" {
+            self.rejected.remove(&issue);
+        }
+        require(to != "approved" || !self.rejected.contains(&issue), "a rejection ended as approved")?;
+        require(
+            to != "approved" || from == to || !has_feedback(before, issue),
+            "it was approved over feedback",
+        )?;
+        let is_submitted = (&*from, &*to) == ("in-progress", "review-ready");
+        require(
+            !is_submitted || unanswered_thread(before, issue).is_none(),
+            "it was submitted over a thread",
+        )?;
+
+        let mr = open_mr(after, issue);
         let head = mr.and_then(|mr| mr.sha.clone());
         if to == "approved"
             && command == "review approve N"
@@ -99,6 +140,9 @@ impl Referee {
         if has_won || to == "in-progress" && (from != to || is_claim && has_noted) {
             let is_free = from != "in-progress" || holder.is_none_or(|holder| holder == who);
             require(is_free && to == "in-progress", "it has two owners")?;
+            let is_handed_in = ["review-ready", "approved"].contains(&&*from);
+            let may_take_back = self.owner(issue) == Some(who) && has_feedback(before, issue);
+            require(!is_handed_in || may_take_back, "it was taken out of review")?;
             let dependency = self.dependencies.get(&issue).map(|&iid| before.issue(iid));
             let is_merged = |iid| before.mr_of(iid).is_some_and(|mr| before.mr(mr).state == State::Merged);
             let is_ready = dependency.is_none_or(|it| {
@@ -109,7 +153,8 @@ impl Referee {
                 self.leases.insert(issue, (who, now + DAY * 60));
             }
         } else if from == "in-progress" && !["in-progress", "done"].contains(&&*to) {
-            require(self.owner(issue) == Some(who), "a node moved the work of another")?;
+            let is_freed = command == "request release N" && to == "open";
+            require(is_freed || self.owner(issue) == Some(who), "a node moved the work of another")?;
             require(to != "review-ready" || holder.is_some(), "it was submitted without a lease")?;
         }
         Ok(())
