@@ -13,8 +13,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "この操作ができるのは、#{iid} の依頼者（@{author}）と、「## レビュアー」に記載された人だけです。"
             ),
             t!(
-                "Tell them with `gl add-comment {iid} --body TEXT`, or give a review with `gl review advise {iid} --body TEXT`.",
-                "連絡は `gl add-comment {iid} --body TEXT`、レビューは `gl review advise {iid} --body TEXT` で投稿してください。"
+                "Tell them with `gl add-comment {iid} --body TEXT`. A Planner or higher can also give a review with `gl review advise {iid} --body TEXT`.",
+                "連絡は `gl add-comment {iid} --body TEXT` で投稿してください。Planner 以上なら `gl review advise {iid} --body TEXT` でレビューも投稿できます。"
             ),
         ),
         Refusal::AutoMergeArmed { url } => (
@@ -262,8 +262,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 Vec::from_iter(feedback::to_dos(*iid, all)).join(" ")
             } else {
                 t!(
-                    "`gl review sweep` sends it back to its worker with that. A person can also resolve a thread in GitLab.",
-                    "`gl review sweep` を実行すると、この内容で作業者に差し戻されます。スレッドは、人が GitLab で解決することもできます。"
+                    "`gl review sweep` sends it back to its worker with that, while it has rounds of rework left. A person can also resolve a thread in GitLab.",
+                    "`gl review sweep` を実行すると、差し戻しの上限に達していなければ、この内容で作業者に差し戻されます。スレッドは、人が GitLab で解決することもできます。"
                 )
             },
         ),
