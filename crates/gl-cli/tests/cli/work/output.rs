@@ -88,7 +88,8 @@ fn a_busy_board() {
         }
         let thread = team.with(|world| {
             world.advance(90);
-            (world.set_conflict(1, true), world.fail_pipeline(1, &[("test", "boom")]));
+            world.set_conflict(1, true);
+            world.fail_pipeline(1, &[("test", "boom")]);
             world.post_mr_note("rita", 2, "Wait for the release.");
             world.set_description("alice", 4, "Filed in the browser.");
             let note = world.start_thread("rita", 3, "Why?");
