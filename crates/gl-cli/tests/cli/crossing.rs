@@ -20,7 +20,9 @@ const BLOCK: Command = (
     "update-issue 1 --add-labels status:blocked --remove-labels status:open,status:in-progress,status:needs-rework,status:done",
 );
 
+/// It stays away for so long that the writer's lock runs out.
 fn lose_reply(team: &Team) {
+    team.server.before(issue_put(), |world| world.advance(11));
     team.server.fault(issue_put(), Fault::ReplyAfter(Response::new(502, "Bad Gateway")));
 }
 

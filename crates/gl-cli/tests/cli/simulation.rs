@@ -182,6 +182,8 @@ impl Game {
         let rival = self.dice.pick(&Vec::from_iter(NODES.into_iter().filter(|node| *node != who)));
         let claim = self.line("work claim N", issue, before);
         self.team.server.fault(issue_put(), Fault::ReplyAfter(Response::new(502, "Bad Gateway")));
+        // Until the writer's lock runs out, nobody can claim.
+        self.team.server.before(issue_put(), |world| world.advance(11));
         let between = self.team.meanwhile(after_issue_put(), move |team| {
             (team.world(), team.gl(rival, &claim).run(), team.world())
         });
