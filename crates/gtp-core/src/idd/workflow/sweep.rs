@@ -75,8 +75,8 @@ fn unblocking(facts: &Facts) -> Result<Pass, Stop> {
 
 /// What is left of a pass's move once the issue's lock is held.
 pub fn under_lock(facts: &Facts, iid: u64) -> Result<Step, Stop> {
-    let task = facts.task(iid)?;
-    settle_one(task)?.map_or_else(|| unblock(facts, iid), |(step, _)| Ok(step))
+    let (settled, unblocked) = (settle_one(facts.task(iid)?), unblock(facts, iid));
+    settled?.map_or(unblocked, |(step, _)| Ok(step))
 }
 
 /// Ends this account's finished issues and sends back those with feedback. It also withdraws anyone's
@@ -134,9 +134,10 @@ pub fn unblock(facts: &Facts, iid: u64) -> Result<Step, Stop> {
 /// Why a sweep would move an issue that is not blocked. Only one by its requester sends it back for feedback.
 pub(super) fn due(task: Task, is_by_requester: bool) -> Result<Option<Cause>, Stop> {
     if is_labelled_approved(task) {
-        task.facts.prefetch(|_| {
-            if is_by_requester { task.condition().map(drop) } else { task.open_mr().map(drop) }
-        });
+        task.facts.prefetch(|_| task.has_ended());
+        if is_by_requester {
+            task.facts.prefetch(|_| task.condition());
+        }
         if verdicts::uphold_rejection(task.facts, task.iid())?.is_some() {
             return Ok(Some(Cause::Rejected));
         }
