@@ -59,7 +59,9 @@ impl Session<'_> {
                 return Ok((attempt.pick, None));
             };
             match claimed {
-                Err(Error::Refused(refusal)) if search.goes_on_after(&attempt, &refusal) => {}
+                Err(Error::Refused(refusal)) if search.goes_on_after(&attempt, &refusal) => {
+                    self.facts.forget_locks()
+                }
                 claimed => {
                     let brief = claimed.and_then(|_| self.decide(|facts| claim::brief(facts, iid, host)));
                     let brief = brief.map_err(|cause| self.unfinished(iid, pick, cause))?;

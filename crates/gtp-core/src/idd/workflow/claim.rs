@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::candidates::{self, Pick, Wish};
 use super::facts::{Facts, Stop, if_readable};
+use super::lock;
 use super::notes::{Kind, Note, without_closing_patterns};
 use super::read::Read;
 use super::step::{Step, Write};
@@ -133,6 +134,7 @@ pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
 pub struct Search {
     wish: Wish,
     nonce: u64,
+    /// The issues that this run has lost, or has seen locked.
     lost: Vec<Wait>,
     /// The issues that this run has told of their dependencies.
     told: Vec<u64>,
@@ -155,9 +157,13 @@ impl Search {
     }
 
     /// What to try next. Nodes that began together have all bid for the first candidate, so its losers
-    /// each go on from a different one of its equals.
+    /// each go on from a different one of its equals. One that loses again is in a crowd, and looks at
+    /// the locks before it bids.
     pub fn attempt(&self, facts: &Facts) -> Result<Attempt, Stop> {
         let mut pick = Pick { skipped: self.lost.clone(), ..Pick::default() };
+        if self.lost.len() > 1 {
+            pick.skipped.extend(lock::held(facts)?.into_iter().filter(|wait| !self.has_lost(wait.iid)));
+        }
         let offset = self.nonce.rotate_right(8 * self.lost.len() as u32) as usize;
         let found =
             candidates::search(facts, &self.wish, if self.lost.is_empty() { 0 } else { offset }, &mut pick);
@@ -177,6 +183,12 @@ impl Search {
     /// Takes the refusal of an attempt's claim, and says whether to make another attempt.
     pub fn goes_on_after(&mut self, attempt: &Attempt, refusal: &Refusal) -> bool {
         self.told.extend(attempt.notices.iter().map(|step| step.iid));
+        // A lock is gone once its claim is made, so one that was seen is remembered.
+        for wait in &attempt.pick.skipped {
+            if wait.reason == WaitReason::Locked && !self.has_lost(wait.iid) {
+                self.lost.push(wait.clone());
+            }
+        }
         match (refusal, attempt.pick.iid) {
             (Refusal::NotCandidate(wait), _) => self.lost.push(wait.clone()),
             (Refusal::Unreadable, Some(iid)) if self.wish.only.is_none() => {
@@ -185,6 +197,10 @@ impl Search {
             _ => return false,
         }
         true
+    }
+
+    fn has_lost(&self, iid: u64) -> bool {
+        self.lost.iter().any(|wait| wait.iid == iid)
     }
 }
 

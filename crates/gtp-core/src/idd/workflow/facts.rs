@@ -139,6 +139,11 @@ impl Facts {
         self.readings.retain(|read, _| !is_outdated(read));
     }
 
+    /// Has the locks read again, if a rule consults them. Call it after a lost race.
+    pub fn forget_locks(&mut self) {
+        self.readings.remove(&Read::Locks);
+    }
+
     /// Has the reads of a rule that will be run later join this round, which saves a round then.
     pub fn prefetch<T>(&self, rule: impl FnOnce(&Self) -> Result<T, Stop>) {
         drop(rule(self));

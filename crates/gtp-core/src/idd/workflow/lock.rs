@@ -76,6 +76,12 @@ pub fn contended(iid: u64) -> Wait {
     WaitReason::Locked.of(iid)
 }
 
+/// The wait for each issue whose lock somebody holds.
+pub(super) fn held(facts: &Facts) -> Result<Vec<Wait>, Stop> {
+    let wait = |lock: &Lock| WaitReason::Locked.until(lock.iid, lock.held_until(facts));
+    Ok(facts.locks()?.iter().filter_map(wait).collect())
+}
+
 /// The removal of the locks that nobody holds: all of them, or only that of one issue.
 pub fn leftovers(facts: &Facts, only: Option<u64>) -> Result<Vec<Write>, Stop> {
     let stale = facts
