@@ -45,7 +45,10 @@ fn check_issues(plan: &Plan) {
         let origin =
             [Marker::Creator("mine".into()), Marker::PlanTask(format!("{}/{}", plan.name(), task.id))];
         let markers = Marker::all_in(text);
-        assert!(matches!(markers.split_at(2), (first, [Marker::PlanWrote(_)]) if first == origin), "{text:?}");
+        assert!(
+            matches!(markers.split_at(2), (first, [Marker::PlanWrote(_)]) if first == origin),
+            "{text:?}"
+        );
 
         let read = Sections::read(text, "");
         let words = |criteria: &[String]| {
