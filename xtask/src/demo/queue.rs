@@ -1,4 +1,5 @@
-//! A plan of three tasks on GitLab, from posting to the final MR, with two workers and one rework.
+//! A plan of three tasks on GitLab, from posting to the final MR, with two workers.
+//! One task comes back three times: for a thread, a failed pipeline and a conflict.
 
 use std::fs;
 
@@ -6,12 +7,17 @@ use anyhow::{Context, Result, ensure};
 use forge_sim::Server;
 use forge_sim::gitlab::{Diff, MergeRequest, State, Via, World};
 use gtp_term::t;
+use serde_json::Value;
 
 use super::hosted::Hosted;
 use super::{Args, Show};
 use crate::ours::{self, Answer};
 
 const FEATURE: &str = "feature/users";
+/// Two tasks each add a query to this file.
+const QUERIES: &str = "queries.sql";
+const COUNT: &str = "SELECT count(*) FROM users;\n";
+const SORTED: &str = "SELECT name FROM users ORDER BY name;\n";
 const PLAN: &str = "\
 feature: users
 tasks:
@@ -50,6 +56,9 @@ pub(super) fn run(show: &mut Show, _: &Args) -> Result<()> {
     queue.plan()?;
     queue.first_task()?;
     queue.side_by_side()?;
+    queue.thread()?;
+    queue.pipeline()?;
+    queue.conflict()?;
     queue.integrate()
 }
 
@@ -70,7 +79,7 @@ impl Queue<'_> {
 
     fn first_task(&mut self) -> Result<()> {
         self.scene("bob", t!("A worker takes the first task", "ワーカーが最初のタスクを取る"));
-        let clone = self.claim(1)?;
+        let (clone, _) = self.claim(1)?;
         self.scene("carol", t!("The other has to wait for it", "もう一方のワーカーは完了を待つ"));
         self.show.expect(3, "gl work claim --clone")?;
         self.scene("bob", t!("The first task is submitted", "最初のタスクを提出する"));
@@ -85,39 +94,83 @@ impl Queue<'_> {
 
     fn side_by_side(&mut self) -> Result<()> {
         self.scene("bob", t!("Two tasks are free now", "2 つのタスクに着手できるようになる"));
-        let list = self.claim(2)?;
+        let (list, _) = self.claim(2)?;
         self.scene("carol", t!("The other worker takes the next one", "もう一方のワーカーが次を取る"));
-        let count = self.claim(3)?;
+        let (count, _) = self.claim(3)?;
         ensure!(self.show.path(&count).join("schema.sql").exists(), "the clone lacks the first task's work");
         self.show.run("gl board")?;
-        self.submit(3, &count, "count.sql", "SELECT count(*) FROM users;\n", "Count users")?;
+        self.submit(3, &count, QUERIES, COUNT, "Count users")?;
         self.scene("bob", t!("A change misses its criterion", "変更が受け入れ条件を満たさない"));
-        self.submit(2, &list, "list.sql", "SELECT name FROM users;\n", "List users")?;
-
-        self.scene("alice", t!("The requester sends it back", "依頼者が差し戻す"));
-        self.review(2, "+SELECT name FROM users;")?;
-        self.show.run("gl review rework 2 --body 'The list is not sorted by name.'")?;
-        self.require(&["done", "needs-rework", "review-ready"])?;
-        self.scene("bob", t!("The worker mends it on the same MR", "ワーカーが同じ MR で修正する"));
-        let list = self.claim(2)?;
-        self.submit(2, &list, "list.sql", "SELECT name FROM users ORDER BY name;\n", "Sort users by name")?;
+        self.submit(2, &list, QUERIES, "SELECT name FROM users;\n", "List users")?;
         self.require(&["done", "review-ready", "review-ready"])
+    }
+
+    fn thread(&mut self) -> Result<()> {
+        self.scene("alice", t!("An open thread stops the approval", "未解決のスレッドが承認を止める"));
+        let sha = self.review(2, "+SELECT name FROM users;")?;
+        let (mr, objection) = (self.mr_of(2)?.iid, "The list is not sorted by name.");
+        self.show.simulated(t!("A person starts a thread on !{mr}.", "人が !{mr} でスレッドを開始する。"));
+        let thread = self.server.with(|it| it.world.start_line_thread("alice", mr, QUERIES, 1, objection));
+        let refusal = self.show.expect(1, &format!("gl review approve 2 --sha {sha}"))?;
+        ensure!(refusal.contains(&format!("#note_{thread}")), "the refusal did not name the thread");
+        self.require(&["done", "review-ready", "review-ready"])?;
+        let (clone, feedback) = self.come_back("thread_open", "thread", "review-ready")?;
+        ensure!(feedback["text"].to_string().contains(objection), "the worker was not given the thread");
+
+        self.push(2, &clone, QUERIES, "SELECT name FROM users ORDER name;\n", "Sort users by name")?;
+        self.show.expect(1, "gl work submit 2 --body 'Sort users by name.'")?;
+        self.require(&["done", "in-progress", "review-ready"])?;
+        let id = feedback["id"].as_str().context("the thread has no id")?;
+        self.show.run(&format!("gl work reply 2 {id} --body 'It is sorted now.'"))?;
+        self.hand_in(2, &clone, "Sort users by name")?;
+        self.show.simulated(t!("The person resolves the thread.", "人がスレッドを解決する。"));
+        self.server.with(|hosted| hosted.world.resolve_thread("alice", mr, thread, true));
+        self.require(&["done", "review-ready", "review-ready"])
+    }
+
+    fn pipeline(&mut self) -> Result<()> {
+        self.scene("alice", t!("A failed pipeline sends it back", "パイプラインの失敗で差し戻される"));
+        let (mr, log) = (self.mr_of(2)?.iid, "queries.sql:1: syntax error near name");
+        self.show.simulated(t!("The pipeline of !{mr} fails.", "!{mr} のパイプラインが失敗する。"));
+        self.server.with(|hosted| hosted.world.fail_pipeline(mr, &[("sql", log)]));
+        let (clone, feedback) = self.come_back("pipeline_failed", "pipeline", "review-ready")?;
+        ensure!(feedback["jobs"].to_string().contains(log), "the worker was not given the job's log");
+        self.submit(2, &clone, QUERIES, SORTED, "Mend the syntax")?;
+        self.pass_pipeline(2)?;
+        self.require(&["done", "review-ready", "review-ready"])
+    }
+
+    fn conflict(&mut self) -> Result<()> {
+        self.scene("alice", t!("After its approval, it gets a conflict", "承認の後で競合が起きる"));
+        self.approve(2, "ORDER BY name")?;
+        self.require(&["done", "approved", "review-ready"])?;
+        self.approve_and_merge(3, "+SELECT count")?;
+        self.check_for_conflict(&self.mr_of(2)?)?;
+        let (clone, feedback) = self.come_back("conflict", "conflict", "done")?;
+        ensure!(feedback["target_branch"] == FEATURE, "the worker was not told what to merge");
+        let git = format!("git -C {}", shlex::try_quote(&clone)?);
+        self.show.run(&format!("{git} fetch --quiet origin {FEATURE}"))?;
+        self.show.expect(1, &format!("{git} merge FETCH_HEAD"))?;
+        self.submit(2, &clone, QUERIES, &[COUNT, SORTED].concat(), "Keep both queries")?;
+        self.pass_pipeline(2)?;
+        self.require(&["done", "review-ready", "done"])
     }
 
     fn integrate(&mut self) -> Result<()> {
         let integrate = format!("gl request integrate {FEATURE}");
         self.scene("alice", t!("The final MR waits for every task", "最終 MR はすべてのタスクを待つ"));
-        self.approve_and_merge(2, "ORDER BY name")?;
         let refusal = self.show.expect(1, &integrate)?;
-        ensure!(refusal.contains("#3"), "`{integrate}` did not name the unfinished issue");
-        self.approve_and_merge(3, "+SELECT count")?;
+        ensure!(refusal.contains("#2"), "`{integrate}` did not name the unfinished issue");
+        self.approve_and_merge(2, "+SELECT name FROM users ORDER BY name;")?;
         self.show.run("gl review sweep")?;
         self.require(&["done"; 3])?;
         self.show.run(&integrate)?;
         self.merge(&self.mr(FEATURE)?)?;
 
         let files = self.show.expect(0, "git ls-tree --name-only origin/main")?;
-        ensure!(files == "README.md\ncount.sql\nlist.sql\nschema.sql\n", "main has the wrong files");
+        ensure!(files == "README.md\nqueries.sql\nschema.sql\n", "main has the wrong files");
+        let queries = self.show.expect(0, &format!("git show origin/main:{QUERIES}"))?;
+        ensure!(queries == [COUNT, SORTED].concat(), "main lacks a query");
         let merges = self.server.with(|hosted| hosted.world.merges.clone());
         ensure!(merges.len() == 4 && merges.iter().all(|it| it.via == Via::Person), "merges: {merges:?}");
         Ok(())
@@ -130,22 +183,43 @@ impl Queue<'_> {
         self.show.scene(format!("{title} ({user}-node)"));
     }
 
-    /// Returns the clone's folder.
-    fn claim(&self, iid: u64) -> Result<String> {
+    /// Returns the clone's folder and the feedback.
+    fn claim(&self, iid: u64) -> Result<(String, Value)> {
         let claim = Answer::new(None, &self.show.expect(0, "gl work claim --clone --json")?).json;
         ensure!(claim["issue"]["iid"] == iid, "the claim did not take #{iid}");
         ensure!(self.mr_of(iid)?.state == State::Opened, "#{iid} has no open MR");
-        Ok(claim["issue"]["clone_dir"].as_str().context("the claim made no clone")?.into())
+        let clone = claim["issue"]["clone_dir"].as_str().context("the claim made no clone")?;
+        Ok((clone.into(), claim["issue"]["feedback"].clone()))
+    }
+
+    /// The requester's sweep sends #2 back, and its worker takes it. Returns the clone and the one feedback.
+    fn come_back(&mut self, cause: &str, kind: &str, third: &str) -> Result<(String, Value)> {
+        let swept = self.show.expect(0, "gl review sweep --json")?;
+        ensure!(swept.contains(&format!("\"{cause}\"")), "the sweep did not name the cause {cause}");
+        self.require(&["done", "needs-rework", third])?;
+        self.scene("bob", t!("The worker mends it on the same MR", "ワーカーが同じ MR で修正する"));
+        let (clone, feedback) = self.claim(2)?;
+        ensure!(feedback[0]["kind"] == kind && feedback[1].is_null(), "the worker was told of {feedback}");
+        self.require(&["done", "in-progress", third])?;
+        Ok((clone, feedback[0].clone()))
     }
 
     fn submit(&self, iid: u64, clone: &str, file: &str, text: &str, summary: &str) -> Result<()> {
+        self.push(iid, clone, file, text, summary)?;
+        self.hand_in(iid, clone, summary)
+    }
+
+    fn push(&self, iid: u64, clone: &str, file: &str, text: &str, summary: &str) -> Result<()> {
         let (show, git) = (&self.show, format!("git -C {}", shlex::try_quote(clone)?));
         show.edit(&format!("{clone}/{file}"), text)?;
         show.run(&format!("{git} add {file}"))?;
         show.run(&format!("{git} commit --quiet --message '{summary}'"))?;
         show.run(&format!("{git} push --quiet"))?;
-        self.mirror(&self.mr_of(iid)?)?;
-        show.run(&format!("gl work submit {iid} --body '{summary}.'"))?;
+        self.mirror(&self.mr_of(iid)?)
+    }
+
+    fn hand_in(&self, iid: u64, clone: &str, summary: &str) -> Result<()> {
+        self.show.run(&format!("gl work submit {iid} --body '{summary}.'"))?;
         ensure!(!self.mr_of(iid)?.is_draft(), "the MR of #{iid} is still a draft");
         Ok(fs::remove_dir_all(clone)?)
     }
@@ -168,6 +242,28 @@ impl Queue<'_> {
             world.branches.entry(branch.clone()).or_default().diffs = diffs;
             world.set_branch(branch, &sha);
         });
+        self.check_for_conflict(mr)
+    }
+
+    /// The simulator also learns from git whether the MR can be merged.
+    fn check_for_conflict(&self, mr: &MergeRequest) -> Result<()> {
+        let (iid, source, target) = (mr.iid, &mr.source_branch, &mr.target_branch);
+        self.show.quietly("git fetch origin")?;
+        self.show.quietly(&format!("git switch --detach origin/{target}"))?;
+        let conflicts = self.show.quietly(&format!("git merge --no-ff --no-commit origin/{source}")).is_err();
+        self.show.quietly("git merge --abort")?;
+        if conflicts {
+            self.show.simulated(t!("!{iid} conflicts with {target}.", "!{iid} が {target} と競合する。"));
+        }
+        self.server.with(|hosted| hosted.world.set_conflict(iid, conflicts));
+        Ok(())
+    }
+
+    fn pass_pipeline(&self, iid: u64) -> Result<()> {
+        let mr = self.mr_of(iid)?;
+        let (mr, sha) = (mr.iid, mr.sha.clone().context("the MR has no head")?);
+        self.show.simulated(t!("The pipeline of !{mr} passes.", "!{mr} のパイプラインが成功する。"));
+        self.server.with(|hosted| hosted.world.add_pipeline(mr, &sha, "success"));
         Ok(())
     }
 
@@ -187,11 +283,16 @@ impl Queue<'_> {
         Ok(review["mr"]["sha"].as_str().context("the MR has no head")?.into())
     }
 
-    fn approve_and_merge(&self, iid: u64, change: &str) -> Result<()> {
+    fn approve(&self, iid: u64, change: &str) -> Result<()> {
         let sha = self.review(iid, change)?;
         self.show.run(&format!("gl review approve {iid} --sha {sha}"))?;
         let approved = self.server.with(|hosted| hosted.world.issue(iid).has_label("status:approved"));
         ensure!(approved, "#{iid} is not approved");
+        Ok(())
+    }
+
+    fn approve_and_merge(&self, iid: u64, change: &str) -> Result<()> {
+        self.approve(iid, change)?;
         self.merge(&self.mr_of(iid)?)
     }
 
