@@ -20,7 +20,7 @@ pub(super) struct Bench {
     pub(super) targets: Vec<Target>,
     gtp: Gtp,
     reference: Reference,
-    traces: bool,
+    pub(super) traces: bool,
 }
 
 pub(super) struct Target {

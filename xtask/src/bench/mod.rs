@@ -4,6 +4,7 @@
 
 mod chains;
 mod controller;
+mod crowd;
 mod everyday;
 mod gl;
 mod large;
@@ -12,6 +13,7 @@ mod measure;
 mod queue;
 mod roles;
 mod tasks;
+mod throttled;
 
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
@@ -37,6 +39,9 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("gl-list", gl::list),
     ("gl-claim", roles::claim),
     ("gl-review", roles::review),
+    ("gl-board", roles::board),
+    ("gl-crowd", crowd::run),
+    ("gl-throttled", throttled::run),
 ];
 
 #[derive(clap::Args)]

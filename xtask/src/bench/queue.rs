@@ -25,6 +25,21 @@ impl Queue {
         Self { world, skipped: Vec::new(), claimable, swept: Vec::new(), reviewable: 0 }
     }
 
+    /// `open` issues that nobody has begun, each with a fresh comment. On `skipped`, that is a proposal.
+    pub(super) fn commented(open: usize) -> Self {
+        let mut queue = Self::plain();
+        let world = &mut queue.world;
+        world.post_note("carol", queue.claimable, "This would help us too.");
+        let held = post(world, "", OPEN);
+        world.post_note("carol", held, &marked("A table, or a file?", "approach-proposed:24h-timeout"));
+        queue.skipped.push(held);
+        for _ in world.issues.len()..open {
+            let issue = post(world, "", OPEN);
+            world.post_note("carol", issue, "This would help us too.");
+        }
+        queue
+    }
+
     /// `open` issues in all. The same 19 matter at any size; of the rest, `busy` are being worked on or
     /// reviewed, and the others wait or are not ours.
     pub(super) fn new(open: usize, busy: usize) -> Self {

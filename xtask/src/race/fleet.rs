@@ -12,27 +12,27 @@ use serde_json::Value;
 use crate::ours::Gl;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     OneAccount,
     SeveralAccounts,
     /// One account and no `GITLAB_NODE_ID`, so all use the id that is saved in their home folder.
     Terminals,
 }
 
-pub(super) struct Fleet<'a> {
-    pub(super) server: Server<World>,
-    pub(super) kind: Kind,
+pub(crate) struct Fleet<'a> {
+    pub(crate) server: Server<World>,
+    pub(crate) kind: Kind,
     gl: &'a Gl,
     racers: Vec<Racer>,
 }
 
-pub(super) struct Racer {
-    pub(super) user: String,
-    pub(super) node: String,
+pub(crate) struct Racer {
+    pub(crate) user: String,
+    pub(crate) node: String,
 }
 
 impl<'a> Fleet<'a> {
-    pub(super) fn new(gl: &'a Gl, kind: Kind, size: usize) -> Result<Self> {
+    pub(crate) fn new(gl: &'a Gl, kind: Kind, size: usize) -> Result<Self> {
         let mut fleet = Self { server: Server::bind(World::new("acme/app"), 0)?, kind, gl, racers: vec![] };
         for index in 0..size {
             let account = if kind == Kind::SeveralAccounts { index } else { 0 };
@@ -47,7 +47,7 @@ impl<'a> Fleet<'a> {
     }
 
     /// Starts afresh with a queue of open issues, numbered from 1.
-    pub(super) fn post(&self, issues: u64, latency: Duration) {
+    pub(crate) fn post(&self, issues: u64, latency: Duration) {
         let mut world = World::new("acme/app");
         for racer in &self.racers {
             if world.users.iter().all(|user| user.username != racer.user) {
@@ -69,7 +69,7 @@ impl<'a> Fleet<'a> {
     }
 
     /// Has every racer do this at the same moment.
-    pub(super) fn together<T: Send>(
+    pub(crate) fn together<T: Send>(
         &self,
         act: impl Fn(&Racer) -> Result<T> + Sync,
     ) -> Result<Vec<(&Racer, T)>> {
@@ -86,12 +86,12 @@ impl<'a> Fleet<'a> {
     }
 
     /// The JSON of a command that must succeed.
-    pub(super) fn run(&self, racer: &Racer, line: &str) -> Result<Value> {
+    pub(crate) fn run(&self, racer: &Racer, line: &str) -> Result<Value> {
         self.attempt(racer, line)?.with_context(|| format!("`gl {line}` found nothing to do"))
     }
 
     /// `None` if there was nothing to do. Any other failure is an error: losing a race is no failure.
-    pub(super) fn attempt(&self, racer: &Racer, line: &str) -> Result<Option<Value>> {
+    pub(crate) fn attempt(&self, racer: &Racer, line: &str) -> Result<Option<Value>> {
         let mut command = self.gl.command(&self.server, &racer.user);
         if self.kind != Kind::Terminals {
             command.env("GITLAB_NODE_ID", &racer.node);
@@ -110,13 +110,13 @@ impl<'a> Fleet<'a> {
     }
 
     /// How often a racer found a lock taken. With none, the racers never met and the run shows nothing.
-    pub(super) fn collisions(&self) -> usize {
+    pub(crate) fn collisions(&self) -> usize {
         let exchanges = self.server.log().exchanges;
         exchanges.iter().filter(|it| it.status == Some(409) && it.request.path().ends_with("/labels")).count()
     }
 
     /// GitLab must bear the traces of this winner, and none of a loser or a lock.
-    pub(super) fn require_taken(&self, iid: u64, winner: &Racer, status: &str) -> Result<()> {
+    pub(crate) fn require_taken(&self, iid: u64, winner: &Racer, status: &str) -> Result<()> {
         self.server.with(|world| {
             let issue = world.issue(iid);
             ensure!(issue.labels == [status], "#{iid} has the labels {:?}", issue.labels);

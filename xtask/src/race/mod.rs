@@ -2,7 +2,7 @@
 
 mod contest;
 mod drain;
-mod fleet;
+pub(crate) mod fleet;
 
 use anyhow::Result;
 
