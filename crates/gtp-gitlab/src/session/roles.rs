@@ -52,7 +52,7 @@ impl Session<'_> {
                 .iid
                 .map(Errand::Locked)
                 .into_iter()
-                .chain(attempt.notices.iter().cloned().map(Errand::Ready));
+                .chain(attempt.notices.iter().cloned().map(Box::new).map(Errand::Ready));
             let mut outcomes =
                 self.carry_out(errands, |facts, iid| claim::step(facts, iid, pick, host), Vec::new())?;
             let Some((iid, claimed)) = pick.iid.and_then(|iid| outcomes.remove_entry(&iid)) else {

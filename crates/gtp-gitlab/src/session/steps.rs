@@ -17,14 +17,14 @@ const BATCH: usize = 32;
 /// Something to do to one issue.
 pub(super) enum Errand {
     /// Carry out this step.
-    Ready(Step),
+    Ready(Box<Step>),
     /// Take the lock of this issue, read it again, and carry out what the rule gives then.
     Locked(u64),
 }
 
 impl From<Step> for Errand {
     fn from(step: Step) -> Self {
-        if step.needs_lock { Self::Locked(step.iid) } else { Self::Ready(step) }
+        if step.needs_lock { Self::Locked(step.iid) } else { Self::Ready(step.into()) }
     }
 }
 
@@ -77,7 +77,7 @@ impl Session<'_> {
         let (mut ready, mut iids) = (Vec::new(), Vec::new());
         for errand in errands {
             match errand {
-                Errand::Ready(step) => ready.push(Job { iid: step.iid, step: Ok(step), held: None }),
+                Errand::Ready(step) => ready.push(Job { iid: step.iid, step: Ok(*step), held: None }),
                 Errand::Locked(iid) => iids.push(iid),
             }
         }
