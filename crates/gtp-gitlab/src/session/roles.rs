@@ -52,14 +52,16 @@ impl Session<'_> {
                 .iid
                 .map(Errand::Locked)
                 .into_iter()
-                .chain(attempt.notices.iter().map(|step| Errand::Ready(step.clone().into())));
+                .chain(attempt.notices.iter().cloned().map(Box::new).map(Errand::Ready));
             let mut outcomes =
                 self.carry_out(errands, |facts, iid| claim::step(facts, iid, pick, host), Vec::new())?;
             let Some((iid, claimed)) = pick.iid.and_then(|iid| outcomes.remove_entry(&iid)) else {
                 return Ok((attempt.pick, None));
             };
             match claimed {
-                Err(Error::Refused(refusal)) if search.goes_on_after(&attempt, &refusal) => {}
+                Err(Error::Refused(refusal)) if search.goes_on_after(&attempt, &refusal) => {
+                    self.facts.forget_locks()
+                }
                 claimed => {
                     let brief = claimed.and_then(|_| self.decide(|facts| claim::brief(facts, iid, host)));
                     let brief = brief.map_err(|cause| self.unfinished(iid, pick, cause))?;
