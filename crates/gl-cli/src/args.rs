@@ -4,7 +4,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use gtp_term::{Completions, Exit, Lang};
 
 use crate::commands::{
-    board, checks, doctor, init, issues, merge_requests, names, request, review, setup, work,
+    board, checks, doctor, init, issues, merge_requests, names, request, review, run, setup, work,
 };
 use crate::context::Context;
 use crate::exit::{DONE, FAILED};
@@ -26,6 +26,7 @@ pub(crate) struct Gl {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(Box<run::Run>),
     /// Post tasks, answer workers and open the final merge request
     #[command(subcommand, after_help = help::REQUEST)]
     Request(request::Command),
@@ -72,6 +73,7 @@ impl Gl {
 impl Command {
     fn run(self, context: &Context) -> Result<Exit, Failure> {
         match self {
+            Self::Run(command) => Ok(command.run(context)),
             Self::Work(command) => command.run(context),
             Self::Review(command) => command.run(context),
             Self::Board => board::run(context),

@@ -1,28 +1,14 @@
 //! A fresh clone for a worker, made with git's own credentials.
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
 use gtp_core::idd::Project;
 use gtp_core::idd::workflow::claim::Brief;
+use gtp_runner::{git_output, unattended_git};
 use gtp_term::{Page, Problem, git, t};
 
 use crate::config;
 use crate::context::Context;
-
-/// No prompt may wait for a person, and no URL may start a remote helper such as `ext::`.
-const UNATTENDED: [(&str, &str); 6] = [
-    ("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"),
-    ("GIT_TERMINAL_PROMPT", "0"),
-    ("GIT_ASKPASS", ""),
-    ("GCM_INTERACTIVE", "never"),
-    // These make ssh's questions fail, and leave the user's own ssh command as it is.
-    ("SSH_ASKPASS_REQUIRE", "force"),
-    ("SSH_ASKPASS", "false"),
-];
-
-/// A hook sets these, and they would turn the clone on the checkout that it runs in.
-const OF_THIS_CHECKOUT: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
 /// A new temporary folder with the work branch checked out. A failure leaves none.
 pub(crate) fn fresh(context: &Context, project: &Project, brief: &Brief) -> Result<PathBuf, Problem> {
@@ -58,21 +44,12 @@ fn clone(url: &str, branch: &str, secrets: &[String]) -> Result<PathBuf, String>
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let folder = builder.prefix(config::CLONE_PREFIX).tempdir().map_err(|error| error.to_string())?;
-    let mut git = Command::new("git");
-    git.args(["clone", "--quiet", "--origin=origin", &format!("--branch={branch}"), "--", url]);
-    git.arg(folder.path()).envs(UNATTENDED).stdin(Stdio::null());
-    for name in secrets.iter().map(String::as_str).chain(OF_THIS_CHECKOUT) {
+    let mut git = unattended_git();
+    git.args(["clone", "--quiet", "--origin=origin", &format!("--branch={branch}"), "--", url])
+        .arg(folder.path());
+    for name in secrets {
         git.env_remove(name);
     }
-    let output = git.output().map_err(|error| format!("git: {error}"))?;
-    if output.status.success() {
-        return Ok(folder.keep());
-    }
-    Err(without_urls(&String::from_utf8_lossy(&output.stderr).replace(url, "<URL>")))
-}
-
-/// Git also quotes parts of a URL, and URLs that `insteadOf` has given credentials.
-fn without_urls(text: &str) -> String {
-    let words = text.split_whitespace().map(|word| if word.contains("://") { "<URL>" } else { word });
-    Vec::from_iter(words).join(" ")
+    git_output(&mut git, b"").map_err(|error| error.to_string().replace(url, "<URL>"))?;
+    Ok(folder.keep())
 }

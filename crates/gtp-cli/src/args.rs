@@ -3,10 +3,10 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use gtp_term::{Completions, Exit, Lang, Problem};
 
-use crate::commands::{check, draft, gate, init, list, looping, scope, status};
+use crate::commands::{check, draft, gate, init, list, looping, run, scope, status};
 use crate::exit::YES;
 
-/// Where a task handed to an agent stands, from facts on GitHub. It only reads, unless asked to post.
+/// Where a task handed to an agent stands, from facts on GitHub. It only reads, unless asked to post or to run.
 #[derive(Parser)]
 #[command(name = "gtp", version, max_term_width = 110, after_help = AFTER_HELP)]
 pub(crate) struct Gtp {
@@ -22,7 +22,7 @@ A task is an Issue whose comments hold Records: a Contract, a Start, then a Done
 or a Stop. `gtp status` always says which comes next, and how to write it.
 
 Examples:
-  gtp init --skills
+  gtp run --label agent --runner claude --yes
   gtp status 42 --brief
   gtp list
 
@@ -32,6 +32,7 @@ GTP_API_URL replaces https://api.github.com.";
 
 #[derive(Subcommand)]
 enum Command {
+    Run(Box<run::Run>),
     Status(status::Status),
     Check(check::Check),
     Draft(draft::Draft),
@@ -49,6 +50,7 @@ impl Gtp {
             lang.choose();
         }
         match self.command {
+            Command::Run(command) => command.run(),
             Command::Status(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Draft(command) => command.run(),

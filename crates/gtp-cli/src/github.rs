@@ -6,6 +6,8 @@ use gtp_github::{API_ROOT, GitHub, Writer};
 use gtp_http::{Getter, Root, Sender, Token};
 use gtp_term::{Problem, t, variable};
 
+const TOKEN_VARIABLES: [&str; 2] = ["GITHUB_TOKEN", "GH_TOKEN"];
+
 pub(crate) fn connect() -> Result<GitHub, Problem> {
     let root = root()?;
     let token = token(&root)?;
@@ -28,6 +30,12 @@ pub(crate) fn writer() -> Result<Writer, Problem> {
     Ok(Writer::new(Sender::new(root, token)))
 }
 
+/// Every token for GitHub that this process knows of, none of which may reach an agent.
+pub(crate) fn secrets() -> Result<Vec<String>, Problem> {
+    let used = token(&root()?)?.map(|token| token.expose().to_owned());
+    Ok(TOKEN_VARIABLES.into_iter().filter_map(variable).chain(used).collect())
+}
+
 fn root() -> Result<Root, Problem> {
     let root = variable("GTP_API_URL").unwrap_or_else(|| API_ROOT.to_owned());
     root.parse().ok().filter(Root::is_private).ok_or_else(|| {
@@ -39,7 +47,7 @@ fn root() -> Result<Root, Problem> {
 }
 
 fn token(root: &Root) -> Result<Option<Token>, Problem> {
-    let set = ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().find_map(|name| Some((name, variable(name)?)));
+    let set = TOKEN_VARIABLES.into_iter().find_map(|name| Some((name, variable(name)?)));
     let Some((name, value)) = set else { return Ok(token_of_gh(root)) };
     value.parse().map(Some).map_err(|_| {
         Problem::new(t!(

@@ -17,12 +17,14 @@ pub mod handoff;
 #[cfg(feature = "idd")]
 pub mod idd;
 mod json;
+mod language;
 mod macros;
 mod remote;
 pub mod run;
 pub mod task;
 mod time;
 
+pub use language::Language;
 pub use remote::{Remote, WebRoot};
 pub use time::Time;
 

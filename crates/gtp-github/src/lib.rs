@@ -6,6 +6,7 @@ mod endpoints;
 mod paging;
 mod shapes;
 mod survey;
+mod talk;
 mod task;
 mod writer;
 

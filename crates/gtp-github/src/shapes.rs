@@ -32,6 +32,25 @@ pub(crate) struct Issue {
     created_at: Time,
     updated_at: Time,
     pull_request: Option<IgnoredAny>,
+    #[serde(default)]
+    labels: Vec<Label>,
+    issue_dependencies_summary: Option<Dependencies>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Label {
+    Name(String),
+    Whole {
+        #[serde(default)]
+        name: String,
+    },
+}
+
+#[derive(Deserialize)]
+struct Dependencies {
+    /// The open ones.
+    blocked_by: u64,
 }
 
 fn repo_of_api_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RepoName, D::Error> {
@@ -48,6 +67,9 @@ impl From<Issue> for task::Issue {
         issue.is_pull_request = shape.pull_request.is_some();
         issue.updated_at = shape.updated_at;
         issue.comment_count = shape.comments;
+        issue.labels =
+            shape.labels.into_iter().map(|(Label::Name(name) | Label::Whole { name })| name).collect();
+        issue.open_blockers = shape.issue_dependencies_summary.map_or(0, |it| it.blocked_by);
         issue
     }
 }
@@ -153,6 +175,7 @@ pub(crate) struct Pull {
     updated_at: Option<Time>,
     draft: Option<bool>,
     mergeable: Option<bool>,
+    auto_merge: Option<IgnoredAny>,
     comments: Option<u64>,
     review_comments: Option<u64>,
     changed_files: Option<u64>,
@@ -185,6 +208,7 @@ impl From<Pull> for task::PullRequest {
         pull.activity.updated_at = shape.updated_at;
         pull.activity.is_draft = shape.draft.unwrap_or(false);
         pull.activity.is_mergeable = shape.mergeable;
+        pull.activity.has_auto_merge = shape.auto_merge.is_some();
         pull.activity.comment_count = shape.comments;
         pull.activity.line_comment_count = shape.review_comments;
         pull

@@ -42,6 +42,23 @@ impl GitHub {
         Ok(Survey::new(repository, issues))
     }
 
+    /// The facts of each open Issue that has all of these labels, by number.
+    pub fn read_labelled(
+        &self,
+        repo: &RepoName,
+        labels: &[String],
+        authors: Option<&Authors>,
+    ) -> Result<Vec<(Issue, Facts)>, ReadFailure> {
+        // The filter is a list, in which a name cannot hold a comma.
+        let labels =
+            Vec::from_iter(labels.iter().filter(|it| !it.contains(',')).map(|it| encode(it).to_string()));
+        let filter = match labels.is_empty() {
+            true => "state=open".to_owned(),
+            false => format!("state=open&labels={}", labels.join(",")),
+        };
+        Ok(self.read_issues(repo, &[&filter], authors, |_| true, |_, _| ())?.1)
+    }
+
     /// A PR, and what [`gate::Decision::of_pull`] needs of the Issues that could be its task.
     pub fn read_around_pull(
         &self,

@@ -35,26 +35,30 @@ impl Writer {
     /// Posts a comment, once. If the reply is lost, it looks for a comment with this body, so the body
     /// should be unique, as a Record's id makes it. `issue` must have the repository's current name.
     pub fn post_comment(&self, issue: &IssueUrl, body: &str) -> Result<CommentUrl, WriteError> {
+        let read_back = || Some(self.find_comment(issue, body).ok()??.id);
+        self.create(&comments_path(issue), &json!({ "body": body }), "id", read_back)
+            .map(|id| issue.comment(id))
+    }
+
+    /// The newest comment with this body.
+    pub fn find_comment(&self, issue: &IssueUrl, body: &str) -> Result<Option<CommentUrl>, ReadFailure> {
         #[derive(Deserialize)]
         struct Comment {
             id: u64,
             body: Option<String>,
         }
-        let path = format!("{}/issues/{}/comments", repo_path(&issue.repo), issue.number);
-        let read_back = || {
-            let page = |target: &str| -> Result<Reply<Vec<u64>>, _> {
-                self.http.getter().get::<Vec<Comment>>(target, &[FRESH])?.try_map(|page| {
-                    let same =
-                        page.into_iter().filter(|it| it.body.as_deref().map(str::trim) == Some(body.trim()));
-                    Ok(same.map(|it| it.id).collect())
-                })
-            };
-            paging::read::<_, u64>(&path, None, page).ok()?.pop()
+        let page = |target: &str| -> Result<Reply<Vec<u64>>, _> {
+            self.http.getter().get::<Vec<Comment>>(target, &[FRESH])?.try_map(|page| {
+                let same =
+                    page.into_iter().filter(|it| it.body.as_deref().map(str::trim) == Some(body.trim()));
+                Ok(same.map(|it| it.id).collect())
+            })
         };
-        self.create(&path, &json!({ "body": body }), "id", read_back).map(|id| issue.comment(id))
+        let ids = paging::read::<_, u64>(&comments_path(issue), None, page).map_err(failure)?;
+        Ok(ids.last().map(|id| issue.comment(*id)))
     }
 
-    /// Opens a PR, once. If the reply is lost, it looks for the open PR of `head`.
+    /// Opens a PR, once. If the reply is lost, or `head` has an open PR already, it gives that one.
     pub fn open_pull(
         &self,
         repo: &RepoName,
@@ -69,7 +73,11 @@ impl Writer {
             self.http.getter().get::<Value>(&target, &[FRESH]).ok()?.body[0]["number"].as_u64()
         };
         let fields = json!({ "head": head, "base": base, "title": title, "body": body });
-        self.create(&path, &fields, "number", read_back).map(|number| repo.pull(number))
+        let number = self.create(&path, &fields, "number", read_back).or_else(|error| match &error {
+            WriteError::Refused(failure) if failure.status == Some(422) => read_back().ok_or(error),
+            _ => Err(error),
+        });
+        Ok(repo.pull(number?))
     }
 
     /// The number under `key` of what was created.
@@ -91,4 +99,8 @@ impl Writer {
             Err(refusal) => Err(WriteError::Refused(failure(refusal))),
         }
     }
+}
+
+fn comments_path(issue: &IssueUrl) -> String {
+    format!("{}/issues/{}/comments", repo_path(&issue.repo), issue.number)
 }

@@ -25,6 +25,18 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the token was rejected, lacks the role or has run into a rate limit, so that no other issue
+    /// would fare better.
+    pub fn is_about_the_token(&self) -> bool {
+        match self {
+            Self::ClaimUnfinished { cause, .. } => cause.is_about_the_token(),
+            _ => {
+                matches!(self.status(), Some(401 | 429))
+                    || matches!(self, Self::Refused(Refusal::RoleTooLow { .. }))
+            }
+        }
+    }
+
     pub(crate) fn status(&self) -> Option<u16> {
         if let Self::Request { cause, .. } = self { cause.status() } else { None }
     }

@@ -43,6 +43,7 @@ pub(crate) fn project(json: &Value) -> Result<idd::Project, Error> {
     let access =
         ["project_access", "group_access"].map(|kind| role(&json["permissions"][kind]).unwrap_or_default());
     project.is_private = json["visibility"] == "private";
+    project.ci_config_path = Some(text(json, "ci_config_path")).filter(|path| !path.is_empty());
     project.own_role = access[0].max(access[1]);
     (project.url, project.clone_url) = (text(json, "web_url"), text(json, "http_url_to_repo"));
     Ok(project)

@@ -13,17 +13,15 @@ use url::Url;
 
 use crate::meter::Meter;
 use crate::parallel::Slots;
-use crate::{Error, Limit, MAX_IN_FLIGHT, Root, Token};
+use crate::{Error, MAX_IN_FLIGHT, Root, Token};
 
 const MAX_ERROR_BODY: u64 = 64 * 1024;
-/// GitLab stops a job's log at 100 MB.
-const MAX_PLAIN_BODY: u64 = 128 << 20;
 const MAX_MESSAGE_CHARS: usize = 300;
 const MAX_REDIRECTS: usize = 5;
 const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(10);
 
-/// A client that can only GET, and only from one origin.
+/// A client that can only GET. Its token goes to one origin.
 #[derive(Debug)]
 pub struct Getter {
     agent: Agent,
@@ -110,31 +108,15 @@ impl Getter {
         headers: &[(&str, &str)],
     ) -> Result<Reply<T>, Error> {
         let url = self.root.locate(target)?;
-        persist(|| self.attempt(url.clone(), headers, |response| self.decode(response)))
+        persist(|| self.attempt(url.clone(), headers, Root::follow, |response| self.decode(response)))
     }
 
-    /// The last `bytes` of the plain body at `target`. No more than twice as much is ever held.
-    pub fn get_tail(&self, target: &str, bytes: usize) -> Result<Vec<u8>, Error> {
-        let url = self.root.locate(target)?;
-        let tail = |response: Response<Body>| {
-            let (mut body, mut kept) = (response.into_body().into_reader().take(MAX_PLAIN_BODY), Vec::new());
-            let failed = |error: std::io::Error| Error::Network(self.quote(&error.to_string()));
-            while (&mut body).take(bytes as u64).read_to_end(&mut kept).map_err(failed)? > 0 {
-                kept.drain(..kept.len().saturating_sub(bytes));
-            }
-            if body.limit() == 0 {
-                Err(Error::TooLarge(Limit::Mib((MAX_PLAIN_BODY >> 20) as _)))
-            } else {
-                Ok(kept)
-            }
-        };
-        persist(|| self.attempt(url.clone(), &[], tail))
-    }
-
-    fn attempt<T>(
+    /// `follow` says where a redirect leads, or that it is not followed.
+    pub(crate) fn attempt<T>(
         &self,
         mut url: Url,
         headers: &[(&str, &str)],
+        follow: fn(&Root, &Url, &str) -> Result<Url, Error>,
         read: impl Fn(Response<Body>) -> Result<T, Error>,
     ) -> Result<T, Setback> {
         let _slot = self.slots.take();
@@ -145,11 +127,11 @@ impl Getter {
             return Err(Setback { error: limit.clone(), retry_after: None });
         }
         for _ in 0..=MAX_REDIRECTS {
-            let request = Request::get(url.as_str());
-            let response =
-                self.call(headers.iter().fold(request, |it, (name, value)| it.header(*name, *value)), ())?;
+            let request = Request::builder();
+            let request = headers.iter().fold(request, |it, (name, value)| it.header(*name, *value));
+            let response = self.call(&url, request, ())?;
             match header(response.headers(), "location").filter(|_| response.status().is_redirection()) {
-                Some(location) => url = self.root.follow(&url, location)?,
+                Some(location) => url = follow(&self.root, &url, location)?,
                 None if response.status().is_success() => return Ok(read(response)?),
                 None => return Err(self.heed(self.refusal(response))),
             }
@@ -168,8 +150,14 @@ impl Getter {
         setback
     }
 
-    pub(crate) fn call(&self, mut request: Builder, body: impl AsSendBody) -> Result<Response<Body>, Error> {
-        if let Some(token) = &self.token {
+    pub(crate) fn call(
+        &self,
+        url: &Url,
+        request: Builder,
+        body: impl AsSendBody,
+    ) -> Result<Response<Body>, Error> {
+        let mut request = request.uri(url.as_str());
+        if let Some(token) = self.token.as_ref().filter(|_| self.root.is_origin_of(url)) {
             request = request.header("Authorization", token.bearer());
         }
         let response =
@@ -226,7 +214,7 @@ impl Getter {
     }
 
     /// Someone else's words, made fit for an error: short, and without the token.
-    fn quote(&self, text: &str) -> String {
+    pub(crate) fn quote(&self, text: &str) -> String {
         let text = self.token.as_ref().map_or_else(|| text.to_owned(), |token| token.redact(text));
         text.trim().chars().take(MAX_MESSAGE_CHARS).collect()
     }

@@ -1,6 +1,6 @@
 //! Blocking HTTP for a forge's JSON API.
 //!
-//! A [`Getter`] talks to one origin, so its token can reach no other. It follows redirects itself, tries a
+//! A [`Getter`] sends its token to one origin and no other. It follows redirects itself, tries a
 //! failed request twice more, and keeps at most [`MAX_IN_FLIGHT`] requests going on reused connections.
 //! A [`Sender`] can also write.
 #![warn(missing_docs)]
@@ -9,6 +9,7 @@ mod allowance;
 mod error;
 mod getter;
 mod limit;
+mod log;
 mod meter;
 mod parallel;
 mod root;

@@ -51,14 +51,28 @@ impl Root {
 
     /// Where `reference` leads from `base`, provided that it stays on this origin.
     pub(crate) fn follow(&self, base: &Url, reference: &str) -> Result<Url, Error> {
-        let url =
-            base.join(reference).map_err(|error| Error::Malformed(format!("a link is no URL: {error}")))?;
-        if url.origin() == self.0.origin() {
-            Ok(url)
-        } else {
-            Err(Error::OtherOrigin(url.origin().ascii_serialization()))
-        }
+        let url = join(base, reference)?;
+        if self.is_origin_of(&url) { Ok(url) } else { Err(other_origin(&url)) }
     }
+
+    /// As [`follow`](Self::follow), or to any server that is as private as this one.
+    pub(crate) fn follow_away(&self, base: &Url, reference: &str) -> Result<Url, Error> {
+        let other = Self(join(base, reference)?);
+        let is_as_private = if other.is_loopback() { self.is_loopback() } else { other.is_private() };
+        if self.is_origin_of(&other.0) || is_as_private { Ok(other.0) } else { Err(other_origin(&other.0)) }
+    }
+
+    pub(crate) fn is_origin_of(&self, url: &Url) -> bool {
+        url.origin() == self.0.origin()
+    }
+}
+
+fn join(base: &Url, reference: &str) -> Result<Url, Error> {
+    base.join(reference).map_err(|error| Error::Malformed(format!("a link is no URL: {error}")))
+}
+
+fn other_origin(url: &Url) -> Error {
+    Error::OtherOrigin(url.origin().ascii_serialization())
 }
 
 impl FromStr for Root {
@@ -86,6 +100,11 @@ impl fmt::Display for Root {
 pub struct Token(SecretString);
 
 impl Token {
+    /// Its text, to look for in what another program is about to be given.
+    pub fn expose(&self) -> &str {
+        self.0.expose_secret()
+    }
+
     pub(crate) fn bearer(&self) -> String {
         format!("Bearer {}", self.0.expose_secret())
     }

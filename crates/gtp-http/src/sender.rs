@@ -56,8 +56,9 @@ impl Sender {
         let body = if body.is_null() { String::new() } else { body.to_string() };
         persist(|| {
             let _slot = client.slots.take();
-            let request = Request::builder().method(method.as_str()).uri(url.as_str());
-            let response = client.call(request.header("Content-Type", "application/json"), body.as_str());
+            let request = Request::builder().method(method.as_str());
+            let response =
+                client.call(&url, request.header("Content-Type", "application/json"), body.as_str());
             let outcome =
                 response.map_err(Setback::from).and_then(|response| match response.status().as_u16() {
                     204 => {

@@ -1,16 +1,29 @@
-//! Launches a coding agent: its environment, process, timeout, log and result.
+//! Launches coding agents. It prints nothing, and every decision is one of [`gtp_core::run`].
 //!
-//! The crate knows no forge and prints nothing. Start at [`Agent`].
+//! - An [`Agent`] is one launch: its environment, process, timeout, log and result.
+//! - A [`pass`] gives each task that is due a clone and an agent, and takes every step on the forge. The
+//!   features `github` and `gitlab` each add the module for that forge.
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(all(feature = "github", feature = "gitlab")),
+    allow(dead_code, reason = "a forge is left out")
+)]
 
 mod agent;
 mod environment;
+mod git;
+#[cfg(feature = "github")]
+pub mod github;
+#[cfg(feature = "gitlab")]
+pub mod gitlab;
 mod log;
 mod machine;
+pub mod pass;
 mod presets;
 mod process;
 mod result;
 
 pub use agent::{Agent, AgentError, Ended, Launch};
+pub use git::{Checkout, GitError, git_output, unattended_git};
 pub use machine::{LocalLock, state_folder};
 pub use process::{is_interrupted, run_attached, watch_signals};

@@ -15,6 +15,12 @@ pub enum Lang {
     En,
 }
 
+impl From<Lang> for gtp_core::Language {
+    fn from(lang: Lang) -> Self {
+        if lang == Lang::Ja { Self::Ja } else { Self::En }
+    }
+}
+
 impl Lang {
     /// Makes this the language, in place of the environment's. Call it before any text is made.
     pub fn choose(self) {

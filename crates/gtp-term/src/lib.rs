@@ -16,6 +16,7 @@ mod lang;
 mod output;
 mod page;
 mod problem;
+pub mod run;
 mod wrap;
 
 pub use completions::Completions;

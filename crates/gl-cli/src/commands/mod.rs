@@ -11,6 +11,7 @@ mod plan;
 pub(crate) mod request;
 pub(crate) mod review;
 mod role;
+pub(crate) mod run;
 pub(crate) mod setup;
 pub(crate) mod work;
 

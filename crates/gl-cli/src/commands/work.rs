@@ -194,7 +194,7 @@ fn require_pushed(branch: &str, pushed: &str) -> Result<(), Problem> {
     )))
 }
 
-fn host() -> String {
+pub(super) fn host() -> String {
     gethostname::gethostname().to_string_lossy().into_owned()
 }
 

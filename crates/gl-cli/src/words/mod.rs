@@ -16,10 +16,7 @@ pub(crate) use self::failure::{Failure, failed};
 
 /// The language of what is written to GitLab.
 pub(crate) fn language() -> Language {
-    match Lang::current() {
-        Lang::Ja => Language::Ja,
-        Lang::En => Language::En,
-    }
+    Lang::current().into()
 }
 
 /// `#1, #2`

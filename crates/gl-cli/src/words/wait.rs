@@ -82,6 +82,22 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "it is approved with no changes, and waits for a person to close it",
             "変更なしで承認済みで、クローズ待ちです"
         ),
+        WaitReason::Sweep => t!(
+            "it waits for `gl review sweep` by its requester",
+            "依頼者による `gl review sweep` の実行待ちです"
+        ),
+        WaitReason::NotNamed => t!(
+            "its author is no member whose notes count, so `gl run {iid}` alone takes it",
+            "作成者が Planner 以上のメンバーではないため、`gl run {iid}` と番号で指定した場合にのみ着手します"
+        ),
+        WaitReason::AutoMerge => t!(
+            "auto-merge is set on its MR, so nothing is pushed until a person cancels that",
+            "MR に自動マージが設定されているため、解除されるまで push しません"
+        ),
+        WaitReason::NotApprovable => t!(
+            "it has no open MR, or one with feedback or a pipeline that has not passed",
+            "オープン中の MR がないか、MR に未対応のフィードバックか成功していないパイプラインがあります"
+        ),
         other => other.to_string(),
     };
     match wait.until {

@@ -6,5 +6,6 @@ pub(crate) mod gate;
 pub(crate) mod init;
 pub(crate) mod list;
 pub(crate) mod looping;
+pub(crate) mod run;
 pub(crate) mod scope;
 pub(crate) mod status;

@@ -1,19 +1,10 @@
 //! A next step: what it means, and how to take it.
 
-use gtp_core::task::{
-    Cause, Hindrance, IssueUrl, Mark, NextStep, Outlook, RecordType, State, Verdict, WaitsFor,
-};
+use gtp_core::task::{Cause, Hindrance, IssueUrl, Mark, NextStep, Outlook, RecordType, State, Verdict};
+pub(crate) use gtp_term::run::waits_for;
 use gtp_term::t;
 
 use super::{authors, changes};
-
-pub(crate) fn waits_for(who: WaitsFor) -> String {
-    match who {
-        WaitsFor::Person => t!("Waiting for a person", "人の対応待ち"),
-        WaitsFor::Ci => t!("Waiting for CI", "CI 待ち"),
-        _ => t!("Waiting for an agent", "エージェントの作業待ち"),
-    }
-}
 
 pub(crate) fn meaning(step: NextStep) -> String {
     match step {

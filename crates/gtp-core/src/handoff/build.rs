@@ -49,8 +49,8 @@ pub fn of_issue(verdict: &Verdict, sub_issues: &[Issue]) -> Option<Workflow> {
         (Concern::IgnoredRecords, scope.is_none() && !verdict.ignored.is_empty()),
         (Concern::OutsideAuthor, verdict.unvouched().next().is_some()),
         (Concern::Closed, !verdict.issue.is_open),
-        (Concern::WholeRepository, entries().any(|entry| entry.as_str() == ".")),
-        (Concern::Automation, entries().any(reaches_automation)),
+        (Concern::WholeRepository, entries().any(ScopeEntry::is_everything)),
+        (Concern::Automation, entries().any(ScopeEntry::reaches_automation)),
     ];
     is_workable(verdict).then(|| Workflow {
         basis: Some(verdict.into()),
@@ -100,9 +100,4 @@ fn workflow(
         next_invocation: Invocation { skill: skill.to_string(), args, agents: None, reviewers: None },
         resume_command: None,
     }
-}
-
-/// Some file systems ignore letter case.
-fn reaches_automation(entry: &ScopeEntry) -> bool {
-    entry.as_str().split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".github"))
 }

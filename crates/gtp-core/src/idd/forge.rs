@@ -24,6 +24,8 @@ pub struct Project {
     pub own_role: Role,
     /// Whether only its members can see it.
     pub is_private: bool,
+    /// Where its CI configuration is, if that is not `.gitlab-ci.yml`.
+    pub ci_config_path: Option<String>,
 }
 
 impl Project {

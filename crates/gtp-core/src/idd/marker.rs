@@ -57,6 +57,14 @@ pub enum Marker {
     Conflict,
     /// Digests of what a plan last wrote in the issue.
     PlanWrote(String),
+    /// `gl run` wrote this, in the launch with this id.
+    Run(String),
+    /// That launch holds the issue for this many seconds.
+    Lease(u32),
+    /// Its agent has finished.
+    Launched,
+    /// Its agent has failed.
+    Failed,
 }
 
 impl Marker {
@@ -115,6 +123,12 @@ impl Marker {
             ("no-changes", _) => Self::NoChanges,
             ("rework-sha", false) => Self::ReworkSha(value),
             ("conflict", _) => Self::Conflict,
+            ("run", false) => Self::Run(value),
+            ("lease-seconds", false) => {
+                value.parse().map_or_else(|_| Self::Other(name.to_owned()), Self::Lease)
+            }
+            ("launch-finished", _) => Self::Launched,
+            ("launch-failed", _) => Self::Failed,
             _ => Self::Other(name.to_owned()),
         }
     }
@@ -144,6 +158,10 @@ impl fmt::Display for Marker {
             Self::NoChanges => ("no-changes", ""),
             Self::ReworkSha(sha) => ("rework-sha:", &**sha),
             Self::Conflict => ("conflict", ""),
+            Self::Run(id) => ("run:", &**id),
+            Self::Lease(seconds) => ("lease-seconds:", &*seconds.to_string()),
+            Self::Launched => ("launch-finished", ""),
+            Self::Failed => ("launch-failed", ""),
             Self::Other(name) => (&**name, ""),
         };
         write!(f, "<!-- {NAMESPACE}{kind}{value} -->")

@@ -38,8 +38,8 @@ impl Thread {
 
     /// The node of the newest worker marker, and its note.
     pub(super) fn worker(&self) -> Option<(&str, &Note)> {
-        let first = self.cycle().first()?;
-        Some((first.worker()?, &first.note))
+        let claim = self.claim()?;
+        Some((claim.worker()?, &claim.note))
     }
 
     /// The notes from the newest worker marker on, or all if there is none.
@@ -62,6 +62,29 @@ impl Thread {
     /// When the newest question was asked, and whether it has an answer.
     pub(super) fn question(&self) -> Option<(Time, bool)> {
         from_newest(&self.0, &Marker::Question).map(asked_and_answered)
+    }
+
+    /// Whether a run asked the newest question. No node goes on with a guess after that.
+    pub(super) fn is_asked_by_run(&self) -> bool {
+        from_newest(&self.0, &Marker::Question).is_some_and(|entries| entries[0].run().is_some())
+    }
+
+    /// Whether a run's question has no answer.
+    pub(super) fn awaits_person(&self) -> bool {
+        self.is_asked_by_run() && self.question().is_some_and(|(_, is_answered)| !is_answered)
+    }
+
+    /// The note of the newest claim.
+    pub(super) fn claim(&self) -> Option<&Entry> {
+        self.cycle().first().filter(|entry| entry.worker().is_some())
+    }
+
+    /// The launch that has begun a review and has not ended it, and when its lease ends.
+    pub(super) fn review_lease(&self) -> Option<(&str, Time)> {
+        let mut since = self.cycle().iter().filter(|entry| entry.worker().is_none()).rev();
+        let (begun, minutes) = since.clone().find_map(|entry| Some((entry, entry.lease_minutes()?)))?;
+        let is_last = since.find(|entry| entry.run() == begun.run()) == Some(begun);
+        is_last.then_some((begun.run()?, begun.note.created_at.plus_minutes(minutes)))
     }
 
     /// The notes in which an answer to the newest question or proposal would be.
@@ -92,7 +115,10 @@ impl Thread {
     /// How often work on it was begun. A claim that only renews a lease begins nothing.
     pub(super) fn attempts(&self) -> usize {
         let ends = |it: &Marker| {
-            matches!(it, Marker::Released | Marker::Submitted | Marker::Rework | Marker::Question)
+            matches!(
+                it,
+                Marker::Released | Marker::Submitted | Marker::Rework | Marker::Question | Marker::Failed
+            )
         };
         let (mut count, mut at_work) = (0, None);
         for entry in &self.0 {
@@ -170,6 +196,18 @@ fn asked_and_answered(entries: &[Entry]) -> (Time, bool) {
 impl Entry {
     pub(super) fn is_answer(&self) -> bool {
         self.markers.is_empty()
+    }
+
+    pub(super) fn run(&self) -> Option<&str> {
+        self.markers.iter().find_map(|it| if let Marker::Run(id) = it { Some(&**id) } else { None })
+    }
+
+    pub(super) fn lease_minutes(&self) -> Option<f64> {
+        let seconds = self
+            .markers
+            .iter()
+            .find_map(|it| if let Marker::Lease(seconds) = it { Some(*seconds) } else { None });
+        seconds.map(|seconds| f64::from(seconds) / 60.0)
     }
 
     pub(super) fn worker(&self) -> Option<&str> {

@@ -63,6 +63,12 @@ coded_enum! {
         CommentAfterApproval = "comment_after_approval",
         /// It is approved, and needs no merge, so a person closes it.
         Close = "awaiting_close",
+        /// Its author's notes do not count, so a run takes it only by its number.
+        NotNamed = "author_not_trusted",
+        /// Auto-merge is armed on its MR, so a run pushes nothing.
+        AutoMerge = "auto_merge",
+        /// It has no open MR that could be approved, so a run does not review it.
+        NotApprovable = "not_approvable",
     }
 }
 
@@ -73,7 +79,15 @@ impl WaitReason {
         self <= Proposal
             || matches!(
                 self,
-                NotOffered | TooManyAttempts | Unreadable | DependencyCycle | CommentAfterApproval | Close
+                NotOffered
+                    | TooManyAttempts
+                    | Unreadable
+                    | DependencyCycle
+                    | CommentAfterApproval
+                    | Close
+                    | NotNamed
+                    | AutoMerge
+                    | NotApprovable
             )
     }
 }

@@ -1,5 +1,30 @@
-//! The rules of `gtp run` and `gl run` that are the same on every forge.
+//! The rules of `gtp run` and `gl run`: what an agent is told, and what follows from what it returns.
+//!
+//! A launch begins with a [`Brief`] and ends with a [`Ruling`]. What the tool then says on the forge is a
+//! [`Message`], and the messages so far add up to a task's [`Tally`]. Which task is due is a rule of each
+//! forge: `github` here, and `idd::workflow::running` for GitLab.
 
+mod brief;
 mod end;
+#[cfg(feature = "handoff")]
+pub mod github;
+mod message;
+mod outcome;
+mod prompt;
+mod report;
+mod ruling;
+mod selection;
+#[cfg(feature = "handoff")]
+mod talk;
+mod tally;
+pub(crate) mod text;
 
+pub use brief::{Brief, Feedback, FeedbackKind, Job, Subject};
 pub use end::{End, MAX_RESULT_BYTES, Unusable};
+pub use message::{Effect, Failure, Message, Question};
+pub use outcome::Outcome;
+pub use prompt::Reporting;
+pub use ruling::{Changes, Delivery, Ruling};
+pub use selection::Selection;
+pub use tally::{CRASHES_IN_A_ROW, MAX_LAUNCHES, Tally, hold_for};
+pub use text::commit_message;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::forge::Comment;
+use super::forge::{Comment, is_outsider};
 use super::wire::url::{CommentUrl, IssueUrl};
 
 /// The logins whose Carriers count, in any letter case.
@@ -17,8 +17,17 @@ impl Authors {
         self.0.iter().map(String::as_str)
     }
 
-    pub(super) fn contains(&self, login: &str) -> bool {
+    /// Whether it names this login.
+    pub fn contains(&self, login: &str) -> bool {
         self.0.iter().any(|known| known.eq_ignore_ascii_case(login))
+    }
+}
+
+/// Whether this author is named, or with nobody named, is an owner, member or collaborator.
+pub(crate) fn is_trusted(authors: Option<&Authors>, author: Option<&str>, association: Option<&str>) -> bool {
+    match authors {
+        Some(authors) => author.is_some_and(|it| authors.contains(it)),
+        None => !is_outsider(association),
     }
 }
 

@@ -68,7 +68,7 @@ impl Check {
     }
 
     /// One for each name, sorted. `statuses` are newest first.
-    pub(super) fn all(repo: &RepoName, sha: &Sha, runs: &[CheckRun], statuses: &[CommitStatus]) -> Vec<Self> {
+    pub fn all(repo: &RepoName, sha: &Sha, runs: &[CheckRun], statuses: &[CommitStatus]) -> Vec<Self> {
         let of_statuses = statuses.iter().rev().map(|status| Self {
             name: status.context.clone(),
             result: CheckResult::of_status(status),

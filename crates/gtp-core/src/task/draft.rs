@@ -2,15 +2,17 @@
 //!
 //! Nothing here says that the Record is safe to post. [`Facts::with_draft`](super::Facts::with_draft) does.
 
+use uuid::Uuid;
+
 use super::checks::{self, Check};
 use super::diagnostic::Cause;
 use super::forge::{CheckRun, PullRequest};
 use super::ledger::{DRAFT_ID, Replaced, Replacing};
 use super::verdict::{NextAction, Verdict};
 use super::wire::paste::PastedUrl;
-use super::wire::record::{ByCondition, Done, Start};
+use super::wire::record::{ByCondition, Content, Done, Record, Start};
 use super::wire::url::{CommentUrl, EvidenceUrl};
-use super::wire::values::{BranchName, ConditionId, EvidenceKind, Sha, Text};
+use super::wire::values::{BranchName, ConditionId, EvidenceKind, RecordId, Sha, Text};
 use super::wire::version::AnyRecord;
 
 /// How many Carriers that are replaced already a Record names again. It keeps a long history's Records small.
@@ -81,6 +83,20 @@ pub fn replacement(verdict: &Verdict, replacing: &Replacing) -> Result<Replaceme
     let mut named = Vec::from_iter(gone.iter().rev().take(room).chain(&in_the_way).map(|it| it.url.clone()));
     named.sort_by_key(|url| url.id);
     Ok(Replacement { in_the_way, named })
+}
+
+/// The same id for the same post on an unchanged Issue, whose `last` Carrier this is. If a first try that
+/// seemed lost lands after all, the two are then one Record and its safe retry.
+pub fn lasting_id(
+    issue: u64,
+    login: Option<&str>,
+    last: Option<&CommentUrl>,
+    replaces: &[CommentUrl],
+    content: &Content,
+) -> RecordId {
+    let blank = Record { id: RecordId::from_bytes([0; 16]), content: content.clone() };
+    let all = serde_json::json!([issue, login, last, replaces, blank]);
+    RecordId::from_bytes(Uuid::new_v5(&Uuid::NAMESPACE_URL, all.to_string().as_bytes()).into_bytes())
 }
 
 /// The Start of a task that is ready.

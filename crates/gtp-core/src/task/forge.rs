@@ -46,6 +46,16 @@ pub struct Issue {
     pub updated_at: Time,
     /// How many comments GitHub says that it has.
     pub comment_count: u64,
+    /// The names of its labels. No state depends on them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+    /// How many open Issues block it. No state depends on that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub open_blockers: u64,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Issue {
@@ -60,6 +70,8 @@ impl Issue {
             created_at,
             updated_at: created_at,
             comment_count: 0,
+            labels: Vec::new(),
+            open_blockers: 0,
         }
     }
 }
@@ -235,6 +247,9 @@ pub struct PullActivity {
     pub comment_count: Option<u64>,
     /// How many comments there are on its lines.
     pub line_comment_count: Option<u64>,
+    /// Whether GitHub will merge it as soon as nothing stands in the way.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_auto_merge: bool,
 }
 
 impl PullRequest {

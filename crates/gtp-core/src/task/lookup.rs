@@ -4,10 +4,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::authors::Authors;
-use super::forge::{
-    ChangedFile, CheckRun, Comment, CommitStatus, Issue, PullRequest, Repository, is_outsider,
-};
+use super::authors::{Authors, is_trusted};
+use super::forge::{ChangedFile, CheckRun, Comment, CommitStatus, Issue, PullRequest, Repository};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
 use super::reads::{Reads, is_steady};
@@ -54,12 +52,8 @@ impl<'a> Lookup<'a> {
         self.authors().is_none_or(|authors| comment.author.as_deref().is_some_and(|it| authors.contains(it)))
     }
 
-    /// Whether this author is named, or with nobody named, is an owner, member or collaborator.
     pub(super) fn trusts(&self, author: Option<&str>, association: Option<&str>) -> bool {
-        match self.authors() {
-            Some(authors) => author.is_some_and(|it| authors.contains(it)),
-            None => !is_outsider(association),
-        }
+        is_trusted(self.authors(), author, association)
     }
 
     pub(super) fn trusts_author_of(&self, comment: &Comment) -> bool {

@@ -41,7 +41,7 @@ impl NoState {
     }
 
     /// Whether the cause is what a Record names, so that reading again cannot help and replacing it may.
-    pub(super) fn is_lasting(&self) -> bool {
+    pub fn is_lasting(&self) -> bool {
         self.is_not_found()
             || matches!(
                 *self.obstacle,

@@ -177,6 +177,14 @@ pub struct Verdict {
     pub repair: Option<Repair>,
     /// The checks at the head of the task's PR, if they were read.
     pub checks: Option<Vec<Check>>,
+    /// The task's PR, even where a fault halted the rules before they got to [`pull`](Self::pull).
+    pub work_pull: Option<Box<PullRequest>>,
+    /// The pages of the feedback on that PR that has no answer, whatever the next step is.
+    pub feedback: Vec<String>,
+    /// The paths that the PR changes outside the scope.
+    pub outside_scope: Vec<String>,
+    /// Whether the worker has asked a question since it last handed in work on the PR.
+    pub has_unread_answer: bool,
     /// What the Records so far hand on to a new one.
     pub earlier: Box<Earlier>,
     pub(super) posters: Option<Box<Posters>>,

@@ -153,8 +153,12 @@ impl<'a> Flow<'a> {
         replacement: &Replacement,
     ) -> Result<Exit, Problem> {
         let id = match self.writer {
-            Some(_) => self.lasting_id(&filled.content, seen, replacement),
-            None => Uuid::new_v4(),
+            Some(_) => {
+                let (issue, login) = (self.reader.issue().number, self.login.as_deref());
+                let last = seen.and_then(|verdict| verdict.earlier.last_carrier.as_ref());
+                draft::lasting_id(issue, login, last, &replacement.named, &filled.content)
+            }
+            None => random_id(),
         };
         let (record, body) = write(self.shared, &filled, id, version, replacement)?;
         let (reader, checked) = (&self.reader, self.reader.preflight(&body));
@@ -215,20 +219,11 @@ impl<'a> Flow<'a> {
             None => deliver::hand_over(self.shared, &body, Some(reader.issue()), page),
         }
     }
-
-    /// The same id for the same post on an unchanged Issue. If a first try that seemed lost lands after
-    /// all, the two are then one Record and its safe retry.
-    fn lasting_id(&self, content: &Content, seen: Option<&Verdict>, replacement: &Replacement) -> Uuid {
-        let last = seen.and_then(|verdict| verdict.earlier.last_carrier.as_ref());
-        let blank = Record { id: record_id(Uuid::nil()), content: content.clone() };
-        let all = serde_json::json!([self.reader.issue().number, self.login, last, replacement.named, blank]);
-        Uuid::new_v5(&Uuid::NAMESPACE_URL, all.to_string().as_bytes())
-    }
 }
 
 /// A Contract that is checked against no Issue.
 pub(super) fn offline(shared: &Shared, filled: &Filled) -> Result<Exit, Problem> {
-    let (record, body) = write(shared, filled, Uuid::new_v4(), shared.protocol()?, &Replacement::default())?;
+    let (record, body) = write(shared, filled, random_id(), shared.protocol()?, &Replacement::default())?;
     let mut page = Page::new();
     let notes = slips::of(record.content(), None).into_iter().chain(remedy::of_version(&record, None));
     show_notes(&mut page, notes.map(|(_, note)| note));
@@ -238,11 +233,11 @@ pub(super) fn offline(shared: &Shared, filled: &Filled) -> Result<Exit, Problem>
 fn write(
     shared: &Shared,
     filled: &Filled,
-    id: Uuid,
+    id: RecordId,
     version: Version,
     replacement: &Replacement,
 ) -> Result<(AnyRecord, String), Problem> {
-    let record = Record { id: record_id(id), content: filled.content.clone() };
+    let record = Record { id, content: filled.content.clone() };
     let record = if version == Version::V1_0 || record.content.record_type() == RecordType::Stop {
         record.into()
     } else {
@@ -254,8 +249,6 @@ fn write(
     Ok((record, body))
 }
 
-/// The protocol takes only the form of version 4.
-fn record_id(bits: Uuid) -> RecordId {
-    let id = uuid::Builder::from_random_bytes(bits.into_bytes()).into_uuid();
-    id.to_string().parse().expect("the builder sets the version and the variant")
+fn random_id() -> RecordId {
+    RecordId::from_bytes(Uuid::new_v4().into_bytes())
 }

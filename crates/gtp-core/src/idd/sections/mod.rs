@@ -12,15 +12,7 @@ pub(super) use accounts::is_account;
 use lines::{BOLD, Kind, Line};
 use references::Reference;
 
-/// The language of the headings and notes that are written. Both are always read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Language {
-    /// Japanese.
-    Ja,
-    /// English.
-    En,
-}
+pub use crate::Language;
 
 /// What a description says about the work.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -88,7 +88,8 @@ pub fn board(facts: &Facts) -> Result<Board, Stop> {
     let (cycles, proposals) = (dependencies::in_cycles(&tasks), may_have_proposals(facts, &tasks));
     let rows = tasks.iter().map(|task| {
         let may_have_proposal = proposals.as_ref().is_ok_and(|(iids, _)| iids.contains(&task.iid()));
-        match row(*task, may_have_proposal, cycles.contains(&task.iid())) {
+        let times = if has_begun(*task) { times(*task) } else { Ok((None, None)) };
+        match row(*task, may_have_proposal, cycles.contains(&task.iid()), times) {
             Err(Stop::Refused(Refusal::Unreadable)) => {
                 Ok(bare_row(*task, WaitReason::Unreadable.of(task.iid())))
             }
@@ -150,7 +151,17 @@ fn bare_row(task: Task, wait: Wait) -> Row {
     }
 }
 
-fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, Stop> {
+/// What an issue waits for, at no request for what only the board shows.
+pub(super) fn row_without_times(task: Task) -> Result<Row, Stop> {
+    row(task, false, false, Ok((None, None)))
+}
+
+fn row(
+    task: Task,
+    may_have_proposal: bool,
+    is_in_cycle: bool,
+    times: Result<Times, Stop>,
+) -> Result<Row, Stop> {
     let (iid, status, has_begun) = (task.iid(), task.issue.status(), has_begun(task));
     // Each attempt leaves two notes, even one that got no further than its claim.
     let may_have_attempts =
@@ -161,7 +172,6 @@ fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, St
         Ok(Thread::default())
     };
     let condition = if has_begun { task.condition() } else { Ok(Condition::default()) };
-    let times = if has_begun { times(task) } else { Ok((None, None)) };
     let (mr, thread, condition, (status_since, pushed_at)) = (task.open_mr()?, thread?, condition?, times?);
 
     let is_leased = matches!(status, Some(Status::InProgress | Status::NeedsRework));
@@ -210,7 +220,9 @@ fn row(task: Task, may_have_proposal: bool, is_in_cycle: bool) -> Result<Row, St
 }
 
 /// When it got its status, and when its branch got its last commit.
-fn times(task: Task) -> Result<(Option<Time>, Option<Time>), Stop> {
+type Times = (Option<Time>, Option<Time>);
+
+fn times(task: Task) -> Result<Times, Stop> {
     let changes = if_readable(task.facts.label_changes(task.iid()));
     let pushed_at =
         task.open_mr()?.map(|mr| if_readable(task.facts.last_commit(&mr.source_branch))).transpose()?;
@@ -226,6 +238,9 @@ fn wait(task: Task, thread: &Thread, condition: &Condition) -> Result<Wait, Stop
     let iid = task.iid();
     let Some(status) = task.issue.status() else { return Ok(WaitReason::Conflict.of(iid)) };
     let own = match status {
+        Status::NeedsClarification | Status::ReviewReady if thread.awaits_person() => {
+            Some(WaitReason::Answer.of(iid))
+        }
         Status::Approved | Status::ReviewReady if verdicts::is_stuck(task, thread)? => {
             Some(WaitReason::Stuck.of(iid))
         }

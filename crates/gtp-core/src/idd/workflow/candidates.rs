@@ -4,6 +4,7 @@ use super::dependencies;
 use super::facts::{Facts, Stop, each, if_readable};
 use super::notes::{Kind, Note};
 use super::read::Read;
+use super::running;
 use super::step::Step;
 use super::task::Task;
 use crate::idd::labels::Standing;
@@ -89,7 +90,8 @@ pub(super) fn search(facts: &Facts, wish: &Wish, offset: usize, pick: &mut Pick)
         equal[..spread].rotate_left(offset % spread);
     }
 
-    let (mut undecided, may_resume) = (0, wish.only.is_some() || !facts.node.is_shared);
+    let (mut undecided, may_resume) =
+        (0, facts.run.is_none() && wish.only.is_some() || !facts.node.is_shared);
     for group in queue.chunk_by(|a, b| a.0 == b.0) {
         // The free ones with their releases. An issue that was given back goes behind the others.
         let (class, mut free) = (group[0].0, Vec::new());
@@ -153,20 +155,25 @@ fn classed<'a>(
 
 /// Why an issue cannot be taken now, if it cannot.
 pub(super) fn obstacle(task: Task, may_resume: bool) -> Result<Option<Wait>, Stop> {
-    match class(task) {
-        Ok(_) if is_resumable(task)? => wait(task, Class::Resumed, may_resume),
-        Ok(class) => wait(task, class, may_resume),
-        Err(wait) => Ok((!may_take_back(task)?).then_some(wait)),
-    }
+    let wait = match class(task) {
+        Ok(_) if is_resumable(task)? => wait(task, Class::Resumed, may_resume)?,
+        Ok(class) => wait(task, class, may_resume)?,
+        Err(wait) => (!may_take_back(task)?).then_some(wait),
+    };
+    if wait.is_some() { Ok(wait) } else { running::obstacle(task) }
 }
 
-/// Whether this node has handed it in, and its MR has feedback since.
+/// Whether this node has handed it in, and its MR has feedback since. An agent of a run remembers nothing,
+/// so any run of the same account will do as well.
 fn may_take_back(task: Task) -> Result<bool, Stop> {
     if task.status_after(Event::TakeBack).is_err() {
         return Ok(false);
     }
     let (thread, condition) = (task.thread(), task.condition());
-    Ok(task.is_my_work(&thread?) && !condition?.feedback.is_empty())
+    let thread = thread?;
+    let is_of_a_run = thread.claim().is_some_and(|it| it.run().is_some() && it.note.author.id == task.me.id);
+    Ok((task.is_my_work(&thread) || is_of_a_run && task.facts.run.is_some())
+        && !condition?.feedback.is_empty())
 }
 
 /// The notes that tell skipped open issues, once each, which dependencies they wait for.
@@ -243,6 +250,9 @@ pub(super) fn wait_of_any_node(
     let thread = thread();
     dependencies.and(lacks_target)?;
     let thread = thread?;
+    if thread.awaits_person() {
+        return Ok(Some(WaitReason::Answer.of(iid)));
+    }
     if has_too_many_attempts(task, &thread) {
         return Ok(Some(WaitReason::TooManyAttempts.of(iid)));
     }
@@ -256,12 +266,14 @@ pub(super) fn has_too_many_attempts(task: Task, thread: &Thread) -> bool {
 /// What keeps an issue with whoever had it.
 fn wait_for_holder(task: Task, class: Class, may_resume: bool) -> Result<Option<Wait>, Stop> {
     let (iid, thread) = (task.iid(), task.thread()?);
-    let lease = task.lease(&thread);
+    let (lease, is_of_a_run) = (task.lease(&thread), thread.claim().is_some_and(|it| it.run().is_some()));
     Ok(match class {
+        Class::Resumed if is_of_a_run => task.lease_wait(&thread),
         Class::Resumed => WaitReason::OwnInProgress.until(iid, lease.filter(|_| !may_resume)),
         // Its own marker does not keep a node out, even if a crash left the issue assigned to another.
         Class::MyRework | Class::Abandoned if task.is_my_work(&thread) => None,
         Class::MyRework | Class::Abandoned => task.lease_wait(&thread),
+        Class::Clarified if thread.is_asked_by_run() => None,
         Class::Clarified => {
             let (asked_at, is_answered) = thread.question().unwrap_or((task.issue.updated_at, false));
             let is_for_me = is_answered && task.issue.is_assigned_to(task.me);

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::candidates::{self, Pick, Wish};
 use super::facts::{Facts, Stop, if_readable};
 use super::lock;
-use super::notes::{Kind, Note, without_closing_patterns};
+use super::notes::{Kind, Note};
 use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
@@ -14,6 +14,8 @@ use crate::idd::{
     Event, Feedback, Markdown, Marker, MergeRequest, NewMr, Refusal, Role, Status, Thread, Wait, WaitReason,
     work_branch,
 };
+use crate::run::Message;
+use crate::run::text::without_closing_patterns;
 
 /// A marker this young is taken for one that a crashed run of the same claim posted.
 const FRESH_MINUTES: f64 = 10.0;
@@ -248,7 +250,9 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
 /// Gives back an issue whose claim could not be finished, if that claim got as far as taking it.
 pub fn undo(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
-    if task.is(Status::InProgress) && task.is_my_work(&task.thread()?) {
+    if facts.run.is_some() {
+        super::running::tell(facts, iid, &Message::GivenBack)
+    } else if task.is(Status::InProgress) && task.is_my_work(&task.thread()?) {
         super::work::release(facts, iid)
     } else {
         task.nothing_left()
@@ -257,7 +261,7 @@ pub fn undo(facts: &Facts, iid: u64) -> Result<Step, Stop> {
 
 fn has_fresh_marker(task: Task, thread: &Thread) -> bool {
     let fresh = FRESH_MINUTES.min(task.facts.settings.assigned_lock_minutes / 2.0);
-    task.is_my_work(thread)
+    task.is_my_claim(thread)
         && matches!(thread.cycle(), [last] if task.facts.now.minutes_since(last.note.created_at) < fresh)
 }
 

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::read::{Lock, Read, Reading};
+use super::running::Run;
 use crate::Time;
 use crate::idd::{
     Discussion, Issue, Job, LabelChange, Language, MergeRequest, MrState, Node, Note, Pipeline, Project,
@@ -45,6 +46,7 @@ pub struct Facts {
     pub(super) settings: Settings,
     pub(super) language: Language,
     pub(super) now: Time,
+    pub(super) run: Option<Run>,
     readings: BTreeMap<Read, Reading>,
     /// `None` for a number that no issue has.
     issues: BTreeMap<u64, Option<Known>>,
@@ -77,7 +79,17 @@ impl Facts {
     pub fn new(node: Node, settings: Settings, language: Language) -> Self {
         let (readings, issues) = (BTreeMap::new(), BTreeMap::new());
         let wanted = BTreeSet::from([Read::Project, Read::Me]).into();
-        Self { node, settings, language, now: Time::default(), readings, issues, wanted }
+        Self { node, settings, language, now: Time::default(), run: None, readings, issues, wanted }
+    }
+
+    /// The same for `gl run`, whose launches share the node's id.
+    #[must_use]
+    pub fn for_run(self, run: Run) -> Self {
+        Self { node: Node::shared(self.node.id), run: Some(run), ..self }
+    }
+
+    pub(super) fn run_id(&self) -> Option<&str> {
+        self.run.as_ref().map(|run| &*run.id)
     }
 
     /// The reads that the rules lacked since the last call. They can be made together.

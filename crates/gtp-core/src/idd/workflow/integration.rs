@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::claim::MrLink;
 use super::facts::{Facts, Stop, each, if_readable};
 use super::feedback::Condition;
-use super::notes::without_closing_patterns;
 use super::read::Read;
 use super::step::Write;
 use super::task::Task;
 use crate::idd::labels::Standing;
 use crate::idd::{Feedback, Language, Markdown, MergeRequest, MrState, NewMr, Refusal};
+use crate::run::text::without_closing_patterns;
 
 /// An integration branch with work that has not reached the default branch. It serialises as `gl` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -17,6 +17,7 @@ mod read;
 pub mod request;
 pub mod review;
 mod review_queue;
+pub mod running;
 mod step;
 pub mod sweep;
 mod task;

@@ -5,6 +5,7 @@ use super::step::Write;
 use super::task::Task;
 use crate::idd::thread::{ANSWER_HEADINGS, Entry, REWORK_HEADING};
 use crate::idd::{Feedback, Language, Markdown, Marker};
+use crate::run::Effect;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind<'a> {
@@ -19,6 +20,8 @@ pub(super) enum Kind<'a> {
     Rework { sha: Option<&'a str> },
     Conflict { sha: Option<&'a str> },
     Advice,
+    Reviewing,
+    OfRun(Effect),
 }
 
 pub(super) struct Note<'a> {
@@ -46,10 +49,10 @@ impl Note<'_> {
 
     fn text(&self, language: Language) -> Result<Markdown, Stop> {
         let node = self.task.facts.node.id.to_string();
-        let say = |en: &str, ja: &str| if language == Language::Ja { ja } else { en }.to_owned();
+        let say = |en: &str, ja: &str| language.pick(en, ja);
         let (iid, requester) = (self.task.iid(), &self.task.issue.author.username);
         let clarify = format!("`gl request clarify {iid} --body TEXT`");
-        let (heading, markers) = match self.kind {
+        let (heading, mut markers) = match self.kind {
             Kind::Claim { branch } => (
                 say("## 🚀 Work started", "## 🚀 作業開始"),
                 vec![Marker::Worker(node), Marker::WorkBranch(branch.to_owned())],
@@ -123,7 +126,27 @@ impl Note<'_> {
                     .collect(),
             ),
             Kind::Advice => (say("## 👀 Advice", "## 👀 レビューコメント"), vec![Marker::Advised(node)]),
+            Kind::Reviewing => (say("## 🔎 Review started", "## 🔎 レビュー開始"), Vec::new()),
+            Kind::OfRun(Effect::Asks) => {
+                (say("## ❓ Question", "## ❓ 確認依頼"), vec![Marker::Question, Marker::AskedBy(node)])
+            }
+            Kind::OfRun(Effect::Failed) => {
+                (say("## ⚠️ Attempt failed", "## ⚠️ 試行失敗"), vec![Marker::Failed])
+            }
+            Kind::OfRun(_) => (say("## ↩️ Given back", "## ↩️ 担当解除"), Vec::new()),
         };
+        if let Some(run) = &self.task.facts.run {
+            markers.push(Marker::Run(run.id.clone()));
+            markers.extend(run.lease.and_then(|lease| match self.kind {
+                Kind::Claim { .. } | Kind::Reviewing => {
+                    Some(Marker::Lease(lease.as_secs().try_into().unwrap_or(u32::MAX)))
+                }
+                Kind::Summary { .. } | Kind::Approval { .. } | Kind::Rework { .. } | Kind::Advice => {
+                    Some(Marker::Launched)
+                }
+                _ => None,
+            }));
+        }
         let body = Markdown::inert(self.body);
         let text = Markdown::marked(&format!("{heading}\n\n{body}"), &markers)?;
         if text.as_str().starts_with(&heading) {
@@ -159,48 +182,4 @@ pub(super) fn about(feedback: &[Feedback], language: Language) -> String {
         }
     };
     feedback.iter().map(line).collect()
-}
-
-/// A text for an MR in which "fixes #7" closes nothing. GitLab wants a plain space after the verb, so a
-/// no-break one reads the same and does not match.
-pub(super) fn without_closing_patterns(text: &str) -> String {
-    const VERBS: [&str; 4] = ["clos", "fix", "resolv", "implement"];
-    const ENDINGS: [&str; 6] = ["", "e", "s", "es", "ed", "ing"];
-    let is_verb = |word: &str| {
-        let word = word.trim_end_matches(':').rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
-        let word = word.unwrap_or_default().to_ascii_lowercase();
-        VERBS.iter().filter_map(|verb| word.strip_prefix(verb)).any(|ending| ENDINGS.contains(&ending))
-    };
-    let is_reference = |rest: &str| {
-        let is_filler = |word: &&str| ["", "issue", "issues"].iter().any(|it| word.eq_ignore_ascii_case(it));
-        let word = rest.split(' ').find(|word| !is_filler(word)).and_then(|word| word.lines().next());
-        let is_numbered = |sign| {
-            word.unwrap_or_default()
-                .split(sign)
-                .skip(1)
-                .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        };
-        ["#", "GL-", "/issues/", "/work_items/"].into_iter().any(is_numbered)
-    };
-    let (mut safe, mut rest) = (String::new(), text);
-    while let Some((word, after)) = rest.split_once(' ') {
-        safe.extend([word, if is_verb(word) && is_reference(after) { "\u{a0}" } else { " " }]);
-        rest = after;
-    }
-    safe + rest
-}
-
-#[cfg(test)]
-mod tests {
-    use super::without_closing_patterns;
-
-    #[test]
-    fn only_a_closing_pattern_changes() {
-        for text in ["let prefix #1", "./fix #comment", "fix the issue", "fixes\n#7"] {
-            assert_eq!(without_closing_patterns(text), text);
-        }
-        for text in ["Fixes_#7", "(closing:_issue acme/app#7)", "a\nimplemented_https://x/a/-/issues/7"] {
-            assert_eq!(without_closing_patterns(&text.replace('_', " ")), text.replace('_', "\u{a0}"));
-        }
-    }
 }

@@ -137,7 +137,7 @@ pub fn queue_of(facts: &Facts, iid: u64) -> Result<Queue, Stop> {
     Ok(queue)
 }
 
-fn offer(task: Task, is_named: bool) -> Result<Result<Review, Wait>, Stop> {
+pub(super) fn offer(task: Task, is_named: bool) -> Result<Result<Review, Wait>, Stop> {
     let (facts, iid) = (task.facts, task.iid());
     let role = if task.is_my_request() { Capacity::Requester } else { Capacity::Advisor };
     if let Some(wait) =

@@ -7,6 +7,7 @@ use super::step::Step;
 use crate::Time;
 use crate::idd::branch::is_work_branch_of;
 use crate::idd::labels::Standing;
+use crate::idd::thread::Entry;
 use crate::idd::{
     Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User,
     Wait, WaitReason, defer,
@@ -196,9 +197,18 @@ impl<'a> Task<'a> {
         thread.worker().is_some_and(|(node, _)| node == self.facts.node.id.as_str())
     }
 
+    /// Whether this node took it last, in this launch of a run or else in none.
+    pub(super) fn is_my_claim(self, thread: &Thread) -> bool {
+        self.is_my_work(thread) && thread.claim().and_then(Entry::run) == self.facts.run_id()
+    }
+
     /// When the lease ends, while it runs.
     pub(super) fn lease(self, thread: &Thread) -> Option<Time> {
-        self.running(self.leased_at(thread)?, self.facts.settings.assigned_lock_minutes)
+        self.running(self.leased_at(thread)?, self.lease_minutes(thread))
+    }
+
+    fn lease_minutes(self, thread: &Thread) -> f64 {
+        thread.claim().and_then(Entry::lease_minutes).unwrap_or(self.facts.settings.assigned_lock_minutes)
     }
 
     /// The wait of everyone else, while the lease runs.
@@ -209,14 +219,18 @@ impl<'a> Task<'a> {
 
     /// When the lease ended, once it has.
     pub(super) fn expired_lease(self, thread: &Thread) -> Option<Time> {
-        let end = self.leased_at(thread)?.plus_minutes(self.facts.settings.assigned_lock_minutes);
+        let end = self.leased_at(thread)?.plus_minutes(self.lease_minutes(thread));
         self.lease(thread).is_none().then_some(end)
     }
 
     /// With no worker marker, someone may be at work on an issue in progress, but not on one that was sent back.
+    /// Nor is the launch of a run that handed it in.
     fn leased_at(self, thread: &Thread) -> Option<Time> {
-        let unmarked = (!self.is(Status::NeedsRework)).then_some(self.issue.updated_at);
-        thread.worker().map(|(_, note)| note.created_at).or(unmarked)
+        match (thread.claim(), self.is(Status::NeedsRework)) {
+            (Some(claim), true) => claim.run().is_none().then_some(claim.note.created_at),
+            (Some(claim), false) => Some(claim.note.created_at),
+            (None, is_sent_back) => (!is_sent_back).then_some(self.issue.updated_at),
+        }
     }
 
     /// When the wait for an answer to something asked at this time ends, while it runs.

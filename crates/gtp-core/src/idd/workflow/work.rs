@@ -2,12 +2,13 @@
 
 use super::facts::{Facts, Stop};
 use super::feedback::Condition;
-use super::notes::{Kind, Note, without_closing_patterns};
+use super::notes::{Kind, Note};
 use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
 use crate::idd::status::OFFERED;
 use crate::idd::{Event, Feedback, Markdown, Marker, MrChange, Refusal, Role, Status, Thread};
+use crate::run::text::without_closing_patterns;
 
 const RETROSPECTIVE_EVERY: u64 = 10;
 
@@ -143,9 +144,9 @@ fn own_transition(task: Task, thread: &Thread, event: Event) -> Result<Step, Sto
     let (step, iid) = (task.transition(event)?, task.iid());
     if !task.is(Status::InProgress) {
         Ok(step.under_lock(event == Event::Ask))
-    } else if !task.is_my_work(thread) {
+    } else if !task.is_my_work(thread) || task.facts.run.is_some() && !task.is_my_claim(thread) {
         Err(Refusal::NotOwner { iid, owner: thread.worker().map(|(node, _)| node.to_owned()) }.into())
-    } else if event == Event::Submit && task.lease(thread).is_none() {
+    } else if event == Event::Submit && task.facts.run.is_none() && task.lease(thread).is_none() {
         Err(Refusal::LeaseRanOut { iid }.into())
     } else {
         Ok(step.under_lock(true))

@@ -90,6 +90,10 @@ pub(super) fn judge<'a>(
         next: Next::new(NextStep::None, None::<&str>),
         repair: None,
         checks: None,
+        work_pull: None,
+        feedback: Vec::new(),
+        outside_scope: Vec::new(),
+        has_unread_answer: false,
         earlier: Box::default(),
         posters: Posters::in_doubt(ledger.in_effect(), lookup.authors()),
     };
@@ -117,7 +121,10 @@ pub(super) fn judge<'a>(
     let scene =
         Scene { lookup, ledger: &ledger, said: &heard, work: task.zip(work.as_ref()), verdict: &verdict };
     verdict.next = scene.next();
-    verdict.checks = work.and_then(|work| work.checks);
+    if let Some(Work { pull, checks, feedback, outside_scope, has_unread_answer, .. }) = work {
+        (verdict.work_pull, verdict.has_unread_answer) = (Some(pull.clone().into()), has_unread_answer);
+        (verdict.checks, verdict.feedback, verdict.outside_scope) = (checks, feedback, outside_scope);
+    }
     Ok(verdict)
 }
 

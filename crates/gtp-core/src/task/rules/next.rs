@@ -53,8 +53,8 @@ impl Scene<'_> {
         if let Some((_, work)) = self.work.filter(|(_, work)| work.pull.is_abandoned()) {
             return Next::new(NextStep::ReopenOrStop, [&work.url]);
         }
-        let last_word =
-            self.said.iter().rfind(|it| self.lookup.trusts_author_of(it) && it.mark() != Some(Mark::Reply));
+        let mut words = self.said.iter().filter(|it| it.mark().is_none_or(|mark| mark == Mark::Question));
+        let last_word = words.rfind(|it| self.lookup.trusts_author_of(it));
         if let Some(question) = last_word.filter(|it| it.mark() == Some(Mark::Question)) {
             return Next::new(NextStep::Answer, [verdict.issue.url.comment(question.id)]);
         }

@@ -24,6 +24,7 @@ pub(super) struct Work<'a> {
     pub(super) checks: Option<Vec<Check>>,
     /// The pages of the feedback that has no answer.
     pub(super) feedback: Vec<String>,
+    pub(super) has_unread_answer: bool,
     /// What was asked for and could not be read.
     pub(super) unread: Vec<NoticeKind>,
 }
@@ -59,6 +60,7 @@ impl<'a> Work<'a> {
             outside_scope: Vec::new(),
             checks: None,
             feedback: Vec::new(),
+            has_unread_answer: false,
             unread: Vec::new(),
         };
         if pull.is_abandoned() {
@@ -80,6 +82,7 @@ impl<'a> Work<'a> {
         // The PR's own page says which of its lists are empty, so those wait for it.
         if pull.is_open && (whole.is_some() || lookup.has_failed(&Query::Pull(number))) {
             work.feedback = work.unanswered(lookup, ledger, said);
+            work.has_unread_answer = work.has_asked_last(lookup, said);
         }
         let of_pull = [Query::Pull, Query::Files, Query::Reviews, Query::LineComments, Query::Comments]
             .map(|it| it(number));
@@ -90,6 +93,24 @@ impl<'a> Work<'a> {
         Some(work)
     }
 
+    fn conversation<'l>(&self, lookup: &Lookup<'l>) -> &'l [Comment] {
+        match self.pull.activity.comment_count {
+            Some(0) => &[],
+            _ => glance!(lookup, Query::Comments(self.pull.number), Comments).map_or(&[], |it| it),
+        }
+    }
+
+    /// The comments of an Issue and of a PR's conversation take their ids from one sequence.
+    fn has_asked_last(&self, lookup: &Lookup, said: &[&Comment]) -> bool {
+        let is_of_worker = |it: &&Comment| {
+            lookup.trusts_author_of(it)
+                && (it.mark().is_some_and(|mark| mark != Mark::Failure)
+                    || it.record_type() == Some(RecordType::Done))
+        };
+        let of_worker = self.conversation(lookup).iter().chain(said.iter().copied()).filter(is_of_worker);
+        of_worker.max_by_key(|it| it.id).is_some_and(|last| last.mark() == Some(Mark::Question))
+    }
+
     /// Feedback is answered by a later Done or marked reply, or by its own author's approval.
     fn unanswered(&self, lookup: &Lookup, ledger: &Ledger, said: &[&Comment]) -> Vec<String> {
         let (url, number, activity) = (&self.url, self.pull.number, &self.pull.activity);
@@ -98,10 +119,7 @@ impl<'a> Work<'a> {
             Some(0) => &[],
             _ => glance!(lookup, Query::LineComments(number), LineComments).map_or(&[], |it| it),
         };
-        let on_pull: &[Comment] = match activity.comment_count {
-            Some(0) => &[],
-            _ => glance!(lookup, Query::Comments(number), Comments).map_or(&[], |it| it),
-        };
+        let on_pull = self.conversation(lookup);
 
         let comments =
             on_pull.iter().chain(on_lines.iter().map(|it| &it.comment)).chain(said.iter().copied());

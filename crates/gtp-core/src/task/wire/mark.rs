@@ -8,6 +8,10 @@ pub enum Mark {
     Reply,
     /// The worker cannot go on until a person replies on the Issue.
     Question,
+    /// An agent that `gtp run` launched has finished. It answers no feedback.
+    Launch,
+    /// An agent that `gtp run` launched has failed.
+    Failure,
 }
 
 impl Mark {
@@ -16,12 +20,16 @@ impl Mark {
         match self {
             Self::Reply => "<!-- gtp-worker:reply -->",
             Self::Question => "<!-- gtp-worker:question -->",
+            Self::Launch => "<!-- gtp-worker:launch -->",
+            Self::Failure => "<!-- gtp-worker:failure -->",
         }
     }
 
     /// The mark of a comment, if it has one.
     pub fn of(body: &str) -> Option<Self> {
         let first = body.trim_start_matches('\u{feff}').trim_start();
-        [Self::Reply, Self::Question].into_iter().find(|mark| first.starts_with(mark.line()))
+        [Self::Reply, Self::Question, Self::Launch, Self::Failure]
+            .into_iter()
+            .find(|mark| first.starts_with(mark.line()))
     }
 }

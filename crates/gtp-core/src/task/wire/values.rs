@@ -65,6 +65,13 @@ coded_enum! {
     }
 }
 
+impl RecordId {
+    /// The id with these bytes, apart from the six bits that give it the form of version 4.
+    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(uuid::Builder::from_random_bytes(bytes).into_uuid().to_string())
+    }
+}
+
 impl ConditionId {
     /// The id that a name such as `Unit tests` or `unit-tests` stands for.
     pub fn from_name(name: &str) -> Option<Self> {
@@ -75,8 +82,22 @@ impl ConditionId {
 
 impl ScopeEntry {
     /// Whether this entry lets a task change `path`.
-    pub(super) fn covers(&self, path: &str) -> bool {
-        self.0 == "." || self.0 == path || self.0.ends_with('/') && path.starts_with(&self.0)
+    pub(crate) fn covers(&self, path: &str) -> bool {
+        self.is_everything() || self.0 == path || self.0.ends_with('/') && path.starts_with(&self.0)
+    }
+
+    pub(crate) fn is_everything(&self) -> bool {
+        self.0 == "."
+    }
+
+    pub(crate) fn is_file(&self) -> bool {
+        !self.is_everything() && !self.0.ends_with('/')
+    }
+
+    /// Whether it is in `.github/`, whose workflows run with the repository's secrets. Some file systems
+    /// ignore letter case.
+    pub(crate) fn reaches_automation(&self) -> bool {
+        self.0.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".github"))
     }
 }
 

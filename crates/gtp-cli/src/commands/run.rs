@@ -1,0 +1,167 @@
+//! `gtp run`
+
+use clap::Args;
+use gtp_core::run::github::Hold;
+use gtp_core::task::{NextStep, RepoName};
+use gtp_github::{GitHub, WriteError};
+use gtp_runner::github::{self as pass, Error, Source};
+use gtp_term::run::{RunArgs, Wording};
+use gtp_term::{Exit, Problem, print_json, t};
+
+use crate::options::AuthorsArg;
+use crate::provenance::Provenance;
+use crate::words::no_state;
+use crate::{github, target};
+
+const EXAMPLES: &str = "Examples:
+  gtp run --label agent
+  gtp run --label agent --runner claude --allow 'cargo test' --jobs 3 --yes
+  gtp run 42 43 --runner codex --wait 20m --yes";
+
+/// Have agents take Issues to PRs that wait for a person's merge
+///
+/// One pass over the repository of `origin`. Each agent only edits files in a clone of its own, and gtp
+/// takes every step on GitHub. An Issue with no Contract is taken only if it is named or has the label.
+///
+/// Exits 0 if nothing failed, 1 if a launch did, and 2 for a usage error or if GitHub or git failed.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    args: RunArgs,
+    #[command(flatten)]
+    authors: AuthorsArg,
+    /// Print JSON in place of the text
+    #[arg(long)]
+    json: bool,
+}
+
+impl Run {
+    pub(crate) fn run(self) -> Result<Exit, Problem> {
+        let repo = &target::origin().map_err(|_| no_origin())?;
+        let numbers = self.args.issues.iter().map(|typed| number(typed, repo));
+        let options = self.args.options(numbers.collect::<Result<_, _>>()?)?;
+        let (github, authors) = (&github::connect()?, self.authors.get());
+        let writer = self.args.yes.then(github::writer).transpose()?;
+        let source = Source { github, repo, authors: authors.as_ref() };
+        let summary = self.args.with_means(&github::secrets()?, None, |means| {
+            pass::run(source, &options, means.zip(writer.as_ref()))
+        })?;
+        self.args.report(&summary, &Words { github, repo }, |page, json| {
+            if self.json { print_json(json) } else { page.print() }
+        })
+    }
+}
+
+fn no_origin() -> Problem {
+    Problem::new(t!(
+        "There is no git remote `origin` on github.com here.",
+        "github.com を指す git リモート `origin` が見つかりません。"
+    ))
+    .hint(t!("Run this in a clone of the repository.", "リポジトリのクローン内で実行してください。"))
+}
+
+fn number(typed: &str, repo: &RepoName) -> Result<u64, Problem> {
+    let issue = target::issue_or_number(typed, || Ok(repo.clone()))?;
+    issue.repo.is_same_name(repo).then_some(issue.number).ok_or_else(|| {
+        Problem::new(t!(
+            "{issue} is not in {repo}, the repository of `origin`.",
+            "{issue} は `origin` のリポジトリ {repo} の Issue ではありません。"
+        ))
+        .hint(t!(
+            "Run this in a clone of its repository.",
+            "その Issue のリポジトリのクローン内で実行してください。"
+        ))
+    })
+}
+
+struct Words<'a> {
+    github: &'a GitHub,
+    repo: &'a RepoName,
+}
+
+impl Wording for Words<'_> {
+    type Wait = Hold;
+    type Error = Error;
+
+    fn code(&self, hold: &Hold) -> String {
+        hold.to_string()
+    }
+
+    fn wait(&self, hold: &Hold) -> String {
+        match hold {
+            Hold::Step(NextStep::Merge) => {
+                t!(
+                    "The PR is ready. Review it, and merge it if you agree.",
+                    "PR の準備ができました。レビューし、問題がなければマージしてください。"
+                )
+            }
+            Hold::Step(NextStep::Answer) => {
+                t!(
+                    "There is a question. Reply in a comment on the Issue.",
+                    "質問があります。Issue にコメントで返信してください。"
+                )
+            }
+            Hold::Step(NextStep::WaitForChecks) => t!(
+                "A check has not finished. The next run goes on from there, or this one with --wait.",
+                "チェックが終わっていません。次回の実行で続行します（--wait を付けると終了を待ちます）。"
+            ),
+            Hold::Step(NextStep::ReopenOrStop) => t!(
+                "The PR was closed. Reopen it, or end the task with `gtp draft stop`.",
+                "PR がクローズされました。再オープンするか、`gtp draft stop` でタスクを中止してください。"
+            ),
+            Hold::NoGoAhead => t!(
+                "It has no Contract. To hand it to an agent, give its number, or a label of it with --label.",
+                "Contract がありません。エージェントに任せるには、番号か --label で指定してください。"
+            ),
+            Hold::Closed => t!("The Issue is closed.", "Issue はクローズされています。"),
+            Hold::Blocked => {
+                t!("An open Issue blocks it.", "オープン中の別の Issue にブロックされています。")
+            }
+            Hold::HighRisk => t!(
+                "Its scope is the whole repository or reaches .github/. Narrow it with `gtp draft contract --replace`.",
+                "変更範囲がリポジトリ全体か .github/ に及びます。`gtp draft contract --replace` で範囲を狭めてください。"
+            ),
+            Hold::AutoMerge => t!(
+                "Auto-merge is on, so a push or a Done could merge the PR. Turn it off to go on.",
+                "自動マージが有効なため、push や Done でマージされるおそれがあります。続行するには無効にしてください。"
+            ),
+            _ => t!("`gtp status N` says what is in the way.", "原因は `gtp status N` で確認できます。"),
+        }
+    }
+
+    fn error(&self, error: &Error) -> Problem {
+        let (repo, has_token) = (self.repo, self.github.has_token());
+        match error {
+            Error::Listing(failure) => no_state::no_listing(repo, failure, has_token),
+            Error::NoState(issue, why) => no_state::explain(issue, why, Provenance::live(self.github)),
+            Error::Read(failure) => no_state::failed(&repo.web_url(), failure, has_token),
+            Error::Write(WriteError::Refused(failure)) => {
+                Problem::new(t!("GitHub refused a post ({failure}).", "GitHub が投稿を拒否しました（{failure}）。")).hint(t!(
+                    "The token must be allowed to write Issues and pull requests, and the Issue must not be locked.",
+                    "トークンに Issues と Pull requests の書き込み権限があり、Issue がロックされていないことを確認してください。"
+                ))
+            }
+            Error::Write(failure) => {
+                Problem::new(t!("A post may not have arrived ({failure}).", "投稿が届いたか確認できません（{failure}）。"))
+                    .hint(t!("The next run goes on from what GitHub shows.", "次回の実行は GitHub 上の状態から再開します。"))
+            }
+            Error::NotCounted(login) => Problem::new(match login {
+                Some(login) => t!(
+                    "--authors leaves out {login}, whose token this is, so nothing that the run posts would count.",
+                    "--authors にこのトークンのユーザー {login} が含まれていないため、投稿しても有効になりません。"
+                ),
+                None => t!(
+                    "This is the token of an App or of Actions, whose posts count only if --authors names it.",
+                    "これは App または Actions のトークンです。その投稿は --authors で指定しない限り有効になりません。"
+                ),
+            })
+            .hint(t!(
+                "Give --authors with that login, such as my-app[bot], and with everyone who may review or answer.",
+                "--authors に、そのログイン名（例: my-app[bot]）と、レビューや回答をする人全員を指定してください。"
+            )),
+            _ => Problem::new(t!("The task's next Record would halt it, and is not posted.", "次の Record を投稿するとタスクが halt するため、投稿していません。"))
+                .hint(t!("`gtp status N` says what is in the way.", "原因は `gtp status N` で確認できます。")),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The language of what is posted on a forge.
+
+/// The language of the headings, notes and comments that are written. Both are always read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// Japanese.
+    Ja,
+    /// English.
+    En,
+}
+
+impl Language {
+    pub(crate) fn pick(self, en: impl Into<String>, ja: impl Into<String>) -> String {
+        if self == Self::Ja { ja.into() } else { en.into() }
+    }
+}

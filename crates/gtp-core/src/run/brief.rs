@@ -1,0 +1,198 @@
+//! What an agent is told.
+
+use serde::Serialize;
+
+use super::text::cut;
+use crate::macros::coded_enum;
+
+const TITLE_BYTES: usize = 1024;
+const DESCRIPTION_BYTES: usize = 24 << 10;
+/// For all the entries of one list together.
+const LIST_BYTES: usize = 12 << 10;
+const FEEDBACK_BYTES: usize = 48 << 10;
+const MAX_ENTRIES: usize = 100;
+
+coded_enum! {
+    /// What an agent is launched for.
+    #[non_exhaustive]
+    Job {
+        /// Say what an Issue's task is. It changes no file.
+        Contract = "contract",
+        /// Change files.
+        Work = "work",
+        /// Judge a change. It changes no file.
+        Review = "review",
+    }
+}
+
+coded_enum! {
+    /// The sorts of [`Feedback`].
+    #[non_exhaustive]
+    FeedbackKind {
+        /// A review, or a request for rework.
+        Review = "review",
+        /// A thread, or a comment on a line.
+        Thread = "thread",
+        /// Any other comment by someone whose word counts.
+        Comment = "comment",
+        /// What was said after a question.
+        Answer = "answer",
+        /// A failed check, with the end of its log.
+        Check = "check",
+        /// The files in which the base branch conflicts.
+        Conflict = "conflict",
+        /// The changed paths that are outside the scope.
+        Scope = "scope",
+        /// The conditions that have no Evidence.
+        Evidence = "evidence",
+        /// What the tool posted after an earlier launch. It asks for nothing.
+        Earlier = "earlier",
+    }
+}
+
+/// One thing for an agent to deal with, or to know.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Feedback {
+    /// Its sort.
+    pub kind: FeedbackKind,
+    /// What it says.
+    pub text: String,
+    /// Who said it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// The check's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The file that it is on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The line that it is on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u64>,
+    /// Whether the forge hides it from guests, so that its words must not be repeated.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub internal: bool,
+}
+
+impl Feedback {
+    /// By nobody, and on no file.
+    pub fn new(kind: FeedbackKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into(), author: None, name: None, path: None, line: None, internal: false }
+    }
+
+    /// A failed check, with what it said.
+    pub fn of_check(name: &str, output: impl Into<String>) -> Self {
+        Self { name: Some(name.to_owned()), ..Self::new(FeedbackKind::Check, output) }
+    }
+
+    /// A list of paths, one on each line.
+    pub fn of_paths(kind: FeedbackKind, paths: &[String]) -> Self {
+        Self::new(kind, paths.join("\n"))
+    }
+}
+
+/// The issue of a [`Brief`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Subject {
+    /// Its page.
+    pub url: String,
+    /// Its title.
+    pub title: String,
+    /// Its description.
+    pub description: String,
+}
+
+/// All that an agent is told of a task, and where its clone comes from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Brief {
+    /// What it is launched for.
+    pub job: Job,
+    /// The issue.
+    pub issue: Subject,
+    /// What must hold.
+    pub criteria: Vec<String>,
+    /// The paths that may change, if a Contract limits them.
+    pub scope: Option<Vec<String>>,
+    /// Oldest first.
+    pub feedback: Vec<Feedback>,
+    /// The names of the checks that the repository runs, where Evidence has to name them.
+    pub checks: Vec<String>,
+    /// The branch that is checked out.
+    pub branch: String,
+    /// The branch that the work is to be merged into.
+    pub base: String,
+    /// The commit that the forge showed for `branch`, if all this is about that commit alone.
+    #[serde(skip)]
+    pub head: Option<String>,
+    /// Whether `base` is merged into `branch` before the launch.
+    #[serde(skip)]
+    pub merges_base: bool,
+    /// The project's own place for its CI configuration.
+    #[serde(skip)]
+    pub(crate) ci_path: Option<String>,
+}
+
+impl Brief {
+    /// With no criteria, scope or feedback.
+    pub fn new(job: Job, [url, title, description]: [&str; 3], branch: &str, base: &str) -> Self {
+        Self {
+            job,
+            issue: Subject { url: url.into(), title: title.into(), description: description.into() },
+            criteria: Vec::new(),
+            scope: None,
+            feedback: Vec::new(),
+            checks: Vec::new(),
+            branch: branch.to_owned(),
+            base: base.to_owned(),
+            head: None,
+            merges_base: false,
+            ci_path: None,
+        }
+    }
+
+    /// The same within the limits on size, and how much of the oldest feedback that leaves out.
+    pub(super) fn bounded(&self) -> (Self, usize) {
+        let left_out = self.feedback.len().saturating_sub(MAX_ENTRIES);
+        let kept = &self.feedback[left_out..];
+        let each = share(FEEDBACK_BYTES, kept.iter().map(|it| &it.text));
+        let short = |text: &Option<String>| text.as_deref().map(|text| cut(text, 200));
+        let feedback = kept.iter().map(|it| Feedback {
+            text: cut(&it.text, each),
+            author: short(&it.author),
+            name: short(&it.name),
+            path: short(&it.path),
+            ..*it
+        });
+        let issue = Subject {
+            url: self.issue.url.clone(),
+            title: cut(&self.issue.title, TITLE_BYTES),
+            description: cut(&self.issue.description, DESCRIPTION_BYTES),
+        };
+        let (criteria, scope, checks) =
+            (list(&self.criteria), self.scope.as_deref().map(list), list(&self.checks));
+        (Self { issue, criteria, scope, checks, feedback: feedback.collect(), ..self.clone() }, left_out)
+    }
+}
+
+fn list(entries: &[String]) -> Vec<String> {
+    let (kept, rest) = entries.split_at(entries.len().min(MAX_ENTRIES));
+    let (each, more) = (share(LIST_BYTES, kept), rest.len());
+    kept.iter().map(|it| cut(it, each)).chain((more > 0).then(|| format!("[{more} more]"))).collect()
+}
+
+/// The length to cut texts at so that together they fit. What the short ones leave goes to the long ones.
+fn share<'a>(mut room: usize, texts: impl IntoIterator<Item = &'a String>) -> usize {
+    let mut lengths = Vec::from_iter(texts.into_iter().map(String::len));
+    lengths.sort_unstable();
+    for (at, length) in lengths.iter().enumerate() {
+        let equal = room / (lengths.len() - at);
+        if *length > equal {
+            return equal;
+        }
+        room -= length;
+    }
+    usize::MAX
+}

@@ -1,0 +1,276 @@
+//! What a run does for a task on GitHub. The task's [`NextStep`] decides, and this adds only what an
+//! unattended run must leave to a person.
+
+use std::fmt;
+
+use super::brief::{Brief, Feedback, FeedbackKind, Job};
+use super::message::{Message, paragraphs};
+use super::selection::Selection;
+use super::talk::{Evidence, marked};
+pub use super::talk::{Place, Said, Talk, signed};
+use super::text::{inert, quoted};
+use crate::Language;
+use crate::task::draft::{self, Refusal};
+use crate::task::{
+    AnyCarrier, AnyRecord, BranchName, Check, CheckResult, CommentUrl, ConditionId, Content, Done,
+    EvidenceKind, Mark, NextStep, NoticeKind, Record, Text, Verdict, WaitsFor,
+};
+
+/// What a run does next for a task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Due {
+    /// Launch an agent.
+    Launch(Job),
+    /// Make the branch, and post the Start.
+    Start,
+    /// Post the Done.
+    Done,
+}
+
+/// Why a run leaves a task alone. It is shown as its code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Hold {
+    /// Its next step is not an agent's.
+    Step(NextStep),
+    /// It has no Contract, and is neither named nor labelled.
+    NoGoAhead,
+    /// The Issue is closed.
+    Closed,
+    /// An open Issue blocks it.
+    Blocked,
+    /// Its scope is the whole repository, or reaches `.github/`.
+    HighRisk,
+    /// Auto-merge is set on its PR, so a push or a Done could cause a merge.
+    AutoMerge,
+    /// It has a broken Carrier, which no run has posted.
+    BrokenRecord,
+    /// Some of its PR could not be read, and a Done would pass for the answer to any review in that.
+    Unread,
+}
+
+impl Hold {
+    /// Who has to act, unless the task has ended.
+    pub fn waits_for(self) -> Option<WaitsFor> {
+        if let Self::Step(step) = self { step.waits_for() } else { Some(WaitsFor::Person) }
+    }
+}
+
+impl fmt::Display for Hold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Step(step) => step.code(),
+            Self::NoGoAhead => "no_contract",
+            Self::Closed => "closed",
+            Self::Blocked => "blocked",
+            Self::HighRisk => "high_risk",
+            Self::AutoMerge => "auto_merge",
+            Self::Unread => "unreadable",
+            Self::BrokenRecord => NextStep::MendRecord.code(),
+        })
+    }
+}
+
+/// What is due for a task that is in the selection.
+pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
+    use NextStep::*;
+    let due = match verdict.next.step {
+        WaitForChecks | PostDone | Merge if verdict.has_unread_answer => Due::Launch(Job::Work),
+        Work | ResolveConflict | AddressReview | FixChecks => Due::Launch(Job::Work),
+        PostContract if selection.is_chosen() => Due::Launch(Job::Contract),
+        PostContract => return Err(Hold::NoGoAhead),
+        PostStart => Due::Start,
+        PostDone => Due::Done,
+        MendRecord => return Err(Hold::BrokenRecord),
+        step => return Err(Hold::Step(step)),
+    };
+    let mut scope = verdict.contract.iter().flat_map(|contract| contract.content.scope());
+    let holds = [
+        (Hold::Closed, !verdict.issue.is_open),
+        (Hold::HighRisk, scope.any(|entry| entry.is_everything() || entry.reaches_automation())),
+        (Hold::AutoMerge, is_armed(verdict)),
+        (Hold::Blocked, verdict.issue.open_blockers > 0),
+        (Hold::Unread, due == Due::Done && verdict.has_notice(NoticeKind::PrUnread)),
+    ];
+    holds.into_iter().find(|(_, applies)| *applies).map_or(Ok(due), |(hold, _)| Err(hold))
+}
+
+fn is_armed(verdict: &Verdict) -> bool {
+    verdict.work_pull.as_ref().is_some_and(|pull| pull.is_open && pull.activity.has_auto_merge)
+}
+
+/// Whether an agent may work on the task's branch, which is no longer so once its PR has ended.
+pub fn is_workable(verdict: &Verdict) -> bool {
+    verdict.work_pull.as_ref().is_none_or(|pull| pull.is_open)
+}
+
+/// Whether the work of a launch that began at `before` may be pushed `now`. A check or a review that has
+/// come meanwhile is no obstacle, but other terms are, and so is anything that waits for a person.
+pub fn may_push(before: &Verdict, now: &Verdict, selection: &Selection) -> bool {
+    let terms = |it: &Verdict| (it.contract.as_ref().map(|it| it.url.id), it.branch.clone());
+    let is_going_on = matches!(
+        due(now, selection),
+        Ok(_) | Err(Hold::Step(NextStep::WaitForChecks | NextStep::Merge) | Hold::Unread)
+    );
+    is_going_on && is_workable(now) && !is_armed(now) && terms(before) == terms(now)
+}
+
+/// The branch for a task's Start.
+pub fn branch(verdict: &Verdict) -> BranchName {
+    let own = || format!("gtp/issue-{}", verdict.issue.url.number).parse().expect("it is a short name");
+    verdict.branch.clone().or_else(|| verdict.earlier.branch.clone()).unwrap_or_else(own)
+}
+
+/// The checks whose output belongs in the brief.
+pub fn failed_checks(verdict: &Verdict) -> impl Iterator<Item = &Check> {
+    verdict
+        .checks
+        .iter()
+        .flatten()
+        .filter(|check| check.result == CheckResult::Failed && !check.is_the_gate())
+}
+
+/// The brief of a job. `seen` are checks of the repository, and `more` is feedback that no comment holds.
+pub fn brief(job: Job, verdict: &Verdict, talk: &Talk, seen: &[Check], more: Vec<Feedback>) -> Brief {
+    let (pull, url) = (verdict.work_pull.as_ref(), verdict.issue.url.to_string());
+    let base = pull.map_or(&verdict.repository.default_branch, |pull| &pull.base.branch);
+    let branch = verdict.branch.as_ref().map_or(&**base, BranchName::as_str);
+    let mut brief = Brief::new(job, [&url, &verdict.issue.title, &talk.description], branch, base);
+    if let Some(contract) = verdict.contract.as_ref().map(|it| &it.content) {
+        let conditions = contract.done_conditions.iter().map(|(id, condition)| {
+            let kind = if condition.evidence_kind == EvidenceKind::Check { "check" } else { "file" };
+            let name = contract
+                .evidence_name(id)
+                .map_or_else(|| format!("a {kind}"), |it| format!("the {kind} {it}"));
+            format!("{id}: {} (shown by {name})", condition.text)
+        });
+        brief.criteria = [format!("Goal: {}", contract.goal)].into_iter().chain(conditions).collect();
+        brief.scope = Some(contract.scope().iter().map(ToString::to_string).collect());
+    }
+    let checks = seen.iter().chain(verdict.checks.iter().flatten()).filter(|check| !check.is_the_gate());
+    brief.checks = Vec::from_iter(std::collections::BTreeSet::from_iter(checks.map(|it| it.name.clone())));
+    brief.feedback = [talk.feedback(&verdict.feedback), more].concat();
+    if !verdict.outside_scope.is_empty() {
+        brief.feedback.push(Feedback::of_paths(FeedbackKind::Scope, &verdict.outside_scope));
+    }
+    brief.head = pull.map(|pull| pull.head.sha.to_string());
+    brief.merges_base = pull.is_some_and(|pull| pull.activity.is_mergeable == Some(false));
+    brief
+}
+
+/// The Done, with the Evidence that agents have named. `verdict` has made way for it.
+pub fn done(verdict: &Verdict, talk: &Talk) -> Result<Done, Vec<Refusal>> {
+    let is_open = |id: &ConditionId| {
+        let contract = verdict.contract.as_ref().map(|it| &it.content);
+        contract.is_some_and(|it| it.done_conditions.get(id).is_some() && it.evidence_name(id).is_none())
+    };
+    let offers = talk.evidence().into_iter().filter(|(id, _)| is_open(id));
+    draft::done_by_name(verdict, &Vec::from_iter(offers.map(|(id, name)| (id, name.to_string()))))
+}
+
+/// What an agent is told of a Done that cannot be drafted, if naming Evidence would help.
+pub fn lacking_evidence(refusals: &[Refusal]) -> Option<Feedback> {
+    let lines = refusals.iter().map(|refusal| match refusal {
+        Refusal::NoCheck(id) | Refusal::SeveralNames(id, _) => {
+            Some(format!("{id}: name the one check that shows it"))
+        }
+        Refusal::NoFile(id) | Refusal::FileOfOtherBranch(id) => {
+            Some(format!("{id}: name the file that shows it"))
+        }
+        _ => None,
+    });
+    Some(Feedback::new(FeedbackKind::Evidence, lines.collect::<Option<Vec<_>>>()?.join("\n")))
+}
+
+/// What an agent is told of a Done that would not hold.
+pub fn rejected_evidence(done: &Done) -> Feedback {
+    let lines = String::from_iter(done.evidence.iter().map(|(id, url)| format!("\n{id}: {url}")));
+    Feedback::new(
+        FeedbackKind::Evidence,
+        format!("A file is missing, or a check has not passed, among these:{lines}"),
+    )
+}
+
+/// The whole comment for a Record of version 1.2. Posting the same again on an unchanged Issue is a safe
+/// retry. `login` is the poster's, if GitHub tells it.
+pub fn carrier(
+    verdict: &Verdict,
+    content: Content,
+    replaces: Vec<CommentUrl>,
+    login: Option<&str>,
+    language: Language,
+) -> Result<String, Refusal> {
+    let summary = match &content {
+        Content::Contract(_) => language.pick(
+            "Contract: an agent has defined this task.",
+            "Contract: エージェントがこのタスクを定義しました。",
+        ),
+        Content::Start(_) => {
+            language.pick("Start: work on this task begins.", "Start: このタスクに着手します。")
+        }
+        Content::Done(Done { pr_ref, head_sha, .. }) => {
+            let (number, sha) = (pr_ref.number, &head_sha.as_str()[..7]);
+            language.pick(
+                format!("Done: #{number} at {sha} meets every done condition."),
+                format!("Done: #{number} の {sha} はすべての完了条件を満たしています。"),
+            )
+        }
+        Content::Stop(_) => return Err(Refusal::NotNow),
+    };
+    let (last, count) = (verdict.earlier.last_carrier.as_ref(), replaces.len());
+    let id = draft::lasting_id(verdict.issue.url.number, login, last, &replaces, &content);
+    let record = AnyRecord::replacing(Record { id, content }, replaces)
+        .map_err(|_| Refusal::TooManyInTheWay(count))?;
+    Ok(AnyCarrier::write(&summary.parse::<Text>().expect("it is one line"), &record))
+}
+
+/// The title and the body of a task's PR.
+pub fn pull_text(verdict: &Verdict, summary: &str) -> (String, String) {
+    let closes = format!("Closes #{}", verdict.issue.url.number);
+    (inert(&verdict.issue.title).chars().take(256).collect(), paragraphs([closes, quoted(summary)]))
+}
+
+/// What a launch hands in.
+#[derive(Debug, Clone, Copy)]
+pub struct Handed<'a> {
+    /// The agent's summary and reply.
+    pub text: &'a str,
+    /// The Evidence that it named.
+    pub evidence: &'a Evidence,
+    /// The commit that was pushed, if any was.
+    pub commit: Option<&'a str>,
+    /// How many launches it took.
+    pub launches: u32,
+}
+
+impl Handed<'_> {
+    /// The comment for the PR. It answers the feedback only if none has come between `before` and `now`.
+    pub fn comment(&self, before: &Verdict, now: &Verdict, language: Language) -> String {
+        let has_seen_all = !now.has_notice(NoticeKind::PrUnread)
+            && now.feedback.iter().all(|url| before.feedback.contains(url));
+        let mark = if has_seen_all && !before.feedback.is_empty() { Mark::Reply } else { Mark::Launch };
+        let sentence = match self.commit {
+            Some(sha) => language.pick(
+                format!("An agent's work is in {sha}."),
+                format!("エージェントの作業を {sha} として push しました。"),
+            ),
+            None => language.pick(
+                "An agent has finished, with no new commit.",
+                "エージェントが終了しました。新しいコミットはありません。",
+            ),
+        };
+        // A new PR has the summary in its body.
+        let text = if now.work_pull.is_some() { quoted(self.text) } else { String::new() };
+        marked(mark, self.launches, self.evidence, &paragraphs([sentence, text]))
+    }
+}
+
+/// The comment for the Issue, if the message needs one. Giving a task back is a matter of its lock alone.
+pub fn comment(message: &Message, talk: &Talk, language: Language) -> Option<String> {
+    let (mark, launches) = match message {
+        Message::Question(_) => (Mark::Question, 0),
+        Message::Failure { launches, .. } => (Mark::Failure, *launches),
+        Message::GivenBack => return None,
+    };
+    Some(marked(mark, launches, &Evidence::new(), &message.text(talk.author.as_deref(), language)))
+}

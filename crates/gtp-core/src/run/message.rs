@@ -1,0 +1,200 @@
+//! What the tool says on the forge when a job is not handed in.
+
+use super::tally::MAX_LAUNCHES;
+use super::text::quoted;
+use crate::Language;
+
+/// Why a launch counts as a failed attempt.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Failure {
+    /// The runner exited with this code, or was killed.
+    Crashed(Option<i32>),
+    /// It could not be started.
+    NotStarted,
+    /// Its time ran out.
+    TimedOut,
+    /// The agent gave up, and said this.
+    GaveUp(String),
+    /// Its result has this flaw.
+    BadResult(String),
+    /// It made no change and no reply to any feedback, and said this.
+    NothingDone(String),
+    /// It left conflict markers in these files.
+    Unresolved(Vec<String>),
+    /// git could not commit or push its changes.
+    NotPushed,
+    /// The forge shows something that keeps the job from being handed in.
+    NotAccepted,
+}
+
+/// What a person is asked.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Question {
+    /// The agent's own question.
+    OfAgent(String),
+    /// Whether these paths may change, which are outside the scope.
+    Scope(Vec<String>),
+    /// To change these files of CI configuration, which the tool never pushes.
+    CiConfiguration(Vec<String>),
+    /// What to do after this many failures in a row, with the last if it is not posted yet.
+    Attempts(u32, Option<Failure>),
+    /// Whether to go on after [`MAX_LAUNCHES`].
+    Launches,
+}
+
+/// One comment or note.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Message {
+    /// The task waits until a person replies.
+    Question(Question),
+    /// An attempt has failed.
+    Failure {
+        /// Why.
+        failure: Failure,
+        /// How many launches it took.
+        launches: u32,
+    },
+    /// The task is free again, and nothing is counted.
+    GivenBack,
+}
+
+/// What a posted message does to a [`Tally`](super::Tally).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Effect {
+    /// A launch came to its end.
+    Finished,
+    /// A launch failed.
+    Failed,
+    /// A person is asked.
+    Asks,
+    /// Nothing.
+    GivenBack,
+}
+
+impl Failure {
+    /// Whether the runner itself may be at fault, as with an expired key.
+    pub fn is_crash(&self) -> bool {
+        matches!(self, Self::Crashed(_) | Self::NotStarted)
+    }
+
+    /// One sentence, and the untrusted text that goes with it.
+    pub fn words(&self, language: Language) -> (String, String) {
+        let say = |en: &str, ja: &str| language.pick(en, ja);
+        let sentence = match self {
+            Self::Crashed(Some(code)) => language.pick(
+                format!("The agent exited with code {code}."),
+                format!("エージェントが終了コード {code} で終了しました。"),
+            ),
+            Self::Crashed(None) => say("The agent was killed.", "エージェントが強制終了されました。"),
+            Self::NotStarted => {
+                say("The agent could not be started.", "エージェントを起動できませんでした。")
+            }
+            Self::TimedOut => {
+                say("The agent ran out of time.", "エージェントが制限時間内に終了しませんでした。")
+            }
+            Self::GaveUp(_) => say("The agent gave up.", "エージェントが作業を断念しました。"),
+            Self::BadResult(_) => {
+                say("The agent's result cannot be used.", "エージェントの結果に不備があります。")
+            }
+            Self::NothingDone(_) => {
+                say("The agent left nothing to hand in.", "エージェントは提出できる変更を残しませんでした。")
+            }
+            Self::Unresolved(_) => {
+                say("The agent left conflict markers.", "コンフリクトマーカーが残っています。")
+            }
+            Self::NotPushed => say(
+                "git could not commit or push the agent's changes.",
+                "エージェントの変更をコミットまたは push できませんでした。",
+            ),
+            Self::NotAccepted => say(
+                "The agent finished, but the task changed or still has open feedback.",
+                "エージェントは終了しましたが、タスクの状態が変わったか、未対応のフィードバックが残っています。",
+            ),
+        };
+        let detail = match self {
+            Self::GaveUp(text) | Self::BadResult(text) | Self::NothingDone(text) => text.clone(),
+            Self::Unresolved(paths) => paths.join("\n"),
+            _ => String::new(),
+        };
+        (sentence, detail)
+    }
+}
+
+impl Question {
+    /// One sentence or two, and the untrusted text that goes with them.
+    pub fn words(&self, language: Language) -> (String, String) {
+        let say = |en: &str, ja: &str| language.pick(en, ja);
+        match self {
+            Self::OfAgent(text) => {
+                (say("The agent has a question.", "エージェントから質問があります。"), text.clone())
+            }
+            Self::Scope(paths) => (
+                say(
+                    "The agent changed paths outside the scope, so nothing was pushed. Widen the Contract with `gtp draft contract --replace`, or say how to do without them.",
+                    "エージェントが変更範囲外のパスを変更したため、push していません。`gtp draft contract --replace` で範囲を広げるか、これらを変更せずに進める方法を指示してください。",
+                ),
+                paths.join("\n"),
+            ),
+            Self::CiConfiguration(paths) => (
+                say(
+                    "The agent changed CI configuration, so nothing was pushed. Make that change yourself, or say how to do without it.",
+                    "エージェントが CI の設定を変更したため、push していません。この変更はご自身で行うか、変更せずに進める方法を指示してください。",
+                ),
+                paths.join("\n"),
+            ),
+            Self::Attempts(count, last) => {
+                let (last, detail) = last.as_ref().map(|it| it.words(language)).unwrap_or_default();
+                let sentence = language.pick(
+                    format!("{last} Failed launches in a row: {count}."),
+                    format!("{last}連続 {count} 回失敗しました。"),
+                );
+                (sentence.trim_start().to_owned(), detail)
+            }
+            Self::Launches => (
+                language.pick(
+                    format!(
+                        "Agents were launched {MAX_LAUNCHES} times for this task with no word from a person."
+                    ),
+                    format!("人の応答がないまま、このタスクでエージェントを {MAX_LAUNCHES} 回起動しました。"),
+                ),
+                String::new(),
+            ),
+        }
+    }
+}
+
+impl Message {
+    /// Its Markdown, with no marker. A question is for `author`, the issue's.
+    pub(crate) fn text(&self, author: Option<&str>, language: Language) -> String {
+        let ((sentence, detail), next) = match self {
+            Self::Question(question) => {
+                let to = author.map(|author| format!("@{author} ")).unwrap_or_default();
+                let next = language.pick(
+                    format!("{to}please reply in a comment on this issue. The task waits until then."),
+                    format!(
+                        "{to}このイシューにコメントで返信してください。返信があるまでタスクは待機します。"
+                    ),
+                );
+                (question.words(language), next)
+            }
+            Self::Failure { failure, .. } => (
+                failure.words(language),
+                language.pick("A later run takes the task up again.", "次回以降の実行で再開します。"),
+            ),
+            Self::GivenBack => {
+                return language.pick(
+                    "The run ended before the job did. This counts as no attempt.",
+                    "作業の途中で実行が終了しました。試行回数には数えません。",
+                );
+            }
+        };
+        paragraphs([sentence, quoted(&detail), next])
+    }
+}
+
+pub(crate) fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
+}

@@ -1,0 +1,73 @@
+//! A brief as an agent gets it. The wording is in `prompt.md`, in parts that each follow a `<!-- name -->`.
+
+use serde_json::json;
+
+use super::brief::{Brief, Feedback, Job};
+use super::text::fence;
+
+const PARTS: &str = include_str!("prompt.md");
+
+/// How an agent returns its result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reporting {
+    /// In the result file.
+    ByFile,
+    /// At the end of its last message, since it may write nothing outside its clone.
+    ByMessage,
+}
+
+impl Brief {
+    /// The JSON for a program's stdin, and the Markdown that is its `prompt`. Both are bounded in size.
+    pub fn render(&self, result_file: &str, reporting: Reporting) -> (String, String) {
+        let (brief, left_out) = self.bounded();
+        let prompt = brief.prompt(left_out, result_file, reporting);
+        let mut json = json!(brief);
+        (json["prompt"], json["result_file"]) = (prompt.as_str().into(), result_file.into());
+        (format!("{json}\n"), prompt)
+    }
+
+    fn prompt(&self, left_out: usize, result_file: &str, reporting: Reporting) -> String {
+        let mut prompt = [part(self.job.code()), part("data")].concat();
+        let mut section = |heading: &str, lines: &[String]| {
+            if !lines.is_empty() {
+                prompt += &format!("## {heading}\n\n{}\n\n", fence("data", &lines.join("\n")));
+            }
+        };
+        section("Issue", &[self.issue.title.clone(), String::new(), self.issue.description.clone()]);
+        section("Criteria", &self.criteria);
+        section("Scope", self.scope.as_deref().unwrap_or_default());
+        section("Checks that the repository runs", &self.checks);
+        if !self.feedback.is_empty() {
+            prompt += "## Feedback, oldest first\n\n";
+        }
+        if left_out > 0 {
+            prompt += &format!("{left_out} older entries are left out.\n\n");
+        }
+        prompt.extend(self.feedback.iter().map(entry));
+        prompt += &match reporting {
+            Reporting::ByFile => part("result by file").replace("{result_file}", result_file),
+            Reporting::ByMessage => part("result by message").to_owned(),
+        };
+        prompt += part(&format!("result of {}", self.job));
+        if self.job == Job::Work && self.scope.is_some() {
+            prompt += part("evidence");
+        }
+        prompt + part("result of any")
+    }
+}
+
+/// A name or a path is someone's text too, so it stands inside the fence.
+fn entry(feedback: &Feedback) -> String {
+    let Feedback { kind, text, author, name, path, line, internal } = feedback;
+    let line = line.map(|line| line.to_string());
+    let facts = [("By", author), ("Check", name), ("File", path), ("Line", &line)];
+    let facts = facts.iter().filter_map(|(label, fact)| Some(format!("{label}: {}\n", fact.as_ref()?)));
+    let internal = if *internal { ", internal" } else { "" };
+    format!("### {kind}{internal}\n\n{}\n\n", fence("data", &(String::from_iter(facts) + text)))
+}
+
+fn part(name: &str) -> &'static str {
+    let mut parts = PARTS.split("<!-- ").filter_map(|part| part.split_once(" -->"));
+    let (_, text) = parts.find(|(found, _)| *found == name).expect("prompt.md has every part");
+    text.trim_start_matches(['\r', '\n'])
+}

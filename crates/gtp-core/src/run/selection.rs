@@ -1,0 +1,25 @@
+//! Which issues a run is about.
+
+/// The issues that a person asked for. With neither numbers nor labels, that is every task.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Selection {
+    /// Only these.
+    pub numbers: Vec<u64>,
+    /// Only those that have all of these labels, in any letter case.
+    pub labels: Vec<String>,
+}
+
+impl Selection {
+    /// Whether it holds the issue with this number and these labels.
+    pub fn includes<'a>(&self, number: u64, labels: impl IntoIterator<Item = &'a String>) -> bool {
+        let labels = Vec::from_iter(labels.into_iter().map(|label| label.to_lowercase()));
+        (self.numbers.is_empty() || self.numbers.contains(&number))
+            && self.labels.iter().all(|wanted| labels.contains(&wanted.to_lowercase()))
+    }
+
+    /// Whether a person chose its issues, by number or by label.
+    pub fn is_chosen(&self) -> bool {
+        !self.numbers.is_empty() || !self.labels.is_empty()
+    }
+}

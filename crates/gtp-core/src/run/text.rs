@@ -1,0 +1,94 @@
+//! Other people's text on its way into a prompt, a comment or a commit.
+
+/// It shows as nothing, and keeps what stands around it from being read as one word.
+const JOINER: char = '\u{2060}';
+/// How much of an agent's text is posted.
+const POSTED_BYTES: usize = 16 << 10;
+
+/// At most `bytes` of a text: its start and its end, where a log says what went wrong.
+pub(crate) fn cut(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let boundary = |at: usize| (0..=at).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0);
+    let (head, tail) = (boundary(bytes / 2), boundary(text.len() - bytes / 2));
+    format!("{} [… {} bytes left out …] {}", &text[..head], tail - head, &text[tail..])
+}
+
+/// A code block that nothing in the text can end.
+pub(super) fn fence(info: &str, text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{info}\n{}\n{fence}", text.trim_end().trim_start_matches('\n'))
+}
+
+/// An agent's text as it is posted, or nothing if it is blank.
+pub(crate) fn quoted(text: &str) -> String {
+    if text.trim().is_empty() { String::new() } else { fence("text", &inert(&cut(text, POSTED_BYTES))) }
+}
+
+/// A fence is not enough: bots read the raw text, and a squash merge makes a commit message of it.
+pub(crate) fn inert(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
+    let text = without_closing_patterns(&text).replace("<!--", &format!("<!{JOINER}--"));
+    let (mut safe, mut last, mut is_line_blank) = (String::new(), ' ', true);
+    for c in text.chars() {
+        safe.push(c);
+        if c == '@' && !last.is_ascii_alphanumeric() || c == '/' && is_line_blank {
+            safe.push(JOINER);
+        }
+        (last, is_line_blank) = (c, c == '\n' || is_line_blank && c.is_whitespace());
+    }
+    safe
+}
+
+/// The message of the one commit that a launch adds. It holds none of the agent's words.
+pub fn commit_message(title: &str, number: u64) -> String {
+    let title = Vec::from_iter(title.split_whitespace()).join(" ");
+    format!("{}\n\nRefs #{number}\n", inert(&title))
+}
+
+/// A text in which "fixes #7" closes nothing. A forge wants a plain space after the verb, so a
+/// no-break one reads the same and does not match.
+pub(crate) fn without_closing_patterns(text: &str) -> String {
+    const VERBS: [&str; 4] = ["clos", "fix", "resolv", "implement"];
+    const ENDINGS: [&str; 6] = ["", "e", "s", "es", "ed", "ing"];
+    let is_verb = |word: &str| {
+        let word = word.trim_end_matches(':').rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
+        let word = word.unwrap_or_default().to_ascii_lowercase();
+        VERBS.iter().filter_map(|verb| word.strip_prefix(verb)).any(|ending| ENDINGS.contains(&ending))
+    };
+    let is_reference = |rest: &str| {
+        let is_filler = |word: &&str| ["", "issue", "issues"].iter().any(|it| word.eq_ignore_ascii_case(it));
+        let word = rest.split(' ').find(|word| !is_filler(word)).and_then(|word| word.lines().next());
+        let is_numbered = |sign| {
+            word.unwrap_or_default()
+                .split(sign)
+                .skip(1)
+                .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        ["#", "GL-", "GH-", "/issues/", "/work_items/"].into_iter().any(is_numbered)
+    };
+    let (mut safe, mut rest) = (String::new(), text);
+    while let Some((word, after)) = rest.split_once(' ') {
+        safe.extend([word, if is_verb(word) && is_reference(after) { "\u{a0}" } else { " " }]);
+        rest = after;
+    }
+    safe + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_closing_patterns;
+
+    #[test]
+    fn only_a_closing_pattern_changes() {
+        for text in ["let prefix #1", "./fix #comment", "fix the issue", "fixes\n#7"] {
+            assert_eq!(without_closing_patterns(text), text);
+        }
+        for text in ["Fixes_#7", "(closing:_issue acme/app#7)", "a\nimplemented_https://x/a/-/issues/7"] {
+            assert_eq!(without_closing_patterns(&text.replace('_', " ")), text.replace('_', "\u{a0}"));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What an agent's brief needs and no verdict reads: prose, the output of checks, and their names.
+
+use gtp_core::Time;
+use gtp_core::run::github::{Place, Said, Talk};
+use gtp_core::task::{Check, CheckRun, CommitStatus, ReadFailure, RepoName, Repository, Sha, Verdict};
+use gtp_http::{Error, encode, fan_out, join};
+use serde::Deserialize;
+
+use crate::endpoints::{failure, repo_path};
+use crate::{GitHub, paging, shapes};
+
+const LOG_BYTES: usize = 8 << 10;
+/// Some checks run only for PRs, so those of this many recent ones are looked at.
+const RECENT_PULLS: usize = 3;
+
+#[derive(Deserialize)]
+struct Prose {
+    id: u64,
+    body: Option<String>,
+    /// A pending review has none.
+    #[serde(alias = "submitted_at")]
+    created_at: Option<Time>,
+    user: Option<shapes::User>,
+    author_association: Option<String>,
+    path: Option<String>,
+    line: Option<u64>,
+    original_line: Option<u64>,
+}
+
+impl Prose {
+    fn said(self, place: &Place) -> Option<Said> {
+        let place = self
+            .path
+            .map_or_else(|| place.clone(), |path| Place::Line(path, self.line.or(self.original_line)));
+        let mut said = Said::new(place, self.id, self.created_at?, &self.body.unwrap_or_default());
+        (said.author, said.association) = (self.user.map(|user| user.login), self.author_association);
+        Some(said)
+    }
+}
+
+impl GitHub {
+    /// The Issue's description, and what was said on it and on the task's PR.
+    pub fn talk(&self, verdict: &Verdict) -> Result<Talk, ReadFailure> {
+        let base = repo_path(&verdict.repository.name);
+        let issue = format!("{base}/issues/{}", verdict.issue.url.number);
+        let mut lists = vec![(format!("{issue}/comments"), Place::Issue)];
+        if let Some(number) = verdict.work_pull.as_ref().map(|pull| pull.number) {
+            lists.push((format!("{base}/issues/{number}/comments"), Place::Pull));
+            lists.push((format!("{base}/pulls/{number}/reviews"), Place::Review));
+            lists.push((format!("{base}/pulls/{number}/comments"), Place::Pull));
+        }
+        let read = |(path, place): &(String, Place)| {
+            let said =
+                |page: Vec<Prose>| Ok(Vec::from_iter(page.into_iter().filter_map(|it| it.said(place))));
+            paging::read::<_, Said>(path, None, |target| self.get(target)?.try_map(said))
+        };
+        let (issue, said) = join(|| self.get::<Prose>(&issue), || fan_out(&lists, read));
+        let (issue, said) = (issue.map_err(failure)?.body, said.into_iter().collect::<Result<Vec<_>, _>>());
+        let (said, author) = (said.map_err(failure)?.concat(), issue.user.map(|user| user.login));
+        Ok(Talk::new(issue.body.unwrap_or_default(), author, said, verdict.authors.as_ref()))
+    }
+
+    /// What a Check Run reports, and the end of its log if it is a job of Actions. Whatever cannot be
+    /// read is left out: a log expires, and needs a permission of its own.
+    pub fn check_output(&self, repo: &RepoName, run: u64) -> String {
+        let base = repo_path(repo);
+        let (report, log) = join(
+            || self.get::<serde_json::Value>(&format!("{base}/check-runs/{run}")),
+            || self.http.get_log(&format!("{base}/actions/jobs/{run}/logs"), LOG_BYTES),
+        );
+        let report = report.map(|reply| reply.body).unwrap_or_default();
+        let parts = ["title", "summary", "text"].map(|key| report["output"][key].as_str());
+        Vec::from_iter(parts.into_iter().chain([log.as_deref().ok()]).flatten()).join("\n\n")
+    }
+
+    /// The checks at the head of the default branch and of the newest PRs.
+    pub fn recent_checks(&self, repository: &Repository) -> Result<Vec<Check>, ReadFailure> {
+        let base = repo_path(&repository.name);
+        let (branch, pulls) = join(
+            || self.get::<shapes::Branch>(&format!("{base}/branches/{}", encode(&repository.default_branch))),
+            || self.get::<Vec<shapes::Pull>>(&format!("{base}/pulls?state=all&per_page={RECENT_PULLS}")),
+        );
+        let heads =
+            pulls.map_err(failure)?.body.into_iter().map(|it| gtp_core::task::PullRequest::from(it).head.sha);
+        let commits = Vec::from_iter(heads.chain([branch.map_err(failure)?.body.commit.sha]));
+        let of_commit = |sha: &Sha| -> Result<_, Error> {
+            let (runs, statuses) = join(
+                || self.get::<shapes::CheckRuns>(&format!("{base}/commits/{sha}/check-runs?per_page=100")),
+                || self.all::<shapes::Status, CommitStatus>(&format!("{base}/commits/{sha}/statuses"), None),
+            );
+            let runs = Vec::from_iter(runs?.body.into_iter().map(CheckRun::from));
+            // A token may read one kind and not the other.
+            Ok(Check::all(&repository.name, sha, &runs, &statuses.unwrap_or_default()))
+        };
+        Ok(fan_out(&commits, of_commit).into_iter().collect::<Result<Vec<_>, _>>().map_err(failure)?.concat())
+    }
+}

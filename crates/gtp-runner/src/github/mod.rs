@@ -1,0 +1,164 @@
+//! A pass on GitHub.
+
+mod claim;
+mod lock;
+mod visit;
+
+use std::sync::OnceLock;
+
+use gtp_core::run::github::{self as rules, Due, Hold};
+use gtp_core::run::{Failure, Job};
+use gtp_core::task::{
+    Answer, Authors, Facts, FailureKind, IssueUrl, NextStep, NoState, Query, ReadFailure, RecordType,
+    RepoName, Verdict, WaitsFor,
+};
+use gtp_github::{GitHub, WriteError, Writer};
+
+use crate::pass::{self, Crew, Forge, Means, Options, Scan, Standing, Summary, Task, Trouble, Visit};
+
+/// What GitHub did not do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The Issues could not be listed.
+    Listing(ReadFailure),
+    /// A task has no state.
+    NoState(IssueUrl, NoState),
+    /// Something else could not be read.
+    Read(ReadFailure),
+    /// A comment or a PR could not be posted.
+    Write(WriteError),
+    /// Posting this Record would halt the task.
+    Unsafe(RecordType),
+    /// What this token posts would not count, so no limit on launches would hold. It has this login, unless
+    /// it is an App's.
+    NotCounted(Option<String>),
+}
+
+/// The repository that a pass works on.
+#[derive(Debug, Clone, Copy)]
+pub struct Source<'a> {
+    /// Reads it.
+    pub github: &'a GitHub,
+    /// Its name.
+    pub repo: &'a RepoName,
+    /// Whose Records count.
+    pub authors: Option<&'a Authors>,
+}
+
+/// Makes one pass. Without `means` it is a dry run.
+pub fn run(source: Source, options: &Options, means: Option<(Means, &Writer)>) -> Summary<Hold, Error> {
+    let desk = Desk { source, options, writer: means.map(|(_, writer)| writer), login: OnceLock::new() };
+    pass::run(&desk, options, means.map(|(means, _)| means))
+}
+
+struct Desk<'a> {
+    source: Source<'a>,
+    options: &'a Options,
+    writer: Option<&'a Writer>,
+    login: OnceLock<Option<String>>,
+}
+
+impl Desk<'_> {
+    fn blank(&self, number: u64) -> Facts {
+        Facts::new(self.source.repo.issue(number)).with_authors(self.source.authors.cloned()).with_next_step()
+    }
+
+    fn judge(&self, blank: &Facts) -> Result<Verdict, Error> {
+        let verdict = self.source.github.read_task(blank).verdict();
+        verdict.map_err(|no_state| Error::NoState(blank.issue().clone(), no_state))
+    }
+
+    fn writer(&self) -> &Writer {
+        self.writer.expect("a dry run attends to no task")
+    }
+
+    /// GitHub tells none for an App's token or that of Actions, and such a bot counts only if it is named.
+    fn login(&self) -> Result<Option<&str>, Error> {
+        if self.login.get().is_none() {
+            let login = match self.source.github.login() {
+                Err(failure) if failure.kind == FailureKind::Forbidden => None,
+                login => Some(login.map_err(Error::Read)?),
+            };
+            self.login.get_or_init(|| login);
+        }
+        match (self.login.get().and_then(Option::as_deref), self.source.authors) {
+            (Some(login), Some(authors)) if !authors.contains(login) => {
+                Err(Error::NotCounted(Some(login.into())))
+            }
+            (None, None) => Err(Error::NotCounted(None)),
+            (login, _) => Ok(login),
+        }
+    }
+
+    fn standing(&self, facts: &Facts) -> Option<(Task, Standing<Hold, Error>)> {
+        let (url, selection) = (facts.issue(), &self.options.selection);
+        let issue = match facts.answer(&Query::Issue(url.number)) {
+            Some(Answer::Issue(issue)) if !selection.includes(url.number, &issue.labels) => return None,
+            Some(Answer::Issue(issue)) => Some(issue),
+            _ => None,
+        };
+        let standing = match facts.verdict().map(|verdict| rules::due(&verdict, selection)) {
+            Ok(Ok(Due::Launch(job))) => Standing::Due(Some(job)),
+            Ok(Ok(Due::Start)) => Standing::Due(Some(Job::Work)),
+            Ok(Ok(Due::Done)) => Standing::Due(None),
+            Ok(Err(hold)) => Standing::Waits(hold.waits_for()?, hold),
+            Err(no_state) if no_state.is_lasting() && issue.is_some() => {
+                Standing::Waits(WaitsFor::Person, Hold::Step(NextStep::Inspect))
+            }
+            Err(no_state) => Standing::Unread(Error::NoState(url.clone(), no_state)),
+        };
+        let title = issue.map(|issue| issue.title.clone()).unwrap_or_default();
+        Some((
+            Task { number: url.number, url: facts.repository().issue(url.number).to_string(), title },
+            standing,
+        ))
+    }
+}
+
+impl Forge for Desk<'_> {
+    type Wait = Hold;
+    type Error = Error;
+
+    fn scan(&self) -> Result<Scan<Self>, Error> {
+        let (Source { github, repo, authors }, selection) = (self.source, &self.options.selection);
+        if !selection.numbers.is_empty() {
+            let named = selection.numbers.iter().map(|number| github.read_task(&self.blank(*number)));
+            return Ok(named.filter_map(|facts| self.standing(&facts)).collect());
+        }
+        let listed = github.read_labelled(repo, &selection.labels, authors).map_err(Error::Listing)?;
+        let mut scan = Vec::from_iter(listed.iter().filter_map(|(_, facts)| self.standing(facts)));
+        // What was begun is finished before more is begun.
+        scan.sort_by_key(|(_, standing)| matches!(standing, Standing::Due(Some(Job::Contract))));
+        Ok(scan)
+    }
+
+    fn attend(&self, task: &Task, crew: &Crew<Self>) -> Result<Visit, Trouble<Error>> {
+        visit::attend(self, task, crew)
+    }
+
+    fn count(&self, task: &Task, failure: Failure) -> Result<(), Error> {
+        let verdict = self.judge(&self.blank(task.number))?;
+        let talk = self.source.github.talk(&verdict).map_err(Error::Read)?;
+        let message = talk.tally().report(failure, 1, self.options.attempts);
+        let body = rules::comment(&message, &talk, self.options.language).unwrap_or_default();
+        let body = rules::signed(&body, pass::random());
+        self.writer().post_comment(&verdict.issue.url, &body).map(drop).map_err(Error::Write)
+    }
+
+    fn is_fatal(error: &Error) -> bool {
+        let kind = match error {
+            Error::NotCounted(_) => return true,
+            // A token that may not write would have every task launched, and none counted.
+            Error::Write(WriteError::Refused(failure)) if failure.kind == FailureKind::Forbidden => {
+                return true;
+            }
+            Error::Listing(failure) | Error::Read(failure) | Error::Write(WriteError::Refused(failure)) => {
+                Some(failure.kind)
+            }
+            Error::NoState(_, no_state) => no_state.failure().map(|failure| failure.kind),
+            _ => None,
+        };
+        matches!(kind, Some(FailureKind::Unauthorized | FailureKind::RateLimited))
+    }
+}

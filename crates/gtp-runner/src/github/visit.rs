@@ -1,0 +1,177 @@
+//! One task from step to step, under its lock, until it waits for someone else.
+
+use std::time::Duration;
+
+use gtp_core::run::github::{self as rules, Due};
+use gtp_core::run::{Feedback, Job, hold_for};
+use gtp_core::task::{Clearance, CommentUrl, Content, RecordType, Replacing, State, Verdict, draft};
+
+use super::claim::Held;
+use super::lock::RefLock;
+use super::{Desk, Error};
+use crate::git::Update;
+use crate::pass::{Assignment, Crew, Task, Trouble, Visit, pause};
+
+/// A Contract, a Start, five launches and their Dones take no more.
+const MAX_STEPS: usize = 12;
+/// How long to wait, each time, for a PR to show a push.
+const CATCH_UP_MS: [u64; 5] = [300, 700, 1000, 2000, 4000];
+/// How many failed checks have their output read.
+const OUTPUTS: usize = 8;
+
+/// What came of a Record.
+pub(super) enum Posting {
+    /// It is posted, and this is the task with it.
+    Posted(Box<Verdict>),
+    /// It is no longer the next step.
+    Overtaken,
+    /// It would halt the task.
+    Unsafe,
+}
+
+pub(super) fn attend(desk: &Desk, task: &Task, crew: &Crew<Desk>) -> Result<Visit, Trouble<Error>> {
+    desk.login().map_err(Trouble::Forge)?;
+    let Some(mut lock) = RefLock::take(crew.mirror()?, task.number, hold_for(desk.options.timeout))? else {
+        return Ok(Visit::Busy);
+    };
+    let (mut known, mut pushed) = (None, None);
+    for step in 0..MAX_STEPS {
+        if crew.cut().is_some() {
+            break;
+        }
+        let verdict =
+            known.take().map_or_else(|| desk.read_after(task, pushed.take()), Ok).map_err(Trouble::Forge)?;
+        let (job, lacking) = match rules::due(&verdict, &desk.options.selection) {
+            Err(_) => return Ok(Visit::Moved),
+            Ok(Due::Launch(job)) => (job, None),
+            Ok(Due::Start) => {
+                known = desk.start(task, crew, &verdict, &mut lock)?;
+                continue;
+            }
+            Ok(Due::Done) => match desk.done(task, crew, &verdict).map_err(Trouble::Forge)? {
+                Some(lacking) => (Job::Work, Some(lacking)),
+                None => return Ok(Visit::Moved),
+            },
+        };
+        if crew.has_replied_to(task) || !rules::is_workable(&verdict) {
+            break;
+        }
+        let Some(ticket) = crew.ticket() else {
+            return Ok(if step == 0 { Visit::NotReached } else { Visit::Moved });
+        };
+        let github = desk.source.github;
+        let talk = github.talk(&verdict).map_err(|it| Trouble::Forge(Error::Read(it)))?;
+        let seen = (job == Job::Contract).then(|| github.recent_checks(&verdict.repository)).transpose();
+        let seen = seen.map_err(|it| Trouble::Forge(Error::Read(it)))?.unwrap_or_default();
+        let checks = rules::failed_checks(&verdict).enumerate().map(|(at, check)| {
+            let run = check.run_id.filter(|_| at < OUTPUTS);
+            Feedback::of_check(
+                &check.name,
+                run.map(|run| github.check_output(&verdict.repository.name, run)).unwrap_or_default(),
+            )
+        });
+        let brief = rules::brief(job, &verdict, &talk, &seen, checks.chain(lacking).collect());
+        let assignment = Assignment { task, ticket, brief, tally: talk.tally() };
+        let mut held = Held::new(desk, &mut lock, verdict, talk);
+        if crew.work(assignment, &mut held)? != Visit::Moved {
+            break;
+        }
+        (known, pushed) = (held.defined, held.pushed);
+        known.iter().for_each(|_| crew.note_record(task, RecordType::Contract));
+    }
+    Ok(Visit::SetAside)
+}
+
+impl Desk<'_> {
+    /// A PR follows a push by a background job, and until then shows the checks of the commit before.
+    fn read_after(&self, task: &Task, pushed: Option<String>) -> Result<Verdict, Error> {
+        let mut pauses = CATCH_UP_MS.into_iter().filter(|_| pushed.is_some());
+        loop {
+            let verdict = self.judge(&self.blank(task.number));
+            let head = verdict.as_ref().ok().and_then(|it| Some(it.work_pull.as_ref()?.head.sha.as_str()));
+            match pauses.next().filter(|_| head != pushed.as_deref()) {
+                Some(time) => pause(Duration::from_millis(time)),
+                None => return verdict,
+            }
+        }
+    }
+
+    /// Gives the task with its Start, unless it has moved on by itself.
+    fn start(
+        &self,
+        task: &Task,
+        crew: &Crew<Desk>,
+        verdict: &Verdict,
+        lock: &mut RefLock,
+    ) -> Result<Option<Verdict>, Trouble<Error>> {
+        let (branch, is_unsafe) =
+            (rules::branch(verdict), || Trouble::Forge(Error::Unsafe(RecordType::Start)));
+        let [base] = crew.mirror()?.fetch([&format!("refs/heads/{}", verdict.repository.default_branch)])?;
+        // A branch of that name may be left from a run that was cut, and is then taken as it is.
+        let made = Update { name: &format!("refs/heads/{branch}"), from: None, to: Some(&base) };
+        if !lock.renew(Some(made))? && !lock.renew(None)? {
+            return Ok(None);
+        }
+        let start = draft::start(verdict, branch).map_err(|_| is_unsafe())?;
+        match self.post(verdict, Content::Start(start), Vec::new()).map_err(Trouble::Forge)? {
+            Posting::Posted(started) => {
+                crew.note_record(task, RecordType::Start);
+                Ok(Some(*started))
+            }
+            Posting::Overtaken => Ok(None),
+            Posting::Unsafe => Err(is_unsafe()),
+        }
+    }
+
+    /// Posts the Done, or gives what an agent has to mend first.
+    fn done(&self, task: &Task, crew: &Crew<Desk>, verdict: &Verdict) -> Result<Option<Feedback>, Error> {
+        let (replacing, is_unsafe) = (Replacing::new(RecordType::Done), || Error::Unsafe(RecordType::Done));
+        let making_way = (verdict.state == State::Halt || verdict.done.is_some())
+            .then(|| self.judge(&self.blank(task.number).making_way_for(replacing.clone())))
+            .transpose()?;
+        let basis = making_way.as_ref().unwrap_or(verdict);
+        let replaces = draft::replacement(basis, &replacing).map_err(|_| is_unsafe())?.named;
+        let done = match rules::done(basis, &self.source.github.talk(verdict).map_err(Error::Read)?) {
+            Ok(done) => done,
+            Err(refusals) => return rules::lacking_evidence(&refusals).map(Some).ok_or_else(is_unsafe),
+        };
+        let rejected = rules::rejected_evidence(&done);
+        let posting = self.post(verdict, Content::Done(done), replaces)?;
+        if let Posting::Posted(_) = posting {
+            crew.note_record(task, RecordType::Done);
+        }
+        Ok(matches!(posting, Posting::Unsafe).then_some(rejected))
+    }
+
+    /// Checks a Record against the task as it is now, and posts it.
+    pub(super) fn post(
+        &self,
+        verdict: &Verdict,
+        content: Content,
+        replaces: Vec<CommentUrl>,
+    ) -> Result<Posting, Error> {
+        let record = content.record_type();
+        let body = rules::carrier(verdict, content, replaces, self.login()?, self.options.language);
+        let body = body.map_err(|_| Error::Unsafe(record))?;
+        let checked =
+            self.source.github.read_task(&self.blank(verdict.issue.url.number).with_draft(&body)).preflight();
+        let no_state = |no_state| Error::NoState(verdict.issue.url.clone(), no_state);
+        let standing = |it: &Verdict| {
+            (rules::due(it, &self.options.selection), it.work_pull.as_ref().map(|it| it.head.sha.clone()))
+        };
+        if standing(&checked.current.map_err(no_state)?) != standing(verdict) {
+            return Ok(Posting::Overtaken);
+        }
+        let mut then = match checked.projected {
+            Ok(then) if checked.clearance == Clearance::Passed => then,
+            Err(unread) if !unread.is_lasting() => return Err(no_state(unread)),
+            _ => return Ok(Posting::Unsafe),
+        };
+        let url = self.writer().post_comment(&then.issue.url, &body).map_err(Error::Write)?;
+        if let Some(contract) = then.contract.as_mut().filter(|_| record == RecordType::Contract) {
+            contract.url = url.clone();
+        }
+        then.earlier.last_carrier = Some(url);
+        Ok(Posting::Posted(then.into()))
+    }
+}

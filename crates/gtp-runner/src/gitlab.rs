@@ -1,0 +1,191 @@
+//! A pass on GitLab, as a worker or as a reviewer.
+
+use std::time::{Duration, Instant};
+
+use gtp_core::idd::workflow::Facts;
+use gtp_core::idd::workflow::running::{self, Run};
+use gtp_core::idd::{Feedback, Node, Refusal, Settings, Wait, WaitReason};
+use gtp_core::run::{Brief, Delivery, Failure, Job, Message, hold_for};
+use gtp_gitlab::{Error, GitLab, Session};
+
+use crate::GitError;
+use crate::git::{Mirror, Update};
+use crate::pass::{
+    self, Assignment, Claim, Crew, Forge, Means, Options, Scan, Standing, Summary, Task, Trouble, Visit,
+    random,
+};
+
+/// The project that a pass works on, and as whom.
+#[derive(Debug, Clone, Copy)]
+pub struct Source<'a> {
+    /// The project.
+    pub gitlab: &'a GitLab,
+    /// This machine's node.
+    pub node: &'a Node,
+    /// The team's periods.
+    pub settings: &'a Settings,
+    /// This machine's name, for a branch whose plain name is taken.
+    pub host: &'a str,
+    /// [`Job::Work`] for a worker, and [`Job::Review`] for a reviewer.
+    pub job: Job,
+}
+
+/// Makes one pass. Without `means` it is a dry run.
+pub fn run(source: Source, options: &Options, means: Option<Means>) -> Summary<Wait, Error> {
+    pass::run(&Desk { source, options, is_dry_run: means.is_none() }, options, means)
+}
+
+struct Desk<'a> {
+    source: Source<'a>,
+    options: &'a Options,
+    is_dry_run: bool,
+}
+
+impl Desk<'_> {
+    fn run(&self) -> Run {
+        Run::new(random(), self.source.job, self.options.selection.clone())
+    }
+
+    /// One that has read nothing yet.
+    fn session(&self, run: &Run) -> Session<'_> {
+        let Source { gitlab, node, settings, .. } = self.source;
+        let facts = Facts::new(node.clone(), settings.clone(), self.options.language).for_run(run.clone());
+        Session::new(gitlab, facts, random(), self.is_dry_run)
+    }
+
+    /// Claims an issue or begins its review, and gives the brief and what the MR needs.
+    fn take(&self, session: &mut Session, iid: u64) -> Result<(Brief, Vec<Feedback>), Error> {
+        if self.source.job == Job::Review {
+            session.step(iid, running::begin_review)?;
+            return Ok((session.decide(|facts| running::review_brief(facts, iid))?, Vec::new()));
+        }
+        let (pick, claimed) = session.claim(Some(iid), self.source.host)?;
+        let missed = || pick.skipped.first().cloned().map_or(Refusal::NoIssue { iid }, Refusal::NotCandidate);
+        let claimed = claimed.ok_or_else(missed)?;
+        Ok((session.decide(|facts| running::work_brief(facts, &claimed))?, claimed.feedback))
+    }
+}
+
+impl Forge for Desk<'_> {
+    type Wait = Wait;
+    type Error = Error;
+
+    fn scan(&self) -> Result<Scan<Self>, Error> {
+        let mut session = self.session(&self.run());
+        if self.source.job == Job::Review {
+            session.sweep()?;
+        }
+        let sightings = session.decide(running::scan)?.into_iter().map(|it| {
+            let standing = it
+                .wait
+                .map_or(Standing::Due(Some(self.source.job)), |(who, wait)| Standing::Waits(who, wait));
+            (Task { number: it.iid, url: it.url, title: it.title }, standing)
+        });
+        Ok(sightings.collect())
+    }
+
+    fn attend(&self, task: &Task, crew: &Crew<Self>) -> Result<Visit, Trouble<Error>> {
+        let (Some(ticket), iid) = (crew.ticket(), task.number) else { return Ok(Visit::NotReached) };
+        // The history comes before the claim, so that it uses up none of the lease.
+        let mirror = crew.mirror()?;
+        mirror.fetch([&format!(
+            "refs/heads/{}",
+            self.source.gitlab.default_branch().map_err(Trouble::Forge)?
+        )])?;
+        let lease = hold_for(self.options.timeout);
+        let (run, since) = (self.run().leasing(lease), Instant::now());
+        let mut session = self.session(&run);
+        let taken = self
+            .take(&mut session, iid)
+            .and_then(|it| Ok((it, session.decide(|facts| running::tally(facts, iid))?)));
+        let mut held = Held { desk: self, mirror, run, iid, lease, since, head: None, shown: Vec::new() };
+        match taken {
+            Ok(((brief, shown), tally)) => {
+                (held.head, held.shown) = (brief.head.clone(), shown);
+                crew.work(Assignment { task, ticket, brief, tally }, &mut held)
+            }
+            Err(Error::Refused(Refusal::NotCandidate(Wait { reason: WaitReason::Locked, .. }))) => {
+                Ok(Visit::Busy)
+            }
+            Err(Error::Refused(
+                Refusal::NotCandidate(_) | Refusal::WrongStatus { .. } | Refusal::Closed { .. },
+            )) => Ok(Visit::Moved),
+            Err(error) => {
+                let _ = held.tell(&Message::GivenBack);
+                Err(Trouble::Forge(error))
+            }
+        }
+    }
+
+    fn count(&self, task: &Task, failure: Failure) -> Result<(), Error> {
+        let mut session = self.session(&self.run());
+        let tally = session.decide(|facts| running::tally(facts, task.number))?;
+        let message = tally.report(failure, 1, self.options.attempts);
+        session.step(task.number, |facts, iid| running::tell(facts, iid, &message)).map(drop)
+    }
+
+    fn is_fatal(error: &Error) -> bool {
+        error.is_about_the_token()
+    }
+}
+
+struct Held<'a> {
+    desk: &'a Desk<'a>,
+    mirror: &'a Mirror<'a>,
+    run: Run,
+    iid: u64,
+    lease: Duration,
+    since: Instant,
+    /// The commit that a review is about.
+    head: Option<String>,
+    /// What the MR needed at the claim.
+    shown: Vec<Feedback>,
+}
+
+impl Claim<Error> for Held<'_> {
+    fn hold(&mut self) -> Result<Option<Duration>, Trouble<Error>> {
+        Ok(self.lease.checked_sub(self.since.elapsed()))
+    }
+
+    fn confirm(&mut self) -> Result<bool, Error> {
+        self.desk.session(&self.run).decide(|facts| running::is_held(facts, self.iid, self.head.as_deref()))
+    }
+
+    fn push(&mut self, update: Option<Update>) -> Result<bool, GitError> {
+        update.map_or(Ok(true), |update| self.mirror.push(&[update]))
+    }
+
+    fn deliver(&mut self, delivery: &Delivery, _: Option<&str>, _: u32) -> Result<bool, Error> {
+        let (session, iid) = (|| self.desk.session(&self.run), self.iid);
+        let delivered = match (delivery, &self.head) {
+            (Delivery::Work { text, .. }, _) => {
+                let mut replying = session();
+                let mut threads = self.shown.iter().filter(|it| matches!(it, Feedback::Thread(_)));
+                threads
+                    .try_for_each(|it| {
+                        replying.step(iid, |facts, iid| running::reply(facts, iid, it, text)).map(drop)
+                    })
+                    .and_then(|()| {
+                        session().hand_in(iid, |facts, iid| running::submit(facts, iid, text)).map(drop)
+                    })
+            }
+            (Delivery::Verdict { approves, text }, Some(head)) => {
+                session().step(iid, |facts, iid| running::judge(facts, iid, head, *approves, text)).map(drop)
+            }
+            _ => return Ok(false),
+        };
+        match delivered {
+            // A lock in the way is someone's sweep, or is left from a write whose reply was lost.
+            Err(Error::Refused(refusal))
+                if !matches!(refusal, Refusal::NotCandidate(_) | Refusal::MovedOn { .. }) =>
+            {
+                Ok(false)
+            }
+            delivered => delivered.map(|()| true),
+        }
+    }
+
+    fn tell(&mut self, message: &Message) -> Result<(), Error> {
+        self.desk.session(&self.run).step(self.iid, |facts, iid| running::tell(facts, iid, message)).map(drop)
+    }
+}

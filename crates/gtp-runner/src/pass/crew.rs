@@ -1,0 +1,170 @@
+//! What the jobs of one pass share: its folder and mirror, its launches, and its summary so far.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use gtp_core::Time;
+use gtp_core::run::{CRASHES_IN_A_ROW, Failure};
+use gtp_core::task::RecordType;
+
+use super::{Cut, Forge, Launched, Means, Options, Summary, Task, Trouble, Visit};
+use crate::git::Mirror;
+use crate::machine::at;
+use crate::{is_interrupted, state_folder};
+
+pub(crate) struct Crew<'a, F: Forge> {
+    forge: &'a F,
+    pub(crate) options: &'a Options,
+    pub(super) means: Means<'a>,
+    /// Made when the first task needs it, so that an idle pass leaves nothing behind.
+    place: OnceLock<Result<(PathBuf, Mirror<'a>), String>>,
+    launches_left: AtomicUsize,
+    folders: AtomicUsize,
+    /// The crashes since the last launch that did not crash. They are not counted yet.
+    crashes: Mutex<Vec<(Task, Failure)>>,
+    /// The tasks for which an agent has replied and changed nothing. Another would only say it again.
+    replied: Mutex<BTreeSet<u64>>,
+    summary: Mutex<Summary<F::Wait, F::Error>>,
+}
+
+/// The right to one launch. It goes back unless it is spent.
+pub(crate) struct Ticket<'a>(Option<&'a AtomicUsize>);
+
+impl Ticket<'_> {
+    pub(super) fn spend(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        self.0.map(|left| left.fetch_add(1, SeqCst));
+    }
+}
+
+impl<'a, F: Forge> Crew<'a, F> {
+    pub(super) fn new(forge: &'a F, options: &'a Options, means: Means<'a>) -> Self {
+        let (place, folders, crashes, replied, summary) = Default::default();
+        Self {
+            forge,
+            options,
+            means,
+            place,
+            launches_left: options.max_launches.into(),
+            folders,
+            crashes,
+            replied,
+            summary,
+        }
+    }
+
+    fn place(&self) -> Result<&(PathBuf, Mirror<'a>), Trouble<F::Error>> {
+        let make = || -> Result<_, Box<dyn std::error::Error>> {
+            let now = Time::from_unix(unix_time()).unwrap_or_default().to_string().replace(':', "");
+            let folder = state_folder()?.join("runs").join(format!("{now}-{:08x}", random() as u32));
+            std::fs::create_dir_all(&folder).map_err(at(&folder))?;
+            let mirror = Mirror::new(self.means.checkout, folder.join("mirror.git"))?;
+            Ok((folder, mirror))
+        };
+        let place = self.place.get_or_init(|| make().map_err(|error| error.to_string()));
+        place.as_ref().map_err(|error| Trouble::System(error.clone()))
+    }
+
+    pub(crate) fn mirror(&self) -> Result<&Mirror<'a>, Trouble<F::Error>> {
+        Ok(&self.place()?.1)
+    }
+
+    /// Where one job's clone, log and result go.
+    pub(super) fn folder_for(&self, task: &Task) -> Result<PathBuf, Trouble<F::Error>> {
+        Ok(self.place()?.0.join(format!("{}-issue-{}", self.folders.fetch_add(1, SeqCst) + 1, task.number)))
+    }
+
+    pub(super) fn has_launch_left(&self) -> bool {
+        self.launches_left.load(SeqCst) > 0
+    }
+
+    pub(crate) fn ticket(&self) -> Option<Ticket<'_>> {
+        let take = || self.launches_left.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_ok();
+        (self.cut().is_none() && take()).then(|| Ticket(Some(&self.launches_left)))
+    }
+
+    pub(crate) fn cut(&self) -> Option<Cut> {
+        is_interrupted().then_some(Cut::Interrupted).or(locked(&self.summary).cut)
+    }
+
+    pub(super) fn record(&self, launched: Launched) {
+        locked(&self.summary).launches.push(launched);
+    }
+
+    pub(super) fn note_reply(&self, task: &Task) {
+        locked(&self.replied).insert(task.number);
+    }
+
+    pub(crate) fn has_replied_to(&self, task: &Task) -> bool {
+        locked(&self.replied).contains(&task.number)
+    }
+
+    pub(crate) fn note_record(&self, task: &Task, record: RecordType) {
+        locked(&self.summary).posted.push((task.clone(), record));
+    }
+
+    pub(super) fn meet(&self, task: &Task, trouble: Trouble<F::Error>) -> Visit {
+        let mut summary = locked(&self.summary);
+        if matches!(&trouble, Trouble::Forge(error) if F::is_fatal(error)) {
+            summary.cut = Some(Cut::Forge);
+        }
+        // Ctrl-C reaches git too, and that is no failure of its own.
+        if !(is_interrupted() && matches!(trouble, Trouble::Git(_))) {
+            summary.troubles.push((Some(task.clone()), trouble));
+        }
+        Visit::SetAside
+    }
+
+    pub(super) fn note_crash(&self, task: &Task, failure: Failure) {
+        let mut crashes = locked(&self.crashes);
+        crashes.push((task.clone(), failure));
+        if crashes.len() >= CRASHES_IN_A_ROW {
+            locked(&self.summary).cut = Some(Cut::Crashes);
+        }
+    }
+
+    /// Counts the crashes so far as attempts, unless they have ended the pass. True if there were any.
+    pub(super) fn count_crashes(&self) -> bool {
+        let crashes = std::mem::take(&mut *locked(&self.crashes));
+        let is_counted = self.cut().is_none() && !crashes.is_empty();
+        for (task, failure) in crashes.into_iter().filter(|_| is_counted) {
+            if let Err(error) = self.forge.count(&task, failure) {
+                self.meet(&task, Trouble::Forge(error));
+            }
+        }
+        is_counted
+    }
+
+    pub(super) fn finish(self) -> Summary<F::Wait, F::Error> {
+        self.count_crashes();
+        Summary { cut: self.cut(), ..self.summary.into_inner().unwrap_or_else(PoisonError::into_inner) }
+    }
+}
+
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Sleeps, unless a signal comes.
+pub(crate) fn pause(time: Duration) {
+    let start = Instant::now();
+    while start.elapsed() < time && !is_interrupted() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+pub(crate) fn unix_time() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed())
+}
+
+pub(crate) fn random() -> u64 {
+    getrandom::u64().expect("the system has randomness")
+}

@@ -1,0 +1,200 @@
+//! One pass: look at the forge, attend to each task that is due, and look again until none is.
+
+mod crew;
+mod job;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use gtp_core::Language;
+use gtp_core::run::{Failure, Job, Outcome, Selection};
+use gtp_core::task::WaitsFor;
+
+pub(crate) use self::crew::{Crew, locked, pause, random, unix_time};
+pub(crate) use self::job::{Assignment, Claim};
+pub use self::summary::{Cut, Launched, Summary, Task, Trouble, Waiting, Why};
+use crate::{Agent, Checkout, LocalLock};
+
+/// A task that is due this often in one pass is going round in a circle.
+const MAX_VISITS: usize = 20;
+const FIRST_POLL: Duration = Duration::from_secs(1);
+const SLOWEST_POLL: Duration = Duration::from_secs(60);
+
+/// What a pass is asked to do.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which issues.
+    pub selection: Selection,
+    /// How many agents run at once.
+    pub jobs: usize,
+    /// How many are launched in all.
+    pub max_launches: usize,
+    /// For one launch.
+    pub timeout: Duration,
+    /// How many launches for a task may fail in a row.
+    pub attempts: u32,
+    /// How long to wait in all for checks, while there is nothing else to do.
+    pub wait: Duration,
+    /// Of what is posted.
+    pub language: Language,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            selection: Selection::default(),
+            jobs: 1,
+            max_launches: 20,
+            timeout: Duration::from_secs(30 * 60),
+            attempts: 3,
+            wait: Duration::ZERO,
+            language: Language::En,
+        }
+    }
+}
+
+/// Is told of each launch as it begins. What it returns is dropped when that ends.
+pub type Watcher<'a> = &'a (dyn Fn(&Launched) -> Box<dyn Send> + Sync);
+
+/// What a pass launches with. One that has none is a dry run, and only reads.
+#[derive(Clone, Copy)]
+pub struct Means<'a> {
+    /// The agent.
+    pub agent: &'a Agent,
+    /// Where clones come from, and where work goes.
+    pub checkout: &'a Checkout,
+    /// Shows progress.
+    pub watcher: Watcher<'a>,
+}
+
+/// How a look at the forge found a task.
+pub(crate) enum Standing<W, E> {
+    /// A launch is due for this job, or else a step that needs none.
+    Due(Option<Job>),
+    Waits(WaitsFor, W),
+    Unread(E),
+}
+
+/// What came of attending to a task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Visit {
+    /// It has moved, so the forge is worth another look.
+    Moved,
+    /// Another run has it.
+    Busy,
+    /// It is left to a later pass.
+    SetAside,
+    /// No launch was left for it.
+    NotReached,
+}
+
+pub(crate) type Scan<F> = Vec<(Task, Standing<<F as Forge>::Wait, <F as Forge>::Error>)>;
+
+pub(crate) trait Forge: Sync + Sized {
+    type Wait: Send;
+    type Error: Send;
+
+    /// The tasks that have not ended, in the order in which those that are due are taken.
+    fn scan(&self) -> Result<Scan<Self>, Self::Error>;
+    /// Takes a task, does what is due for it, and lets go of it.
+    fn attend(&self, task: &Task, crew: &Crew<Self>) -> Result<Visit, Trouble<Self::Error>>;
+    /// Counts the attempt of a task that has been let go of.
+    fn count(&self, task: &Task, failure: Failure) -> Result<(), Self::Error>;
+    /// Whether every other task would meet it too.
+    fn is_fatal(error: &Self::Error) -> bool;
+}
+
+pub(crate) fn run<F: Forge>(
+    forge: &F,
+    options: &Options,
+    means: Option<Means>,
+) -> Summary<F::Wait, F::Error> {
+    let crew = means.map(|means| Crew::new(forge, options, means));
+    let mut visits = BTreeMap::<u64, (usize, Visit)>::new();
+    let (mut wait, mut poll) = (options.wait, FIRST_POLL);
+    let scan = loop {
+        let scan = forge.scan();
+        let (Ok(found), Some(crew)) = (&scan, &crew) else { break scan };
+        let is_open = |task: &Task| {
+            visits
+                .get(&task.number)
+                .is_none_or(|(count, last)| *count < MAX_VISITS && *last != Visit::SetAside)
+        };
+        let due = found.iter().filter_map(|(task, standing)| match standing {
+            Standing::Due(job) if is_open(task) => Some((task, *job)),
+            _ => None,
+        });
+        let mut has_moved = false;
+        for (number, visit) in attend_all(forge, crew, due.collect()) {
+            visits.insert(number, (visits.get(&number).map_or(1, |(count, _)| count + 1), visit));
+            has_moved |= matches!(visit, Visit::Moved | Visit::SetAside);
+        }
+        let is_checking =
+            found.iter().any(|(_, standing)| matches!(standing, Standing::Waits(WaitsFor::Ci, _)));
+        if has_moved {
+            poll = FIRST_POLL;
+        } else if is_checking && !wait.is_zero() && crew.cut().is_none() {
+            crew.count_crashes();
+            pause(poll.min(wait));
+            (wait, poll) = (wait.saturating_sub(poll), SLOWEST_POLL.min(poll * 3 / 2));
+        } else if !crew.count_crashes() {
+            break scan;
+        }
+        if matches!(crew.cut(), Some(Cut::Interrupted | Cut::Forge)) {
+            // What was seen before the last visits would be misleading now.
+            break Ok(Vec::new());
+        }
+    };
+    let is_dry_run = crew.is_none();
+    let mut summary = crew.map(Crew::finish).unwrap_or_default();
+    let scan = scan.map_err(|error| summary.troubles.push((None, Trouble::Forge(error))));
+    for (task, standing) in scan.unwrap_or_default() {
+        let (waits_for, why) = match (standing, visits.get(&task.number)) {
+            (Standing::Unread(error), _) => {
+                summary.troubles.push((Some(task), Trouble::Forge(error)));
+                continue;
+            }
+            (Standing::Due(Some(job)), _) if is_dry_run && summary.launches.len() < options.max_launches => {
+                summary.launches.push(Launched::new(&task, job, Outcome::Planned));
+                continue;
+            }
+            (Standing::Waits(who, wait), _) => (who, Why::NotDue(wait)),
+            (Standing::Due(None), _) if is_dry_run => (WaitsFor::Agent, Why::WouldPostDone),
+            (Standing::Due(_), Some((_, Visit::Busy))) => (WaitsFor::Agent, Why::Busy),
+            (Standing::Due(_), Some((_, Visit::SetAside | Visit::Moved))) => (WaitsFor::Agent, Why::Tried),
+            (Standing::Due(_), _) => (WaitsFor::Agent, Why::NotReached),
+        };
+        summary.waiting.push(Waiting { task, waits_for, why });
+    }
+    summary
+}
+
+fn attend_all<F: Forge>(forge: &F, crew: &Crew<F>, due: Vec<(&Task, Option<Job>)>) -> Vec<(u64, Visit)> {
+    let attend = |task: &Task, job: Option<Job>| {
+        if crew.cut().is_some() || job.is_some() && !crew.has_launch_left() {
+            return Ok(Visit::NotReached);
+        }
+        if job.is_some() && crew.has_replied_to(task) {
+            return Ok(Visit::SetAside);
+        }
+        let Some(_here) = LocalLock::take(&task.url)? else { return Ok(Visit::Busy) };
+        forge.attend(task, crew)
+    };
+    let (workers, queue, visits) =
+        (crew.options.jobs.min(due.len()), Mutex::new(due.into_iter()), Mutex::new(Vec::new()));
+    let next = || locked(&queue).next();
+    std::thread::scope(|scope| {
+        for _ in 0..workers {
+            scope.spawn(|| {
+                while let Some((task, job)) = next() {
+                    let visit = attend(task, job).unwrap_or_else(|trouble| crew.meet(task, trouble));
+                    locked(&visits).push((task.number, visit));
+                }
+            });
+        }
+    });
+    std::mem::take(&mut locked(&visits))
+}

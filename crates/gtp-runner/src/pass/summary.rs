@@ -1,0 +1,147 @@
+//! What a pass did, and what is left. `W` is a forge's reason for a wait, and `E` its error.
+
+use std::path::PathBuf;
+
+use gtp_core::run::{Failure, Job, Outcome, Question};
+use gtp_core::task::{RecordType, WaitsFor};
+
+use crate::GitError;
+
+/// An issue.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Task {
+    /// Its number.
+    pub number: u64,
+    /// Its page.
+    pub url: String,
+    /// Its title.
+    pub title: String,
+}
+
+/// One launch.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Launched {
+    /// What for.
+    pub task: Task,
+    /// The job.
+    pub job: Job,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// The agent's output. A dry run has none.
+    pub log: Option<PathBuf>,
+    /// The clone, if it holds work that was not pushed.
+    pub kept: Option<PathBuf>,
+    /// Why it failed, if it did.
+    pub failure: Option<Failure>,
+    /// What a person was asked.
+    pub question: Option<Question>,
+    /// What git or the system said of the failure. It never goes to the forge.
+    pub cause: Option<String>,
+}
+
+impl Launched {
+    pub(super) fn new(task: &Task, job: Job, outcome: Outcome) -> Self {
+        Self {
+            task: task.clone(),
+            job,
+            outcome,
+            log: None,
+            kept: None,
+            failure: None,
+            question: None,
+            cause: None,
+        }
+    }
+}
+
+/// Why a task was left where it is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Why<W> {
+    /// It is not due.
+    NotDue(W),
+    /// Another run has it.
+    Busy,
+    /// It has had its turn in this pass.
+    Tried,
+    /// The pass had no launch left, or ended early.
+    NotReached,
+    /// A dry run would post its Done.
+    WouldPostDone,
+}
+
+/// A task that has not ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Waiting<W> {
+    /// Which.
+    pub task: Task,
+    /// Who has to act.
+    pub waits_for: WaitsFor,
+    /// Why.
+    pub why: Why<W>,
+}
+
+/// A failure that is no agent's.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Trouble<E> {
+    /// Of the forge.
+    Forge(E),
+    /// Of git.
+    Git(GitError),
+    /// Of this machine, in the system's words.
+    System(String),
+}
+
+impl<E> From<GitError> for Trouble<E> {
+    fn from(error: GitError) -> Self {
+        Self::Git(error)
+    }
+}
+
+impl<E> From<std::io::Error> for Trouble<E> {
+    fn from(error: std::io::Error) -> Self {
+        Self::System(error.to_string())
+    }
+}
+
+/// Why a pass ended before its work did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cut {
+    /// A signal came.
+    Interrupted,
+    /// The runner crashed on several tasks in a row.
+    Crashes,
+    /// The forge would refuse the other tasks too.
+    Forge,
+}
+
+/// The whole of a pass.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary<W, E> {
+    /// In the order in which they ended.
+    pub launches: Vec<Launched>,
+    /// The Records that were posted.
+    pub posted: Vec<(Task, RecordType)>,
+    /// As they were last read.
+    pub waiting: Vec<Waiting<W>>,
+    /// Each with the task that it concerns, unless it concerns all.
+    pub troubles: Vec<(Option<Task>, Trouble<E>)>,
+    /// Why it ended early, if it did.
+    pub cut: Option<Cut>,
+}
+
+impl<W, E> Default for Summary<W, E> {
+    fn default() -> Self {
+        Self {
+            launches: Vec::new(),
+            posted: Vec::new(),
+            waiting: Vec::new(),
+            troubles: Vec::new(),
+            cut: None,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The options of a run.
+
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use gtp_runner::Agent;
+use gtp_runner::pass::Options;
+
+use super::words;
+use crate::{Lang, Problem, t};
+
+/// A task is held for this long at most, whatever becomes of its run.
+const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The options that both commands take.
+#[derive(Args)]
+pub struct RunArgs {
+    /// Only these issues [default: every task that waits for an agent]
+    #[arg(value_name = "N")]
+    pub issues: Vec<String>,
+    /// Only issues that have this label (repeats)
+    #[arg(long, value_name = "L")]
+    label: Vec<String>,
+    /// Launch and post. Without it, only show what would be launched
+    #[arg(long, requires = "runner")]
+    pub yes: bool,
+    /// claude, codex, copilot, gemini, or the path of a program that reads a brief on stdin
+    #[arg(long, value_name = "R")]
+    runner: Option<String>,
+    /// A command that claude, copilot or gemini may run, such as 'cargo test' (repeats)
+    #[arg(long, value_name = "COMMAND")]
+    allow: Vec<String>,
+    /// An environment variable to pass on to the agent (repeats)
+    #[arg(long, value_name = "NAME")]
+    env: Vec<String>,
+    /// How many agents run at once
+    #[arg(long, value_name = "N", default_value = "1", value_parser = RangedU64ValueParser::<usize>::new().range(1..=64))]
+    jobs: usize,
+    /// How many agents are launched in all
+    #[arg(long, value_name = "N", default_value = "20")]
+    max_launches: usize,
+    /// The time for one launch
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = timeout)]
+    timeout: Duration,
+    /// Failed launches in a row, on any machine, before a task waits for a person
+    #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u32).range(1..))]
+    attempts: u32,
+    /// Stay this long for pending checks, such as 20m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    wait: Option<Duration>,
+    /// More arguments for the runner
+    #[arg(last = true, value_name = "WORDS", requires = "runner")]
+    words: Vec<String>,
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let time =
+        text.trim().parse::<jiff::SignedDuration>().ok().and_then(|time| Duration::try_from(time).ok());
+    let time = time.or((text.trim() == "0").then_some(Duration::ZERO)).filter(|time| *time <= LONGEST);
+    time.ok_or_else(|| "give a time of at most 24h with its unit, such as 90s, 30m or 1h30m".to_owned())
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    duration(text)
+        .and_then(|time| if time.is_zero() { Err("give a time above zero".to_owned()) } else { Ok(time) })
+}
+
+impl RunArgs {
+    /// What the pass is asked to do. `numbers` are those of [`issues`](Self::issues).
+    pub fn options(&self, mut numbers: Vec<u64>) -> Result<Options, Problem> {
+        numbers.sort_unstable();
+        numbers.dedup();
+        let labels = Vec::from_iter(self.label.iter().map(|label| label.trim().to_owned()));
+        // A variable that is not set must not widen the run to every issue.
+        if labels.iter().any(String::is_empty) {
+            return Err(Problem::new(t!("--label is empty.", "--label が空です。")));
+        }
+        let mut options = Options::default();
+        (options.selection.numbers, options.selection.labels) = (numbers, labels);
+        (options.jobs, options.max_launches, options.attempts) =
+            (self.jobs, self.max_launches, self.attempts);
+        (options.timeout, options.wait) = (self.timeout, self.wait.unwrap_or_default());
+        options.language = Lang::current().into();
+        Ok(options)
+    }
+
+    /// A dry run checks it too, so that the real one holds no surprise.
+    pub(super) fn agent(&self, secrets: &[String]) -> Result<Option<Agent>, Problem> {
+        let agent = self.runner.as_deref().map(|runner| {
+            let agent = Agent::new(runner, &self.words, &self.allow, &self.env, secrets)?;
+            if self.yes { agent.check_installed().map(|()| agent) } else { Ok(agent) }
+        });
+        agent.transpose().map_err(|error| words::unusable(&error))
+    }
+}

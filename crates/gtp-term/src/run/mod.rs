@@ -1,0 +1,83 @@
+//! What `gtp run` and `gl run` share: their options, their progress and their summary.
+
+mod args;
+mod report;
+mod words;
+
+use std::time::Duration;
+
+use gtp_runner::pass::{Launched, Means, Summary, Trouble};
+use gtp_runner::{Checkout, watch_signals};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+
+pub use self::args::RunArgs;
+pub use self::report::Wording;
+pub use self::words::waits_for;
+use crate::{Exit, Page, Problem, escape, t};
+
+/// The exit code for a usage error, and for a forge, git or disk that failed.
+pub const CANNOT_RUN: Exit = Exit(2);
+
+impl RunArgs {
+    /// Calls `pass` with the means to launch, or in a dry run with none. `secrets` are the forge's tokens,
+    /// and `url` is the repository's if it is not that of `origin`.
+    pub fn with_means<T>(
+        &self,
+        secrets: &[String],
+        url: Option<&str>,
+        pass: impl FnOnce(Option<Means>) -> T,
+    ) -> Result<T, Problem> {
+        let Some(agent) = self.agent(secrets)?.filter(|_| self.yes) else { return Ok(pass(None)) };
+        let checkout = Checkout::here(url).map_err(|error| {
+            Problem::new(t!(
+                "git cannot read a checkout here: {error}",
+                "git がここのチェックアウトを読めません: {error}"
+            ))
+            .hint(t!(
+                "Run this in a clone of the repository, with a remote `origin` that git can push to.",
+                "push できるリモート `origin` を持つクローンの中で実行してください。"
+            ))
+        })?;
+        watch_signals();
+        // They draw on stderr, and only if that is a terminal.
+        let bars = MultiProgress::new();
+        let style =
+            ProgressStyle::with_template("{spinner} {elapsed:>4} {wide_msg}").expect("the template is valid");
+        let watcher = |launched: &Launched| -> Box<dyn Send> {
+            let message =
+                format!("#{} {} {}", launched.task.number, launched.job, escape(&launched.task.title));
+            let bar =
+                ProgressBar::new_spinner().with_style(style.clone()).with_finish(ProgressFinish::AndClear);
+            let bar = bars.add(bar.with_message(message));
+            bar.enable_steady_tick(Duration::from_millis(200));
+            Box::new(bar)
+        };
+        Ok(pass(Some(Means { agent: &agent, checkout: &checkout, watcher: &watcher })))
+    }
+
+    /// Has `print` print a summary as text or as JSON, puts its troubles on stderr, and gives its exit code.
+    pub fn report<W: Wording>(
+        &self,
+        summary: &Summary<W::Wait, W::Error>,
+        wording: &W,
+        print: impl FnOnce(&Page, &Value) -> Result<(), Problem>,
+    ) -> Result<Exit, Problem> {
+        let problems = summary.troubles.iter().map(|(task, trouble)| {
+            let problem = match trouble {
+                Trouble::Forge(error) => wording.error(error),
+                Trouble::Git(error) => words::git_failed(error),
+                Trouble::System(reason) => Problem::new(reason),
+            };
+            (task.as_ref(), problem)
+        });
+        let problems = Vec::from_iter(problems);
+        print(
+            &report::text(summary, wording, !self.yes),
+            &report::json(summary, wording, &problems, !self.yes),
+        )?;
+        report::troubles(&problems);
+        let has_failed = summary.cut.is_some() || summary.launches.iter().any(|it| it.outcome.is_failure());
+        Ok(if problems.is_empty() { Exit(has_failed.into()) } else { CANNOT_RUN })
+    }
+}

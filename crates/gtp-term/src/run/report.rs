@@ -1,0 +1,184 @@
+//! A run's summary, as text and as JSON.
+
+use gtp_core::Language;
+use gtp_core::run::Outcome;
+use gtp_core::task::WaitsFor;
+use gtp_runner::pass::{Launched, Summary, Task, Waiting, Why};
+use serde_json::{Value, json};
+
+use super::words;
+use crate::{Lang, Page, Problem, Tone, t};
+
+/// How many tasks with one reason are shown with their titles.
+const SHOWN: usize = 20;
+/// How many lines of an agent's text are shown. The forge has all of it.
+const LINES: usize = 6;
+
+/// One forge's words.
+pub trait Wording {
+    /// Why a task is not due.
+    type Wait;
+    /// What the forge did not do.
+    type Error;
+
+    /// The stable code of a wait.
+    fn code(&self, wait: &Self::Wait) -> String;
+    /// A wait, and what ends it. Tasks for which it reads the same are shown together.
+    fn wait(&self, wait: &Self::Wait) -> String;
+    /// An error, and the next thing to do.
+    fn error(&self, error: &Self::Error) -> Problem;
+}
+
+pub(super) fn text<W: Wording>(summary: &Summary<W::Wait, W::Error>, wording: &W, is_dry_run: bool) -> Page {
+    let mut page = Page::new();
+    let count = summary.launches.len();
+    if count > 0 {
+        page.heading(match is_dry_run {
+            true => t!("Would launch ({count})", "起動予定（{count} 件）"),
+            false => t!("Launched ({count})", "起動（{count} 件）"),
+        });
+    } else if summary.troubles.is_empty() {
+        page.text(t!("No agent has anything to do now.", "現在、エージェントが行う作業はありません。"));
+    }
+    summary.launches.iter().for_each(|launched| launch(&mut page, launched));
+    if !summary.posted.is_empty() {
+        let posted = summary.posted.iter().map(|(task, record)| format!("#{} {record}", task.number));
+        page.gap().text(t!(
+            "Records posted: {all}",
+            "投稿した Record: {all}",
+            all = Vec::from_iter(posted).join(", ")
+        ));
+    }
+    for who in [WaitsFor::Person, WaitsFor::Ci, WaitsFor::Agent] {
+        let all = Vec::from_iter(summary.waiting.iter().filter(|waiting| waiting.waits_for == who));
+        if !all.is_empty() {
+            page.heading(t!(
+                "{who} ({count})",
+                "{who}（{count} 件）",
+                who = words::waits_for(who),
+                count = all.len()
+            ));
+        }
+        for (reason, tasks) in grouped(all.iter().map(|waiting| (why(waiting, wording), &waiting.task))) {
+            page.item("  ", reason);
+            for task in tasks.iter().take(SHOWN) {
+                page.item(format!("    #{} ", task.number), &task.title);
+            }
+            if let Some(more) = tasks.len().checked_sub(SHOWN).filter(|more| *more > 0) {
+                page.item("    ", t!("and {more} more", "ほか {more} 件"));
+            }
+        }
+    }
+    if let Some(cut) = summary.cut {
+        page.gap().text(words::cut(cut)).tone(Tone::Caution);
+    }
+    if is_dry_run && summary.troubles.is_empty() {
+        page.gap().text(t!(
+            "This was a dry run. To launch, give --runner and --yes.",
+            "これはドライランです。起動するには --runner と --yes を指定してください。"
+        ));
+    }
+    page
+}
+
+fn launch(page: &mut Page, launched: &Launched) {
+    let Launched { task, job, outcome, log, kept, failure, question, cause, .. } = launched;
+    page.item(format!("  #{} ", task.number), &task.title);
+    let job = words::job(*job);
+    if *outcome == Outcome::Planned {
+        page.item("    ", job);
+        return;
+    }
+    page.item("    ", format!("{job}: {}", words::outcome(*outcome)));
+    if outcome.is_failure() {
+        page.tone(Tone::Caution);
+    }
+    let language = Language::from(Lang::current());
+    let said =
+        failure.as_ref().map(|it| it.words(language)).or(question.as_ref().map(|it| it.words(language)));
+    if let Some((sentence, detail)) = said {
+        page.item("    ", sentence);
+        for line in detail.lines().filter(|line| !line.trim().is_empty()).take(LINES).chain(cause.as_deref())
+        {
+            page.item("    | ", String::from_iter(line.chars().take(600)));
+        }
+    }
+    for (label, path) in [(t!("Log", "ログ"), log), (t!("Work that was not pushed", "未 push の作業"), kept)]
+    {
+        path.iter().for_each(|path| drop(page.line(format!("    {label}: {}", path.display()))));
+    }
+}
+
+fn why<W: Wording>(waiting: &Waiting<W::Wait>, wording: &W) -> String {
+    match &waiting.why {
+        Why::NotDue(wait) => wording.wait(wait),
+        Why::Busy => t!(
+            "Another run holds it. The hold of a run that was killed ends soon after its --timeout.",
+            "別の実行が処理中です。強制終了された実行のロックは、その --timeout の少し後に解除されます。"
+        ),
+        Why::Tried => t!("The next run takes it up again.", "次回の実行で再開します。"),
+        Why::NotReached => t!(
+            "The run ended, or reached --max-launches, before its turn.",
+            "順番が来る前に実行が終了したか、--max-launches に達しました。"
+        ),
+        Why::WouldPostDone => t!("The run would post its Done.", "実行すると Done を投稿します。"),
+    }
+}
+
+/// In the order in which each key first appears.
+fn grouped<K: PartialEq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for (key, item) in items {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, group)) => group.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups
+}
+
+/// One that many tasks have met is told once.
+pub(super) fn troubles(problems: &[(Option<&Task>, Problem)]) {
+    for (problem, tasks) in grouped(problems.iter().map(|(task, problem)| (problem, task))) {
+        let numbers =
+            Vec::from_iter(tasks.into_iter().flatten().map(|task| format!("#{}", task.number))).join(", ");
+        let message = if numbers.is_empty() {
+            problem.message.clone()
+        } else {
+            format!("{numbers}: {}", problem.message)
+        };
+        Problem { message, ..problem.clone() }.report();
+    }
+}
+
+pub(super) fn json<W: Wording>(
+    summary: &Summary<W::Wait, W::Error>,
+    wording: &W,
+    problems: &[(Option<&Task>, Problem)],
+    is_dry_run: bool,
+) -> Value {
+    let path = |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let tasks = summary.launches.iter().map(|it| {
+        json!({ "url": it.task.url, "job": it.job, "outcome": it.outcome, "log": path(&it.log), "kept": path(&it.kept) })
+    });
+    let waiting = summary.waiting.iter().map(|it| {
+        let reason = match &it.why {
+            Why::NotDue(wait) => wording.code(wait),
+            Why::Busy => "locked".to_owned(),
+            Why::Tried => "next_run".to_owned(),
+            Why::NotReached => "not_reached".to_owned(),
+            Why::WouldPostDone => "post_done".to_owned(),
+        };
+        json!({ "url": it.task.url, "waits_for": it.waits_for, "reason": reason })
+    });
+    let posted = summary.posted.iter().map(|(task, record)| json!({ "url": task.url, "record": record }));
+    let errors =
+        problems.iter().map(|(task, it)| json!({ "url": task.map(|task| &task.url), "message": it.message }));
+    json!({
+        "dry_run": is_dry_run,
+        "tasks": Value::from_iter(tasks),
+        "waiting": Value::from_iter(waiting),
+        "posted": Value::from_iter(posted),
+        "errors": Value::from_iter(errors),
+    })
+}

@@ -1,0 +1,122 @@
+//! The wording of a run that is the same on both forges.
+
+use gtp_core::run::{CRASHES_IN_A_ROW, Job, Outcome};
+use gtp_core::task::WaitsFor;
+use gtp_runner::pass::Cut;
+use gtp_runner::{AgentError, GitError};
+
+use crate::{Problem, t};
+
+pub(super) fn unusable(error: &AgentError) -> Problem {
+    let presets = || {
+        t!(
+            "--runner takes claude, codex, copilot, gemini, or the path of an executable file.",
+            "--runner には claude、codex、copilot、gemini、または実行可能ファイルのパスを指定します。"
+        )
+    };
+    match error {
+        AgentError::ForbiddenWord(word) => Problem::new(t!(
+            "{word} would switch off the runner's permission checks, or asks for a merge.",
+            "{word} は runner の権限確認を無効にするか、マージを求める引数です。"
+        ))
+        .hint(t!(
+            "Name each command that the agent needs with --allow.",
+            "必要なコマンドは --allow で個別に許可してください。"
+        )),
+        AgentError::InvalidCommand(command) => Problem::new(t!(
+            "--allow \"{command}\" is not a plain command.",
+            "--allow「{command}」は単純なコマンドではありません。"
+        ))
+        .hint(t!(
+            "Give the words that it begins with, such as 'cargo test', with no brackets, commas or `*`.",
+            "'cargo test' のようにコマンドの先頭部分を指定してください。括弧、カンマ、`*` は使えません。"
+        )),
+        AgentError::InvalidVariable(name) => Problem::new(t!(
+            "--env \"{name}\" is not the name of a variable.",
+            "--env「{name}」は環境変数の名前ではありません。"
+        ))
+        .hint(t!(
+            "Set the variable first, and give its name alone.",
+            "環境変数を設定したうえで、名前だけを指定してください。"
+        )),
+        AgentError::SecretVariable(name) => Problem::new(t!(
+            "--env {name} would give the agent a credential for the forge.",
+            "--env {name} を指定すると、エージェントにフォージの認証情報が渡ってしまいます。"
+        ))
+        .hint(t!(
+            "Leave it out. The agent only edits files.",
+            "指定を外してください。エージェントはファイルの編集だけを行います。"
+        )),
+        AgentError::NotInstalled(path) => Problem::new(t!(
+            "The runner {path} is not installed.",
+            "runner {path} が見つかりません。",
+            path = path.display()
+        ))
+        .hint(presets()),
+        AgentError::NotExecutable(path) => Problem::new(t!(
+            "The runner {path} is not an executable file.",
+            "runner {path} は実行可能ファイルではありません。",
+            path = path.display()
+        ))
+        .hint(presets()),
+        _ => Problem::new(error.to_string()),
+    }
+}
+
+pub(super) fn git_failed(error: &GitError) -> Problem {
+    Problem::new(t!("git failed: {error}", "git が失敗しました: {error}")).hint(t!(
+        "git must be able to fetch from `origin` and push to it with no prompt, by an SSH key or a credential helper.",
+        "SSH 鍵か credential helper を設定し、git が入力なしで `origin` に fetch と push をできるようにしてください。"
+    ))
+}
+
+pub(super) fn job(job: Job) -> String {
+    match job {
+        Job::Contract => t!("contract", "タスク定義"),
+        Job::Review => t!("review", "レビュー"),
+        _ => t!("work", "作業"),
+    }
+}
+
+pub(super) fn outcome(outcome: Outcome) -> String {
+    match outcome {
+        Outcome::Finished => t!("finished", "完了"),
+        Outcome::Question => t!("asked a person", "人に質問"),
+        Outcome::GaveUp => t!("gave up", "断念"),
+        Outcome::Approve => t!("found it good", "承認と判定"),
+        Outcome::Rework => t!("asked for rework", "差し戻しと判定"),
+        Outcome::Timeout => t!("timed out", "時間切れ"),
+        Outcome::Interrupted => t!("interrupted", "中断"),
+        Outcome::Lost => {
+            t!("not handed in, since the task changed meanwhile", "タスクの状態が変わったため未提出")
+        }
+        Outcome::Error => t!("not handed in, because of the error below", "下記のエラーのため未提出"),
+        _ => t!("failed", "失敗"),
+    }
+}
+
+/// The heading of the tasks that wait for someone.
+pub fn waits_for(who: WaitsFor) -> String {
+    match who {
+        WaitsFor::Person => t!("Waiting for a person", "人の対応待ち"),
+        WaitsFor::Ci => t!("Waiting for CI", "CI 待ち"),
+        _ => t!("Waiting for an agent", "エージェントの作業待ち"),
+    }
+}
+
+pub(super) fn cut(cut: Cut) -> String {
+    match cut {
+        Cut::Crashes => t!(
+            "The runner crashed on {CRASHES_IN_A_ROW} tasks in a row, so the run ended and counted none of those as an attempt. Its log tells why, such as an expired key or a variable that needs --env.",
+            "runner が {CRASHES_IN_A_ROW} 件のタスクで続けて異常終了したため、実行を終了しました。これらは試行回数に数えません。キーの期限切れや --env の指定漏れなど、原因はログで確認してください。"
+        ),
+        Cut::Interrupted => t!(
+            "A signal ended the run. The next run takes up its tasks.",
+            "シグナルを受けて実行を終了しました。残りのタスクは次回の実行で再開します。"
+        ),
+        _ => t!(
+            "The run ended early, since every other task would meet the error below.",
+            "ほかのタスクでも下記のエラーが起きるため、実行を途中で終了しました。"
+        ),
+    }
+}
