@@ -1,13 +1,15 @@
 //! An agent that the user chose, and one launch of it.
 
 use std::ffi::OsString;
+use std::fmt;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{fmt, io};
 
 use gtp_core::handoff::is_forbidden_word;
 use gtp_core::run::{End, Unusable};
+use tempfile::NamedTempFile;
 
 use crate::log::Log;
 use crate::machine::at;
@@ -88,14 +90,15 @@ impl Agent {
         env: &[String],
         secrets: &[String],
     ) -> Result<Self, AgentError> {
-        if let Some(word) = words.iter().find(|word| is_forbidden_word(word)) {
+        let preset = Preset::named(runner);
+        let is_forbidden = |word: &str| is_forbidden_word(word) || preset.is_some_and(|it| it.forbids(word));
+        if let Some(word) = words.iter().find(|word| is_forbidden(word)) {
             return Err(AgentError::ForbiddenWord(word.clone()));
         }
         let is_odd = |c: char| c.is_control() || "(),*".contains(c);
         if let Some(command) = allow.iter().find(|it| it.trim().is_empty() || it.contains(is_odd)) {
             return Err(AgentError::InvalidCommand(command.clone()));
         }
-        let preset = Preset::named(runner);
         let environment = environment::choose(std::env::vars_os(), preset, env, secrets)?;
         // The agent starts in its clone, where a relative path would name a file of the task's branch.
         let found = which::which(runner).ok();
@@ -138,6 +141,11 @@ impl Agent {
         command.current_dir(launch.folder).env_clear().envs(self.environment.iter().cloned());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command.args(self.preset.iter().flat_map(|preset| preset.arguments(launch.may_edit, &self.allow)));
+        let policy = self.preset.and_then(|preset| preset.policy(launch.may_edit, &self.allow));
+        let policy = policy.map(|text| temporary(&text, launch.result_file)).transpose()?;
+        if let Some(file) = &policy {
+            command.arg(Preset::POLICY_FLAG).arg(file.path());
+        }
         command.args(&self.words);
 
         let input = if self.is_preset() { launch.prompt } else { launch.brief };
@@ -148,6 +156,11 @@ impl Agent {
         let printed = || self.preset.and_then(|_| result::at_end_of(&stdout));
         Ok(Ended { end, result: result::in_file(launch.result_file).or_else(printed) })
     }
+}
+
+fn temporary(toml: &str, beside: &Path) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::with_suffix_in(".toml", beside.parent().unwrap_or(beside))?;
+    file.write_all(toml.as_bytes()).map(|()| file)
 }
 
 /// The environment holds a model's key.

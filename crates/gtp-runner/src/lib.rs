@@ -5,6 +5,8 @@
 
 mod agent;
 mod environment;
+#[cfg(unix)]
+mod family;
 mod log;
 mod machine;
 mod presets;
@@ -13,4 +15,4 @@ mod result;
 
 pub use agent::{Agent, AgentError, Ended, Launch};
 pub use machine::{LocalLock, state_folder};
-pub use process::{is_interrupted, run_attached, watch_signals};
+pub use process::{end_if_interrupted, is_interrupted, run_attached, watch_signals};

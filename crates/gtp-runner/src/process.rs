@@ -2,21 +2,30 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Once};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use gtp_core::run::End;
+#[cfg(unix)]
+use nix::sys::signal::Signal;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::signal;
 
+#[cfg(unix)]
+use crate::family::Family;
+
 const POLL: Duration = Duration::from_millis(10);
+/// Between two looks for children that have left the group.
+#[cfg(unix)]
+const LOOK: Duration = Duration::from_millis(500);
 /// From SIGTERM to SIGKILL.
 #[cfg(unix)]
 const GRACE: Duration = Duration::from_secs(2);
 
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+/// The signal that came, or 0.
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// From now on Ctrl-C, SIGTERM and SIGHUP end every launch in place of this process, which should then
 /// stop: see [`is_interrupted`]. Under `nohup`, SIGHUP stays ignored.
@@ -24,7 +33,8 @@ pub fn watch_signals() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         // Only a signal that cannot be caught is refused.
-        let watch = |signal| drop(signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED)));
+        let watch =
+            |signal| drop(signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize));
         #[cfg(unix)]
         if !is_hangup_ignored() {
             watch(signal::SIGHUP);
@@ -44,17 +54,31 @@ fn is_hangup_ignored() -> bool {
 
 /// Whether one of the signals has come since [`watch_signals`].
 pub fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::SeqCst)
+    SIGNAL.load(Ordering::SeqCst) != 0
+}
+
+/// Ends this process as the signal would have, if one has come, so that a shell script stops too.
+pub fn end_if_interrupted() {
+    if is_interrupted() {
+        let _ = signal_hook::low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as i32);
+    }
 }
 
 /// Runs a command with the environment and output that it has, and with no time limit. Its exit, or a
 /// signal to this process, ends all its children. After such a signal there is no status.
 pub fn run_attached(command: Command, input: Option<&str>) -> io::Result<Option<ExitStatus>> {
+    if is_interrupted() {
+        return Ok(None);
+    }
     Ok(Group::start(command, input)?.finish(Duration::MAX).ok())
 }
 
 /// A session on Unix, and a job object on Windows. Dropping it ends all that is in it.
-pub(crate) struct Group(Box<dyn ChildWrapper>);
+pub(crate) struct Group {
+    child: Box<dyn ChildWrapper>,
+    #[cfg(unix)]
+    family: Family,
+}
 
 impl Group {
     pub(crate) fn start(mut command: Command, input: Option<&str>) -> io::Result<Self> {
@@ -65,8 +89,13 @@ impl Group {
         command.wrap(process_wrap::std::ProcessSession);
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        let mut group = Self(command.spawn()?);
-        if let Some((mut pipe, input)) = group.0.stdin().take().zip(input.map(str::to_owned)) {
+        let child = command.spawn()?;
+        let mut group = Self {
+            #[cfg(unix)]
+            family: Family::of(child.id()),
+            child,
+        };
+        if let Some((mut pipe, input)) = group.child.stdin().take().zip(input.map(str::to_owned)) {
             // It need not read this, so nothing waits for the thread.
             thread::spawn(move || pipe.write_all(input.as_bytes()));
         }
@@ -78,14 +107,21 @@ impl Group {
         fn boxed(pipe: Option<impl Read + Send + 'static>) -> Box<dyn Read + Send> {
             pipe.map_or_else(|| Box::new(io::empty()) as _, |pipe| Box::new(pipe) as _)
         }
-        [boxed(self.0.stdout().take()), boxed(self.0.stderr().take())]
+        [boxed(self.child.stdout().take()), boxed(self.child.stderr().take())]
     }
 
     /// Its own exit, or what cut it short.
     pub(crate) fn finish(mut self, timeout: Duration) -> Result<ExitStatus, End> {
         let start = Instant::now();
+        #[cfg(unix)]
+        let mut looked = start;
         loop {
-            match self.0.inner_mut().try_wait() {
+            #[cfg(unix)]
+            if looked.elapsed() >= LOOK {
+                self.family.look();
+                looked = Instant::now();
+            }
+            match self.child.inner_mut().try_wait() {
                 Ok(Some(status)) if status.success() => return Ok(status),
                 // A service manager or a console signals the agent too, and that is not its failure.
                 _ if is_interrupted() => return Err(End::Interrupted),
@@ -100,18 +136,17 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // The agent CLIs put their commands in groups of their own, and end those on SIGTERM.
         #[cfg(unix)]
-        if self.0.signal(signal::SIGTERM).is_ok() {
+        if self.family.look() {
+            self.family.signal(Signal::SIGTERM);
             let start = Instant::now();
-            // SIGCONT wakes a stopped process, and fails once the group is empty.
-            while start.elapsed() < GRACE && self.0.signal(signal::SIGCONT).is_ok() {
-                thread::sleep(POLL);
-                let _ = self.0.inner_mut().try_wait();
+            while self.family.look() && start.elapsed() < GRACE {
+                thread::sleep(2 * POLL);
+                let _ = self.child.inner_mut().try_wait();
             }
+            self.family.signal(Signal::SIGKILL);
         }
-        if self.0.start_kill().is_ok() {
-            let _ = self.0.inner_mut().wait();
-        }
+        let _ = self.child.start_kill();
+        let _ = self.child.inner_mut().wait();
     }
 }

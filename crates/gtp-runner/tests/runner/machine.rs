@@ -1,0 +1,123 @@
+//! What depends on the whole process: its environment, its signals and its state folder.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
+
+use gtp_core::run::{End, Unusable};
+use gtp_runner::{Agent, AgentError, LocalLock, is_interrupted, state_folder, watch_signals};
+use tempfile::TempDir;
+
+use crate::launching::{launch_in, read};
+
+const LONG: Duration = Duration::from_secs(30);
+const PRESETS: [&str; 4] = ["claude", "codex", "copilot", "gemini"];
+
+/// Runs the calling test again in a process of its own, where each preset is `stand-in.sh`, and there runs
+/// `test`. `setup` is shell code that comes first.
+fn alone(setup: &str, test: impl FnOnce()) {
+    if env::var_os("ALONE").is_some() {
+        return test();
+    }
+    let home = TempDir::new().unwrap();
+    for name in PRESETS {
+        let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runner/stand-in.sh");
+        symlink(stand_in, home.path().join(name)).unwrap();
+    }
+    let output = Command::new("/bin/sh")
+        .args(["-c", &format!("{setup}\nexec \"$0\" --exact \"$1\"")])
+        .arg(env::current_exe().unwrap())
+        .arg(std::thread::current().name().unwrap())
+        .env_clear()
+        .envs([("ALONE", home.path()), ("HOME", home.path())])
+        .env("PATH", format!("{}:/usr/bin:/bin", home.path().display()))
+        .output()
+        .unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && report.contains("1 passed"), "{report}");
+}
+
+fn launch(runner: &str, env: &[String], job: &str) -> (gtp_runner::Ended, TempDir) {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("job"), job).unwrap();
+    let agent = Agent::new(runner, &[], &[], env, &["s3cret".into(), String::new()]).unwrap();
+    (launch_in(&folder, &agent, LONG), folder)
+}
+
+#[test]
+fn the_environment_is_an_allowlist_with_no_token() {
+    let setup = "export GH_TOKEN=x SSH_AUTH_SOCK=x GIT_ASKPASS=x OTHER=x ASKED=x LC_ALL=C no_proxy=x \
+        ANTHROPIC_API_KEY=x OPENAI_API_KEY=x HTTPS_PROXY=me:s3cret@127.0.0.1 COPY=s3cret";
+    alone(setup, || {
+        let (_, folder) = launch("claude", &["ASKED".into(), "UNSET".into()], "env");
+        let log = read(&folder, "log");
+        let mut names = Vec::from_iter(log.lines().filter_map(|line| Some(line.split_once('=')?.0)));
+        names.retain(|name| !["PWD", "SHLVL", "_"].contains(name));
+        names.sort_unstable();
+        assert_eq!(names, ["ANTHROPIC_API_KEY", "ASKED", "HOME", "LC_ALL", "PATH", "no_proxy"]);
+        let error = Agent::new("claude", &[], &[], &["COPY".into()], &["s3cret".into()]).unwrap_err();
+        assert_eq!(error, AgentError::SecretVariable("COPY".into()));
+    });
+}
+
+#[test]
+fn a_preset_reads_the_prompt_and_may_print_its_result() {
+    alone("", || {
+        for preset in PRESETS {
+            assert_eq!(read(&launch(preset, &[], "cat").1, "log"), "the prompt");
+        }
+        let (result, broken) =
+            (r#"{"text": "} {", "outcome": "approve", "x": {"y": 1}}"#, r#"{"outcome": "a "b""}"#);
+        let long =
+            |bytes| format!(r#"printf '{{"outcome": "'; yes | tr -d '\n' | head -c {bytes}; echo '"}}'"#);
+        for (job, found) in [
+            (
+                format!("yes | head -c 999999; echo 'So {{:\n```json\n{result}\n```'; echo bye >&2"),
+                Some(Ok(result)),
+            ),
+            (format!("echo '{broken}'"), Some(Ok(broken))),
+            (format!("echo '{result}'; printf file >result"), Some(Ok("file"))),
+            (format!("echo 'The diff says {result}, which is wrong.'"), None),
+            (format!("echo '{result}' >&2"), None),
+            (format!("echo '{{\"quoted\": {result}}}'"), None),
+            (long(70_000), Some(Err(Unusable::TooLarge))),
+            (long(700_000), Some(Err(Unusable::TooLarge))),
+        ] {
+            assert_eq!(launch("codex", &[], &job).0.result, found.map(|it| it.map(str::to_owned)), "{job}");
+        }
+    });
+}
+
+#[test]
+fn a_signal_ends_this_launch_and_prevents_the_next() {
+    alone("", || {
+        watch_signals();
+        assert_eq!(launch("claude", &[], "kill -TERM $PPID; sleep 60").0.end, End::Interrupted);
+        let (next, folder) = launch("claude", &[], ": >ran");
+        assert!(is_interrupted() && next.end == End::Interrupted && !folder.path().join("ran").exists());
+    });
+}
+
+#[test]
+fn under_nohup_a_hangup_stays_ignored() {
+    alone("trap '' HUP", || {
+        watch_signals();
+        assert_eq!(launch("claude", &[], "kill -HUP $PPID; sleep 0.2").0.end, End::Exited(Some(0)));
+    });
+}
+
+#[test]
+fn a_lock_is_for_one_issue_in_any_case_until_it_is_dropped() {
+    alone("export XDG_STATE_HOME=$HOME/state", || {
+        let take = |path| LocalLock::take(&format!("https://forge.example/{path}")).unwrap();
+        let held = take("acme/app/issues/1");
+        assert!(held.is_some() && take("ACME/App/issues/1").is_none() && take("acme/app/issues/2").is_some());
+        drop(held);
+        assert!(take("acme/app/issues/1").is_some());
+        let folder = state_folder().unwrap();
+        assert!(folder.ends_with("state/gtp"));
+        assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    });
+}
