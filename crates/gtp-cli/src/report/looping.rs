@@ -43,6 +43,8 @@ pub(crate) enum Outcome {
     Stopped(Vec<Stop>, Option<Problem>),
     NotReached,
     Unfinished,
+    /// A signal to the controller ended the runner.
+    Interrupted,
     Ended {
         status: ExitStatus,
         after: Option<Result<Box<Verdict>, Problem>>,
@@ -88,7 +90,7 @@ impl Entry {
             Outcome::Stopped(stops, _) if stops[..] == [Stop::DryRun] => "would_run",
             Outcome::Stopped(..) | Outcome::NotReached => "stopped",
             Outcome::Ended { status, .. } if status.success() => "ran",
-            Outcome::Ended { .. } | Outcome::Unfinished => "failed",
+            Outcome::Ended { .. } | Outcome::Unfinished | Outcome::Interrupted => "failed",
         }
     }
 
@@ -109,6 +111,10 @@ impl Entry {
             Outcome::Unfinished => t!(
                 "The runner was started, and its end has not been seen. If the controller has ended, check whether the runner is still going.",
                 "ランナーを起動しましたが、終了は確認できていません。コントローラーが終了していれば、ランナーが残っていないか確認してください。"
+            ),
+            Outcome::Interrupted => t!(
+                "The controller was told to stop, and ended the runner. Check what it left in the checkout.",
+                "停止の指示を受けたため、ランナーを終了しました。作業ツリーに残った変更を確認してください。"
             ),
             Outcome::Ended { progress: Some(false), .. } => t!(
                 "The runner made no progress. Read its output before you launch it again.",
@@ -289,7 +295,30 @@ impl Report {
             show_next(&mut page, &halt.required_action, &halt.next_command);
         }
         self.entries.iter().for_each(|entry| entry.show(&mut page));
+        if self.entries.len() > 1 {
+            self.show_summary(&mut page);
+        }
         page
+    }
+
+    fn show_summary(&self, page: &mut Page) {
+        page.heading(t!(
+            "Summary of {count} workflows",
+            "ワークフロー {count} 件のまとめ",
+            count = self.entries.len()
+        ));
+        let mut line = |label: &str, is_in: &dyn Fn(&Entry) -> bool| {
+            let ids = Vec::from_iter(self.entries.iter().filter(|entry| is_in(entry)).map(|entry| &entry.id));
+            if !ids.is_empty() {
+                page.item("  ", format!("{label} ({}): {}", ids.len(), some_of(&ids)));
+            }
+        };
+        for code in ["ran", "would_run", "failed", "stopped"] {
+            line(code, &|entry| entry.code() == code);
+        }
+        line(&t!("no progress", "進捗なし"), &|entry| {
+            matches!(entry.outcome, Outcome::Ended { progress: Some(false), .. })
+        });
     }
 }
 

@@ -57,6 +57,14 @@ pub(crate) fn describe(stop: &Stop) -> String {
                 "この state ファイルで別のコントローラーが実行中です"
             )
         }
+        Stop::SkillMissing(skill) => t!(
+            "the runner would not find the skill {skill}",
+            "ランナーが読み込める場所にスキル {skill} がありません"
+        ),
+        Stop::IssueTaken => t!(
+            "another agent on this machine is working on the Issue",
+            "このマシンの別のエージェントがこの Issue を作業中です"
+        ),
         _ => stop.code().to_owned(),
     }
 }
@@ -222,7 +230,8 @@ fn action(stop: &Stop, issue: Option<&IssueUrl>) -> Option<String> {
         ),
         Stop::NoRunner => name_a_runner(),
         Stop::StateStale(_) => t!("Build the state again.", "state ファイルを作り直してください。"),
-        Stop::AlreadyRunning => t!("Wait for it to end.", "終了を待ってください。"),
+        Stop::SkillMissing(_) => t!("Run `gtp init --skills`.", "`gtp init --skills` を実行してください。"),
+        Stop::AlreadyRunning | Stop::IssueTaken => t!("Wait for it to end.", "終了を待ってください。"),
         _ => return None,
     })
 }

@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::concern::Concern;
+use super::grants::Job;
 use super::limits::{self, Operation, Skill};
-use super::runner::{Job, Runner};
+use super::runner::Runner;
 use super::selector::Selector;
 use super::state::{LoopState, Risk, Workflow};
 use super::stop::Stop;
@@ -34,6 +35,12 @@ pub struct Request {
     pub is_runner_found: bool,
     /// Whether another controller is running from the same state.
     pub is_already_running: bool,
+    /// The skills that the runner would not find.
+    pub missing_skills: Vec<Skill>,
+    /// The branch that a preset is denied pushes to. Without it, `main` and `master` are.
+    pub default_branch: Option<String>,
+    /// The checkout's git folder and its common one, which a sandbox must open. Without them, `.git` is.
+    pub git_folders: Vec<String>,
 }
 
 impl Request {
@@ -161,6 +168,7 @@ fn rule<'a>(state: &'a LoopState, index: usize, request: &Request) -> Ruling<'a>
         (!is_dry_run && request.runner.is_none()).then_some(Stop::NoRunner),
         (!is_dry_run && request.runner.is_some() && !request.is_runner_found)
             .then_some(Stop::RuntimeUnavailable),
+        skill.filter(|it| !is_dry_run && request.missing_skills.contains(it)).map(Stop::SkillMissing),
         request.is_already_running.then_some(Stop::AlreadyRunning),
     ];
     let launch = match (&request.runner, skill, agents, reviewers) {
@@ -168,10 +176,8 @@ fn rule<'a>(state: &'a LoopState, index: usize, request: &Request) -> Ruling<'a>
             let operations =
                 Vec::from_iter(workflow.requested_operations.iter().filter_map(|it| it.parse().ok()));
             let data = json!({ "id": workflow.id, "skill": skill, "args": invocation.args, "agents": agents, "reviewers": reviewers });
-            let (argv, stdin) = runner.command(
-                &Job { skill, operations: &operations, agents: &agents, data },
-                &request.runner_words,
-            );
+            let (argv, stdin) =
+                runner.command(&Job { skill, operations: &operations, agents: &agents, data, request });
             Some(Launch { argv, stdin })
         }
         _ => None,

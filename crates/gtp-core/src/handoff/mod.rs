@@ -7,6 +7,7 @@ pub mod build;
 mod choice;
 mod concern;
 mod decision;
+mod grants;
 mod limits;
 mod runner;
 mod selector;

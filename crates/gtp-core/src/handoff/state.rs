@@ -225,11 +225,21 @@ impl Workflow {
         self.observed.as_ref().map(|observed| observed.issue_url.clone()).or_else(|| self.named_issue())
     }
 
+    /// The sub-issues that it works through.
+    pub fn sub_issues(&self) -> Vec<IssueUrl> {
+        let listed = self.next_invocation.args.get("sub_issues").and_then(Value::as_array);
+        listed.into_iter().flatten().filter_map(issue_in).collect()
+    }
+
     pub(super) fn named_issue(&self) -> Option<IssueUrl> {
-        match self.next_invocation.args.get("issue")?.as_str()?.parse() {
-            Ok(PastedUrl::Issue(issue, _)) => Some(issue),
-            _ => None,
-        }
+        issue_in(self.next_invocation.args.get("issue")?)
+    }
+}
+
+fn issue_in(value: &Value) -> Option<IssueUrl> {
+    match value.as_str()?.parse() {
+        Ok(PastedUrl::Issue(issue, _)) => Some(issue),
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! The reasons not to launch.
 
 use super::concern::Concern;
+use super::limits::Skill;
 use super::selector::Selector;
 use super::stale::Change;
 
@@ -40,6 +41,10 @@ pub enum Stop {
     StateStale(Change),
     /// Another controller is running from this state.
     AlreadyRunning,
+    /// The preset would not find this skill, and would run without it.
+    SkillMissing(Skill),
+    /// Another agent on this machine is working on the Issue.
+    IssueTaken,
 }
 
 impl Stop {
@@ -58,9 +63,9 @@ impl Stop {
             Self::ConfirmationRequired(_) => "confirmation_required",
             Self::HighRisk(_) => "high_risk",
             Self::DryRun => "dry_run",
-            Self::NoRunner | Self::RuntimeUnavailable => "runtime_unavailable",
+            Self::NoRunner | Self::RuntimeUnavailable | Self::SkillMissing(_) => "runtime_unavailable",
             Self::StateStale(_) => "state_stale",
-            Self::AlreadyRunning => "already_running",
+            Self::AlreadyRunning | Self::IssueTaken => "already_running",
         }
     }
 }

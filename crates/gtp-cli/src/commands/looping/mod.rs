@@ -1,14 +1,15 @@
 //! `gtp loop`
 
 mod args;
+mod checkout;
 mod next;
 mod notes;
 mod process;
 mod source;
 mod store;
+mod turn;
 
-use gtp_core::handoff::{LoopState, Ruling, Source, Stop, build, decide};
-use gtp_core::task::Verdict;
+use gtp_core::handoff::{LoopState, Ruling, Source, Stop, decide};
 use gtp_term::{Exit, Problem, print_verbatim, quoted};
 
 pub(crate) use self::args::Loop;
@@ -16,7 +17,6 @@ use self::next::Next;
 use self::source::Built;
 use self::store::Store;
 use crate::exit::{CANNOT_TELL, NO, YES};
-use crate::reader::Reader;
 use crate::report::looping::{Entry, Outcome, Report};
 use crate::words::authors;
 
@@ -38,11 +38,12 @@ impl Loop {
                 CANNOT_TELL
             }
         };
-        report.is_finished = true;
+        report.is_finished = !gtp_runner::is_interrupted();
         let rendered = report.render();
         let published = store.publish(&rendered);
-        if self.json { print_verbatim(&rendered.json) } else { rendered.page.print() }?;
-        published.map(|()| exit)
+        let printed = if self.json { print_verbatim(&rendered.json) } else { rendered.page.print() };
+        gtp_runner::end_if_interrupted();
+        printed.and(published).map(|()| exit)
     }
 
     fn read_state(
@@ -81,7 +82,10 @@ impl Loop {
         next: &Next,
         report: &mut Report,
     ) -> Result<Exit, Problem> {
-        let decision = decide(state, &self.request(store.is_already_running));
+        let mut request = self.request(store.is_already_running);
+        checkout::add_to(&mut request, state);
+        let decision = decide(state, &request);
+        report.notes.extend(notes::missing_skills(&request, &decision));
         if !decision.stops.is_empty() {
             report.stopped(&decision.stops, state, next.after_run_stops(&decision.stops, state));
         }
@@ -104,40 +108,16 @@ impl Loop {
         for (at, ruling) in
             decision.rulings.iter().enumerate().filter(|(_, ruling)| ruling.stops().is_empty())
         {
-            let before = self.read_task(ruling);
-            let seen = before.as_ref().and_then(|read| read.as_ref().ok());
-            // A state that was built just now has had this note.
-            report
-                .notes
-                .extend(seen.filter(|_| !store.is_building).and_then(|it| authors::ignored(&it.ignored)));
-            let outcome = match ruling.launch(seen) {
-                Ok(launch) => {
-                    // This, with the outcomes so far, is what stays if the controller is killed.
-                    report.entries[at] = entry(ruling, Outcome::Unfinished);
-                    store.publish(&report.render())?;
-                    match process::run(launch) {
-                        Ok(status) => {
-                            let after = self.read_task(ruling);
-                            let both = seen.zip(after.as_ref().and_then(|read| read.as_ref().ok()));
-                            let progress = both.map(|(before, after)| build::has_progressed(before, after));
-                            Outcome::Ended { status, after: after.map(|read| read.map(Box::new)), progress }
-                        }
-                        Err(error) => Outcome::Stopped(
-                            vec![Stop::RuntimeUnavailable],
-                            Some(process::refusal(&launch.argv[0], &error)),
-                        ),
-                    }
-                }
-                Err(stops) => Outcome::Stopped(stops, before.and_then(Result::err)),
-            };
+            if gtp_runner::is_interrupted() {
+                break;
+            }
+            let outcome = self.turn(ruling, store, report, |report| {
+                // This, with the outcomes so far, is what stays if the controller is killed.
+                report.entries[at] = entry(ruling, Outcome::Unfinished);
+                store.publish(&report.render())
+            })?;
             report.entries[at] = entry(ruling, outcome);
         }
         Ok(if decision.stops.is_empty() && report.entries.iter().all(Entry::is_good) { YES } else { NO })
-    }
-
-    /// Where the workflow's task stands, if it has one.
-    fn read_task(&self, ruling: &Ruling) -> Option<Result<Verdict, Problem>> {
-        let issue = ruling.workflow().issue()?;
-        Some(Reader::of(&issue, &self.authors).and_then(|reader| reader.verdict()))
     }
 }

@@ -1,12 +1,14 @@
 //! What a person should know before a launch, although it stops nothing.
 
+use std::io;
 use std::path::Path;
 
-use gtp_core::handoff::LoopState;
+use gtp_core::handoff::{Decision, LoopState, Request};
 use gtp_term::{Problem, t};
 
 use super::args::Loop;
 use super::process;
+use crate::words::some_of;
 use crate::{output_file, target};
 
 pub(super) fn about(args: &Loop, state: &LoopState, file: &Path) -> Vec<String> {
@@ -31,6 +33,27 @@ pub(super) fn about(args: &Loop, state: &LoopState, file: &Path) -> Vec<String> 
         ));
     }
     notes
+}
+
+/// With `yes` each is a stop.
+pub(super) fn missing_skills(request: &Request, decision: &Decision) -> Option<String> {
+    let is_needed =
+        |name: &&str| decision.rulings.iter().any(|it| it.workflow().next_invocation.skill == *name);
+    let names = Vec::from_iter(request.missing_skills.iter().map(|skill| skill.code()).filter(is_needed));
+    (!names.is_empty() && !request.would_launch()).then(|| {
+        t!(
+            "The runner would not find {names}. Run `gtp init --skills` before a launch.",
+            "ランナーが読み込める場所に {names} がありません。起動する前に `gtp init --skills` を実行してください。",
+            names = some_of(&names)
+        )
+    })
+}
+
+pub(super) fn unlocked(error: &io::Error) -> String {
+    t!(
+        "The Issue could not be locked, so nothing keeps a second agent off it ({error}). Set XDG_STATE_HOME to a writable folder.",
+        "Issue をロックできないため、別のエージェントとの重複を防げません（{error}）。書き込めるフォルダーを XDG_STATE_HOME に指定してください。"
+    )
 }
 
 pub(super) fn replaced(backup: &Path) -> String {

@@ -1,9 +1,9 @@
 //! Starting the runner, with no shell.
 
 use std::env;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 
 use gtp_core::handoff::Launch;
 use gtp_term::{Problem, quoted, t};
@@ -76,16 +76,12 @@ pub(super) fn refusal(program: &str, error: &io::Error) -> Problem {
     })
 }
 
-/// Runs it to its end. What it prints goes to stderr, so that stdout holds the result alone.
-pub(super) fn run(launch: &Launch) -> io::Result<ExitStatus> {
+/// Runs it to its end, or with no status to a signal. What it prints goes to stderr, so that stdout holds the
+/// result alone.
+pub(super) fn run(launch: &Launch) -> io::Result<Option<ExitStatus>> {
     // On Windows, this also finds the `.cmd` that npm installs.
-    let program = which::which(&launch.argv[0]).map_err(io::Error::other)?;
-    let stdin = if launch.stdin.is_some() { Stdio::piped() } else { Stdio::null() };
-    let mut child =
-        Command::new(program).args(&launch.argv[1..]).stdin(stdin).stdout(io::stderr()).spawn()?;
-    if let Some((mut pipe, data)) = child.stdin.take().zip(launch.stdin.as_ref()) {
-        // A runner need not read it.
-        let _ = pipe.write_all(data.as_bytes());
-    }
-    child.wait()
+    let mut command = Command::new(which::which(&launch.argv[0]).map_err(io::Error::other)?);
+    command.args(&launch.argv[1..]).stdout(io::stderr());
+    gtp_runner::watch_signals();
+    gtp_runner::run_attached(command, launch.stdin.as_deref())
 }

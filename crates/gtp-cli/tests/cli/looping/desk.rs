@@ -79,6 +79,11 @@ impl Desk {
             symlink(&stand_in, desk.path("../bin").join(name)).unwrap();
         }
         symlink(env!("CARGO_BIN_EXE_gtp"), desk.path("../bin/gtp")).unwrap();
+        for folder in [".claude", ".agents"] {
+            for skill in ["fix-github-issue", "multi-review"] {
+                desk.write(&format!("../home/{folder}/skills/{skill}/SKILL.md"), "");
+            }
+        }
         desk.job("")
     }
 
@@ -123,7 +128,7 @@ impl Desk {
 
     fn seat(&self, program: Gtp) -> Gtp {
         let top = self.folder.path();
-        let program = program.server(&self.server).cwd(self.path(""));
+        let program = program.server(&self.server).cwd(self.path("")).env("HOME", top.join("home"));
         program.env("PATH", top.join("bin")).env("DESK", top).env("STATE", STATE).env("GTP_LANG", "en")
     }
 

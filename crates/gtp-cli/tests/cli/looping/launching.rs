@@ -89,6 +89,37 @@ fn an_exit_code_proves_nothing() {
 }
 
 #[test]
+fn a_parent_has_progressed_when_a_sub_issue_has() {
+    for (job, progress) in [("", false), (": >moved", true)] {
+        let mut parent = workflow("a");
+        parent["next_invocation"]["args"]["sub_issues"] = json!([ISSUE.replace("/1", "/2")]);
+        let desk = Desk::with(&state([parent])).job(job);
+        desk.server.with(|world| world.open_issue("A part"));
+        let line = json!("gtp draft contract acme/app#2 --goal=Part --scope=src/ --check=tests=Passing");
+        let (contract, moved) = (desk.paste(&line).stdout, desk.path("moved"));
+        desk.server.before(When::always(), move |world| {
+            if fs::remove_file(&moved).is_ok() {
+                world.post_comment(2, contract.clone());
+            }
+        });
+        assert_eq!(each(&desk.result(&[RUNNER, "yes"]).1, "progress"), json!([progress]));
+    }
+}
+
+#[test]
+fn a_preset_is_not_launched_without_its_skill() {
+    let desk = Desk::with(&state([workflow("a")]));
+    fs::remove_dir_all(desk.path("../home/.claude")).unwrap();
+    let (exit, dry) = desk.result(&["runner=claude"]);
+    assert!(exit == 0 && dry["notes"].to_string().contains("gtp init --skills"), "{dry:#}");
+    let (exit, result) = desk.result(&["runner=claude", "yes"]);
+    assert_eq!((exit, reasons(&result), desk.launches().len()), (1, vec!["runtime_unavailable"], 0));
+
+    desk.write(".claude/skills/fix-github-issue/SKILL.md", "");
+    assert_eq!(desk.result(&["runner=claude", "yes"]).0, 0);
+}
+
+#[test]
 fn progress_is_unknown_when_github_cannot_be_read_afterwards() {
     let desk = Desk::with(&state([workflow("a")])).job(": >ended");
     let ended = desk.path("ended");
@@ -125,6 +156,8 @@ fn with_target_all_a_stop_or_a_failure_holds_up_no_other() {
     let (exit, result) = desk.result(&["target=all", RUNNER, "yes"]);
     assert_eq!((exit, each(&result, "outcome")), (1, json!(["failed", "stopped", "ran"])));
     assert_eq!(desk.launches().len(), 2);
+    let summary = "3 workflows\n  ran (1): runs\n  failed (1): fails\n  stopped (1): risky\n  no progress (2): fails, runs";
+    assert!(desk.beside("report.md").contains(summary), "{}", desk.beside("report.md"));
     for target in ["target=3", "target=runs"] {
         let (exit, result) = desk.result(&[target]);
         assert_eq!((exit, each(&result, "id")), (0, json!(["runs"])));

@@ -5,4 +5,5 @@ mod causes;
 mod desk;
 mod files;
 mod launching;
+mod overlap;
 mod stops;
