@@ -11,6 +11,8 @@
 
 mod agent;
 mod environment;
+#[cfg(unix)]
+mod family;
 mod git;
 #[cfg(feature = "github")]
 pub mod github;
@@ -26,4 +28,4 @@ mod result;
 pub use agent::{Agent, AgentError, Ended, Launch};
 pub use git::{Checkout, GitError, git_output, unattended_git};
 pub use machine::{LocalLock, state_folder};
-pub use process::{is_interrupted, run_attached, watch_signals};
+pub use process::{end_if_interrupted, is_interrupted, run_attached, watch_signals};

@@ -1,5 +1,7 @@
 //! What the tests of `gtp` and `gl` share: running a binary in an emptied environment.
 
+#[cfg(unix)]
+mod agent;
 mod checkout;
 mod invocation;
 mod links;
@@ -11,6 +13,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+#[cfg(unix)]
+pub use agent::ScriptedAgent;
 pub use checkout::Checkout;
 pub use invocation::{Invocation, Program};
 pub use links::check_links;

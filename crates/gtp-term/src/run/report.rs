@@ -105,7 +105,9 @@ fn launch(page: &mut Page, launched: &Launched) {
     }
     for (label, path) in [(t!("Log", "ログ"), log), (t!("Work that was not pushed", "未 push の作業"), kept)]
     {
-        path.iter().for_each(|path| drop(page.line(format!("    {label}: {}", path.display()))));
+        if let Some(path) = path {
+            page.line(format!("    {label}: {}", path.display()));
+        }
     }
 }
 

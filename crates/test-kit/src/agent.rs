@@ -1,0 +1,62 @@
+//! A scripted agent, which keeps what each of its launches was given.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// `mkdir` is atomic, so launches that begin together still get a number each.
+const PRELUDE: &str = r#"#!/bin/sh
+set -e
+HERE=$(dirname "$0")
+LAUNCH=1; until mkdir "$HERE/$LAUNCH" 2>/dev/null; do LAUNCH=$((LAUNCH + 1)); done
+BRIEF=$HERE/$LAUNCH/brief.json
+env > "$HERE/$LAUNCH/env"
+cat > "$BRIEF.part"; mv "$BRIEF.part" "$BRIEF"
+field() { sed -n "s|.*\"$1\":\"$2\".*|\1|p" "$BRIEF"; }
+JOB=$(field job '\([a-z]*\)') N=$(field url '[^"]*/\([0-9]*\)') RESULT=$(field result_file '\([^"]*\)')
+has() { grep -q "\"kind\":\"$1\"" "$BRIEF"; }
+result() { printf '%s' "$1" > "$RESULT"; exit 0; }
+say() { result "{\"outcome\":\"$1\",\"text\":\"$2\"}"; }
+"#;
+
+/// A shell script for `--runner`. It can use `$JOB`, the issue's number `$N`, `$LAUNCH` (1 for the first),
+/// `$BRIEF`, `$RESULT`, its own folder `$HERE`, `has KIND` for feedback, and `say OUTCOME TEXT` or
+/// `result JSON`, which end it.
+pub struct ScriptedAgent(TempDir);
+
+impl ScriptedAgent {
+    pub fn new(script: &str) -> Self {
+        let agent = Self(TempDir::new().unwrap());
+        fs::write(agent.path(), format!("{PRELUDE}{script}\n")).unwrap();
+        fs::set_permissions(agent.path(), fs::Permissions::from_mode(0o755)).unwrap();
+        agent
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder().join("agent")
+    }
+
+    /// `$HERE`
+    pub fn folder(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// The brief of each launch so far, in order.
+    pub fn briefs(&self) -> Vec<Value> {
+        self.each("brief.json").iter().map(|json| serde_json::from_str(json).unwrap()).collect()
+    }
+
+    /// The output of `env` in each launch so far.
+    pub fn environments(&self) -> Vec<String> {
+        self.each("env")
+    }
+
+    fn each(&self, file: &str) -> Vec<String> {
+        let launches =
+            (1..).map(|launch| self.folder().join(launch.to_string())).take_while(|it| it.exists());
+        launches.filter_map(|launch| fs::read_to_string(launch.join(file)).ok()).collect()
+    }
+}
