@@ -10,20 +10,21 @@ use tempfile::TempDir;
 /// `mkdir` is atomic, so launches that begin together still get a number each.
 const PRELUDE: &str = r#"#!/bin/sh
 set -e
-HERE=$(dirname "$0")
-LAUNCH=1; until mkdir "$HERE/$LAUNCH" 2>/dev/null; do LAUNCH=$((LAUNCH + 1)); done
+PATH=$PATH:/usr/bin:/bin HERE=${0%/*}
+LAUNCH=1; until [ ! -d "$HERE/$LAUNCH" ] && mkdir "$HERE/$LAUNCH" 2>/dev/null; do LAUNCH=$((LAUNCH + 1)); done
 BRIEF=$HERE/$LAUNCH/brief.json
 env > "$HERE/$LAUNCH/env"
 cat > "$BRIEF.part"; mv "$BRIEF.part" "$BRIEF"
 field() { sed -n "s|.*\"$1\":\"$2\".*|\1|p" "$BRIEF"; }
 JOB=$(field job '\([a-z]*\)') N=$(field url '[^"]*/\([0-9]*\)') RESULT=$(field result_file '\([^"]*\)')
 has() { grep -q "\"kind\":\"$1\"" "$BRIEF"; }
+pause() { : > "$HERE/paused"; while [ -e "$HERE/paused" ]; do sleep 0.02; done; }
 result() { printf '%s' "$1" > "$RESULT"; exit 0; }
 say() { result "{\"outcome\":\"$1\",\"text\":\"$2\"}"; }
 "#;
 
 /// A shell script for `--runner`. It can use `$JOB`, the issue's number `$N`, `$LAUNCH` (1 for the first),
-/// `$BRIEF`, `$RESULT`, its own folder `$HERE`, `has KIND` for feedback, and `say OUTCOME TEXT` or
+/// `$BRIEF`, `$RESULT`, its own folder `$HERE`, `has KIND` for feedback, `pause`, and `say OUTCOME TEXT` or
 /// `result JSON`, which end it.
 pub struct ScriptedAgent(TempDir);
 
@@ -42,6 +43,15 @@ impl ScriptedAgent {
     /// `$HERE`
     pub fn folder(&self) -> &Path {
         self.0.path()
+    }
+
+    /// Waits until a launch has reached `pause`, and lets it go on after `meanwhile`.
+    pub fn at_pause<T>(&self, meanwhile: impl FnOnce() -> T) -> T {
+        let paused = self.folder().join("paused");
+        crate::eventually("the agent pauses", || paused.exists());
+        let outcome = meanwhile();
+        fs::remove_file(paused).unwrap();
+        outcome
     }
 
     /// The brief of each launch so far, in order.

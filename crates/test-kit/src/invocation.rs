@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{Seek, Write};
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use forge_sim::{Handler, Request, Response, Server};
 use tempfile::TempDir;
 
 use crate::checkout::link_git;
-use crate::{Checkout, Run};
+use crate::{Checkout, Run, Running};
 
 type Refuser = fn(&Request) -> Response;
 
@@ -92,6 +92,10 @@ impl Invocation {
     }
 
     pub fn run(self) -> Run {
+        self.spawn().wait()
+    }
+
+    pub fn spawn(self) -> Running {
         let (empty, home, tools) =
             (TempDir::new().unwrap(), TempDir::new().unwrap(), TempDir::new().unwrap());
         if self.git {
@@ -100,7 +104,7 @@ impl Invocation {
         // A file, since a pipe could fill up or break while the child is not reading.
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(&self.stdin).and_then(|()| stdin.rewind()).unwrap();
-        let output = Command::new(self.program.path)
+        let child = Command::new(self.program.path)
             .args(self.args)
             .env_clear()
             .env("PATH", tools.path())
@@ -110,9 +114,10 @@ impl Invocation {
             .envs(self.env)
             .current_dir(self.cwd.as_deref().unwrap_or(empty.path()))
             .stdin(stdin)
-            .output()
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
             .unwrap();
-        let text = |bytes| String::from_utf8(bytes).expect("output in UTF-8");
-        Run { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Running { child, _folders: [empty, home, tools] }
     }
 }

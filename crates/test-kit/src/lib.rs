@@ -20,11 +20,23 @@ pub use invocation::{Invocation, Program};
 pub use links::check_links;
 pub use manual::{check_command_lines, root};
 pub use reference::check_reference;
-pub use run::Run;
+pub use run::{Run, Running};
 
 /// Two runs, joined for a snapshot.
 pub fn in_both_languages(command: impl Fn() -> Invocation) -> String {
     ["en", "ja"].map(|lang| command().env("GTP_LANG", lang).run().to_string()).join("\n\n")
+}
+
+/// Waits for something that another process brings about. The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    for _ in 0..6000 {
+        if has_happened() {
+            return;
+        }
+        thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("waited in vain until {what}");
 }
 
 /// Checks every item and reports all the failures together. There are far more threads than cores,

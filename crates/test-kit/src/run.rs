@@ -1,8 +1,34 @@
 //! The outcome of a run.
 
 use std::fmt;
+use std::process::{Child, Command};
 
 use serde_json::Value;
+use tempfile::TempDir;
+
+/// A run that has begun. Its output is read only by [`Running::wait`].
+pub struct Running {
+    pub(crate) child: Child,
+    pub(crate) _folders: [TempDir; 3],
+}
+
+impl Running {
+    /// Sends it a signal, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("/bin/sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
+    pub fn wait(self) -> Run {
+        let output = self.child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).expect("output in UTF-8");
+        Run { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
 
 /// What a run gave. `to_string` joins all of it for a snapshot.
 #[derive(Debug)]

@@ -16,6 +16,7 @@ mod own_clone;
 mod posting;
 mod released;
 mod replacing;
+mod run;
 mod scope;
 mod status;
 mod suggestions;

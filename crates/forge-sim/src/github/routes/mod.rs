@@ -113,7 +113,8 @@ impl<'a> Routes<'a> {
 
     fn issues(&self) -> Reply {
         let (since, sort) = (self.since()?, self.request.param("sort"));
-        let labels = self.request.param("labels").unwrap_or_default();
+        let labels = self.request.param("labels").unwrap_or_default().to_lowercase();
+        let has = |issue: &Issue, label: &str| issue.labels.iter().any(|it| it.to_lowercase() == label);
         let sign = if self.param_is("direction", "asc") { 1 } else { -1 };
         let (open, closed) = (self.wants(State::Open), self.wants(State::Closed));
         let key = |issue: &Issue| match sort.as_deref() {
@@ -125,7 +126,7 @@ impl<'a> Routes<'a> {
             .listed_issues()
             .filter(|issue| if issue.state == State::Open { open } else { closed })
             .filter(|issue| issue.updated_at() >= since)
-            .filter(|issue| labels.split_terminator(',').all(|label| issue.labels.iter().any(|l| l == label)))
+            .filter(|issue| labels.split_terminator(',').all(|label| has(issue, label)))
             .map(|issue| ((sign * key(issue), sign * issue.number as i64), issue))
             .collect();
         issues.sort_unstable_by_key(|entry| entry.0);
