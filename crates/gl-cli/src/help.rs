@@ -6,7 +6,7 @@ use clap::error::{ContextKind, ContextValue, Error, ErrorKind};
 
 /// Each heading, and the names of its commands.
 const GROUPS: [(&str, &str); 6] = [
-    ("Workflow commands", "request work review board"),
+    ("Workflow commands", "run request work review board"),
     ("Set-up commands", "configure init doctor completions"),
     (
         "Issue commands",
@@ -32,7 +32,8 @@ const GROUPS: [(&str, &str); 6] = [
 const GL: &str = "Examples:
   gl doctor                           # check the token and the project
   gl request plan plan.yaml --yes     # post tasks as issues
-  gl work claim --clone               # take one, in a fresh clone
+  gl run --runner claude --yes        # have an agent work them off
+  gl work claim --clone               # or take one, in a fresh clone
   gl work submit 12 --body 'Done.'    # hand it in, once it is pushed
   gl review next                      # see what to review
   gl get-issue 12 --get title         # print one value of GitLab's JSON

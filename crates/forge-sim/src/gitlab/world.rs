@@ -50,6 +50,8 @@ pub struct Project {
     pub default_branch: String,
     /// `None` is the project's web URL with `.git`.
     pub http_url_to_repo: Option<String>,
+    /// `None` is `.gitlab-ci.yml`.
+    pub ci_config_path: Option<String>,
     /// A private project is a 404 to anyone who is no member.
     pub public: bool,
     /// Whether a merge into the default branch closes the issues it names.

@@ -24,6 +24,8 @@ mod race;
 mod rate_limits;
 mod released;
 mod review;
+#[cfg(unix)]
+mod run;
 mod servers;
 mod setups;
 mod simulation;

@@ -71,7 +71,7 @@ impl<'a> View<'a> {
             "http_url_to_repo": project.http_url_to_repo.clone().unwrap_or_else(|| self.web_url() + ".git"),
             "visibility": if project.public { "public" } else { "private" },
             "archived": false, "empty_repo": self.world.branches.is_empty(),
-            "issues_enabled": true, "merge_requests_enabled": true,
+            "issues_enabled": true, "merge_requests_enabled": true, "ci_config_path": project.ci_config_path,
             "autoclose_referenced_issues": project.autoclose,
             "only_allow_merge_if_pipeline_succeeds": false,
             "only_allow_merge_if_all_discussions_are_resolved": false,

@@ -1,0 +1,12 @@
+//! `gl run`, with a scripted agent and real git.
+
+mod faults;
+mod feedback;
+mod fleet;
+mod guards;
+mod holding;
+mod limits;
+mod reviewing;
+mod site;
+mod summary;
+mod working;

@@ -1,0 +1,70 @@
+//! A run cannot run away.
+
+use super::site::{REVIEWER, Site, gist};
+
+#[test]
+fn attempts_add_up_across_machines_until_a_person_replies() {
+    let site = Site::new(1, "case $LAUNCH in 1) exit 7;; 2) say gave_up 'Too hard.';; 3) exit 0;; esac");
+    assert_eq!(site.pass("bob", "", 1), "#1 failed; #1 next_run");
+    assert_eq!(site.pass("carol", "", 1), "#1 gave_up; #1 next_run");
+    assert_eq!(site.pass("bob/third", "", 1), "#1 failed; #1 awaiting_answer");
+    assert_eq!(site.pass("carol", "", 0), "; #1 awaiting_answer");
+    site.with(|world| world.post_note("alice", 1, "Try again."));
+    assert_eq!(site.pass("carol", "", 0), "#1 finished; #1 awaiting_review");
+}
+
+#[test]
+fn crashes_alone_use_up_the_attempts() {
+    let site = Site::new(1, "exit 7");
+    assert_eq!(site.pass("bob", "--attempts 2", 1), "#1 failed; #1 next_run");
+    assert_eq!(site.pass("carol", "--attempts 2", 1), "#1 failed; #1 awaiting_answer");
+    assert_eq!(site.status(1), "needs-clarification");
+}
+
+#[test]
+fn five_launches_with_no_word_from_a_person_are_the_last() {
+    let site = Site::new(1, "");
+    site.with(|world| world.play_ci(Some("failed")));
+    assert_eq!(site.pass("bob", "", 0), format!("{}; #1 awaiting_answer", ["#1 finished"; 5].join(", ")));
+    assert_eq!(site.pass("carol", "", 0), "; #1 awaiting_answer");
+}
+
+#[test]
+fn a_worker_and_a_reviewer_cannot_go_back_and_forth_for_ever() {
+    let site = Site::new(1, "[ $JOB = work ] || say rework 'Again.'");
+    for _ in 0..4 {
+        site.pass("bob", "", 0);
+        site.pass("alice", REVIEWER, 0);
+    }
+    assert_eq!((site.launches(), &*site.pass("bob", "", 0)), (5, "; #1 awaiting_answer"));
+}
+
+#[test]
+fn three_crashes_in_a_row_end_the_pass_and_count_no_attempt() {
+    let site = Site::new(4, "exit 1");
+    let pass = site.pass("bob", "--attempts 1", 1);
+    assert!(pass.starts_with("#1 failed, #2 failed, #3 failed;") && pass.ends_with("#4 not_reached"), "{pass}");
+    for issue in 1..=4 {
+        assert_eq!((&*site.status(issue), site.notes_with(issue, "launch-failed")), ("open", 0));
+    }
+}
+
+#[test]
+fn a_timeout_counts_and_gives_the_issue_back() {
+    let site = Site::new(1, "echo half > half.txt; sleep 60");
+    assert_eq!(site.pass("bob", "--timeout 300ms", 1), "#1 timeout; #1 next_run");
+    assert_eq!((&*site.status(1), &*site.pushed(1), site.notes_with(1, "launch-failed")), ("open", "", 1));
+}
+
+#[test]
+fn sigterm_gives_the_issue_back_and_counts_nothing() {
+    let site = Site::new(2, "echo half > half.txt; pause");
+    let running = site.launcher("bob", "").spawn();
+    let run = site.agent.at_pause(|| {
+        running.signal("TERM");
+        running.wait()
+    });
+    assert_eq!(gist(&run, 1), "#1 interrupted; ");
+    assert_eq!((&*site.status(1), &*site.pushed(1), site.notes_with(1, "launch-failed")), ("open", "", 0));
+    assert!(run.json()["tasks"][0]["kept"].is_string());
+}
