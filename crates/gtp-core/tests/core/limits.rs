@@ -61,9 +61,9 @@ fn a_repeated_key_is_cut_short_in_the_path() {
 
 #[test]
 fn only_the_first_errors_of_a_carrier_are_kept() {
-    let unknown = Value::from_iter((0..500).map(|key| (key.to_string(), 0)));
+    let unknown = Value::from_iter((0..500).map(|key| (format!("{key:03}"), 0)));
     let flaws = flaws(&unknown.to_string());
-    assert_eq!((flaws.len(), &*flaws[99].path), (100, "$.99"));
+    assert_eq!((flaws.len(), &*flaws[99].path), (100, "$.099"));
 }
 
 #[test]

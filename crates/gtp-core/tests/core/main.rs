@@ -12,6 +12,7 @@ mod idd_workflow;
 mod limits;
 mod locations;
 mod replacing;
+mod run;
 mod snapshots;
 mod story;
 
