@@ -18,6 +18,8 @@ pub struct Thread(Vec<Entry>);
 pub(super) struct Entry {
     pub(super) note: Note,
     pub(super) markers: Vec<Marker>,
+    /// Whether the requester or a named reviewer wrote it.
+    is_by_judge: bool,
 }
 
 impl Thread {
@@ -28,12 +30,26 @@ impl Thread {
             if note.body.trim_start().starts_with(REWORK_HEADING) && !markers.contains(&Marker::Rework) {
                 markers.push(Marker::Rework);
             }
-            Entry { note, markers }
+            Entry { note, markers, is_by_judge: false }
         };
         let trusted = notes.into_iter().filter(|note| role_of(&note.author) >= Role::PLANNER);
         let mut entries = Vec::from_iter(trusted.map(entry));
         entries.sort_by_key(|entry| entry.note.id);
         Self(entries)
+    }
+
+    /// Tells the judges' notes from the rest. Only a judge sends work back, so anyone else's marker of that
+    /// is a [remark](Marker::WorkerNote): the worker reads it, but it is neither a verdict nor an answer.
+    pub(super) fn judged_by(mut self, is_judge: impl Fn(&User) -> bool) -> Self {
+        for entry in &mut self.0 {
+            entry.is_by_judge = is_judge(&entry.note.author);
+            for marker in entry.markers.iter_mut().filter(|_| !entry.is_by_judge) {
+                if matches!(marker, Marker::Rework | Marker::ReworkSha(_) | Marker::Conflict) {
+                    *marker = Marker::WorkerNote;
+                }
+            }
+        }
+        self
     }
 
     /// The node of the newest worker marker, and its note.
@@ -101,11 +117,11 @@ impl Thread {
     }
 
     /// How often it was given back since it was last handed in, or clarified by a judge.
-    pub(super) fn releases(&self, is_judge: impl Fn(&User) -> bool) -> usize {
+    pub(super) fn releases(&self) -> usize {
         let starts_afresh = |entry: &&Entry| {
             entry.markers.contains(&Marker::Submitted)
                 || entry.is_answer()
-                    && is_judge(&entry.note.author)
+                    && entry.is_by_judge
                     && ANSWER_HEADINGS.iter().any(|it| entry.note.body.starts_with(it))
         };
         let since = self.0.iter().rev().take_while(|entry| !starts_afresh(entry));
@@ -131,11 +147,11 @@ impl Thread {
         count
     }
 
-    /// This cycle's newest request for rework by a judge, unless the work was handed in after it.
-    pub(super) fn rejection(&self, is_judge: impl Fn(&User) -> bool) -> Option<&Entry> {
+    /// This cycle's newest request for rework, unless the work was handed in after it.
+    pub(super) fn rejection(&self) -> Option<&Entry> {
         let mut since =
             self.cycle().iter().rev().take_while(|entry| !entry.markers.contains(&Marker::Submitted));
-        since.find(|entry| entry.markers.contains(&Marker::Rework) && is_judge(&entry.note.author))
+        since.find(|entry| entry.markers.contains(&Marker::Rework))
     }
 
     /// The commit that was sent back last, if the note says.
@@ -146,12 +162,11 @@ impl Thread {
         })
     }
 
-    /// This cycle's newest approval, and what follows it.
+    /// This cycle's newest approval, and what follows it. Nobody else's can take the place of a judge's.
     pub(super) fn since_approval(&self) -> &[Entry] {
         let cycle = self.cycle();
-        let at =
-            cycle.iter().rposition(|entry| entry.markers.iter().any(|it| matches!(it, Marker::Approved(_))));
-        at.map_or(&[], |at| &cycle[at..])
+        let approvals = (0..cycle.len()).filter(|at| cycle[*at].is_approval());
+        approvals.max_by_key(|at| cycle[*at].is_by_judge).map_or(&[], |at| &cycle[at..])
     }
 
     /// Whether the work was last handed in as needing no code.
@@ -168,10 +183,10 @@ impl Thread {
 
     /// The commit of the newest approval. One by a `gl.py` node names none. Nobody else's marker can
     /// take the place of a judge's.
-    pub(super) fn approved_sha(&self, is_judge: impl Fn(&User) -> bool) -> Option<&str> {
+    pub(super) fn approved_sha(&self) -> Option<&str> {
         let is_approval = |marker: &Marker| matches!(marker, Marker::Approved(_) | Marker::ApprovedSha(_));
         let approvals = self.0.iter().filter(|entry| entry.markers.iter().any(is_approval));
-        let newest = approvals.max_by_key(|entry| (is_judge(&entry.note.author), entry.note.id))?;
+        let newest = approvals.max_by_key(|entry| (entry.is_by_judge, entry.note.id))?;
         newest
             .markers
             .iter()
@@ -196,6 +211,15 @@ fn asked_and_answered(entries: &[Entry]) -> (Time, bool) {
 impl Entry {
     pub(super) fn is_answer(&self) -> bool {
         self.markers.is_empty()
+    }
+
+    fn is_approval(&self) -> bool {
+        self.markers.iter().any(|it| matches!(it, Marker::Approved(_)))
+    }
+
+    /// Whether a judge approves in it, or sends the work back.
+    pub(super) fn is_verdict(&self) -> bool {
+        self.is_by_judge && (self.is_approval() || self.markers.contains(&Marker::Rework))
     }
 
     pub(super) fn run(&self) -> Option<&str> {

@@ -89,6 +89,37 @@ fn the_sixth_round_is_left_to_a_person() {
 }
 
 #[test]
+fn only_a_judges_marker_is_a_rejection() {
+    let start = Team::at("review-ready").world();
+    let of_head = marker("rework") + &marker(&format!("rework-sha:{}", start.mr(1).sha.as_ref().unwrap()));
+    // The last two are what release 0.1.0 and gl.py write.
+    for note in [of_head.clone(), marker("rework"), "## ❌ 差し戻し".into()] {
+        for (who, counts) in [("alice", true), ("carol", false)] {
+            let team = Team::of(start.clone());
+            for _ in 0..5 {
+                team.with(|world| world.post_note(who, 1, &format!("{note}\n\nNot so.")));
+            }
+            team.with(|world| world.post_note("bob", 1, &marker("submitted")));
+            let review = &team.json("alice", "review next", 0)["reviews"][0];
+            let is_shown = review["notes"].to_string().contains("Not so.");
+            assert_eq!(review["rework_rounds"], if counts { 5 } else { 0 }, "{who}: {note}");
+            assert_eq!((review["can_rework"] == false, is_shown), (counts, counts), "{who}: {note}");
+            assert_eq!(review["is_commit_sent_back"], counts && note == of_head, "{who}: {note}");
+        }
+    }
+}
+
+#[test]
+fn another_members_approval_marker_hides_no_comment() {
+    let team = Team::at("approved");
+    team.with(|world| {
+        world.post_note("alice", 1, "Wait, it leaks.");
+        world.post_note("bob", 1, &marker("requester-approved:bob"));
+    });
+    assert_eq!(team.json("alice", "board", 0)["issues"][0]["reason"], "comment_after_approval");
+}
+
+#[test]
 fn advice_is_one_note_on_the_issue_of_another() {
     let team = Team::at("review-ready");
     team.idle("alice", "review advise 1 --body Fine.", 1);

@@ -1,6 +1,7 @@
 //! A run cannot run away.
 
 use super::site::{REVIEWER, Site, gist};
+use crate::support::marker;
 
 #[test]
 fn attempts_add_up_across_machines_until_a_person_replies() {
@@ -19,6 +20,16 @@ fn crashes_alone_use_up_the_attempts() {
     assert_eq!(site.pass("bob", "--attempts 2", 1), "#1 failed; #1 next_run");
     assert_eq!(site.pass("carol", "--attempts 2", 1), "#1 failed; #1 awaiting_answer");
     assert_eq!(site.status(1), "needs-clarification");
+}
+
+#[test]
+fn only_a_judges_verdict_starts_the_count_afresh() {
+    for (who, reason) in [("alice", "next_run"), ("carol", "awaiting_answer")] {
+        let site = Site::new(1, "say gave_up 'Too hard.'");
+        site.pass("bob", "--attempts 2", 1);
+        site.with(|world| world.post_note(who, 1, &(marker("rework") + &marker("requester-approved:x"))));
+        assert_eq!(site.pass("bob", "--attempts 2", 1), format!("#1 gave_up; #1 {reason}"));
+    }
 }
 
 #[test]

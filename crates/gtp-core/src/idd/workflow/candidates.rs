@@ -98,7 +98,7 @@ pub(super) fn search(facts: &Facts, wish: &Wish, offset: usize, pick: &mut Pick)
         for (_, task) in group {
             let judged = wait(*task, class, may_resume).and_then(|wait| match wait {
                 Some(wait) => Ok(Err(wait)),
-                None => Ok(Ok(task.listed_thread()?.releases(task.judges()))),
+                None => Ok(Ok(task.listed_thread()?.releases())),
             });
             match judged {
                 Ok(Err(wait)) => pick.skipped.push(wait),
@@ -260,7 +260,7 @@ pub(super) fn wait_of_any_node(
 }
 
 pub(super) fn has_too_many_attempts(task: Task, thread: &Thread) -> bool {
-    task.is(Status::Open) && thread.releases(task.judges()) >= MAX_RELEASES
+    task.is(Status::Open) && thread.releases() >= MAX_RELEASES
 }
 
 /// What keeps an issue with whoever had it.

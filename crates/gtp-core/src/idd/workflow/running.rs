@@ -151,12 +151,11 @@ pub fn tally(facts: &Facts, iid: u64) -> Result<Tally, Stop> {
     let entries = thread.entries().iter().filter(|entry| entry.note.id > since);
     Ok(entries.fold(Tally::default(), |tally, entry| {
         let has = |marker| entry.markers.contains(&marker);
-        let is_verdict = entry.markers.iter().any(|it| matches!(it, Marker::Rework | Marker::Approved(_)));
         if has(Marker::Launched) {
             tally.after(Effect::Finished, 1)
         } else if has(Marker::Failed) {
             tally.after(Effect::Failed, 1)
-        } else if entry.is_answer() || has(Marker::Question) || is_verdict && entry.run().is_none() {
+        } else if entry.is_answer() || has(Marker::Question) || entry.is_verdict() && entry.run().is_none() {
             Tally::default()
         } else {
             tally

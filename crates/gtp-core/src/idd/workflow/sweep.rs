@@ -6,7 +6,7 @@ use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
 use super::{dependencies, lock, verdicts};
-use crate::idd::{Event, Feedback, Status};
+use crate::idd::{Event, Feedback, Status, Thread};
 use crate::macros::coded_enum;
 
 coded_enum! {
@@ -163,7 +163,7 @@ pub(super) fn due(task: Task, is_by_requester: bool) -> Result<Option<Cause>, St
         return Ok(Some(cause));
     }
     let thread = task.is(Status::Approved).then(|| task.thread()).transpose()?;
-    let approved = thread.as_ref().and_then(|thread| task.approved_sha(thread));
+    let approved = thread.as_ref().and_then(Thread::approved_sha);
     Ok(approved
         .zip(mr.sha.as_deref())
         .is_some_and(|(approved, head)| approved != head)

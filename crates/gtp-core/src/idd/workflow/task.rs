@@ -61,15 +61,6 @@ impl<'a> Task<'a> {
         self.issue.require_requester(self.me, self.sections)
     }
 
-    pub(super) fn approved_sha(self, thread: &Thread) -> Option<&str> {
-        thread.approved_sha(self.judges())
-    }
-
-    /// Tells its requester and its reviewers from everyone else.
-    pub(super) fn judges(self) -> impl Fn(&User) -> bool {
-        move |user| self.issue.is_judged_by(user, self.sections)
-    }
-
     /// By priority, then oldest first.
     pub(super) fn order(self) -> (Priority, Time, u64) {
         (self.issue.priority(), self.issue.created_at, self.iid())
@@ -109,7 +100,7 @@ impl<'a> Task<'a> {
     }
 
     pub(super) fn thread(self) -> Result<Thread, Stop> {
-        self.facts.thread(self.issue)
+        Ok(self.facts.thread(self.issue)?.judged_by(|user| self.issue.is_judged_by(user, self.sections)))
     }
 
     /// Whether the list of issues says that it has no notes, and they have not been read since.

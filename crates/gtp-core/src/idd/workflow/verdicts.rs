@@ -22,7 +22,7 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
     let (thread, mr, condition) = (task.thread(), task.open_mr(), task.condition());
     let (thread, mr) = (thread?, mr?);
     let head = mr.and_then(|mr| mr.sha.as_deref());
-    let is_complete = task.is(Status::Approved) && head.is_some() && task.approved_sha(&thread) == head;
+    let is_complete = task.is(Status::Approved) && head.is_some() && thread.approved_sha() == head;
     // The lock keeps a late approval from landing on top of a new claim.
     let step =
         if is_complete { task.nothing_left()? } else { task.transition(Event::Approve)?.under_lock(true) };
@@ -54,7 +54,7 @@ pub fn approve(facts: &Facts, iid: u64, sha: Option<&str>, body: &str) -> Result
     let (author, needs_no_changes) = (&task.issue.author.username, task.needs_no_changes(&thread)?);
     let note = Note { kind: Kind::Approval { author, mr: mr.iid, sha: head, needs_no_changes }, task, body };
     // Only the newest approval counts, so an older one of the same commit does not stand in for it.
-    let standing = if task.approved_sha(&thread) == Some(head) { thread.cycle() } else { &[] };
+    let standing = if thread.approved_sha() == Some(head) { thread.cycle() } else { &[] };
     Ok(step.preceded_by(note.unless_among(standing)?))
 }
 
@@ -122,7 +122,7 @@ pub fn advise(facts: &Facts, iid: u64, body: &str) -> Result<Step, Stop> {
 /// Whether a rejection goes before an approval at this time: nothing was handed in since, and it is of the
 /// same commit or so near in time that the two may have crossed.
 fn is_rejected(task: Task, thread: &Thread, approved_at: Time) -> Result<bool, Stop> {
-    let Some(rejection) = thread.rejection(task.judges()) else { return Ok(false) };
+    let Some(rejection) = thread.rejection() else { return Ok(false) };
     if approved_at.minutes_since(rejection.note.created_at) < lock::MINUTES as f64 {
         return Ok(true);
     }
