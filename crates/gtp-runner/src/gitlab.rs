@@ -72,6 +72,13 @@ impl Forge for Desk<'_> {
 
     fn scan(&self) -> Result<Scan<Self>, Error> {
         let mut session = self.session(&self.run());
+        for iid in session.decide(running::cut_short)? {
+            match session.step(iid, running::complete) {
+                // Its run may be alive, and then holds the lock.
+                Ok(_) | Err(Error::Refused(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
         if self.source.job == Job::Review {
             session.sweep()?;
         }

@@ -116,6 +116,11 @@ impl Thread {
         self.newest(&Marker::Rework).into_iter().chain(of_cycle.map(|entry| &entry.note))
     }
 
+    pub(super) fn questions_and_comments(&self) -> impl Iterator<Item = &Note> {
+        let talk = self.0.iter().filter(|it| it.is_answer() || it.markers.contains(&Marker::Question));
+        talk.map(|entry| &entry.note)
+    }
+
     /// How often it was given back since it was last handed in, or clarified by a judge.
     pub(super) fn releases(&self) -> usize {
         let starts_afresh = |entry: &&Entry| {

@@ -19,8 +19,9 @@ const ONCE: &str = r#"[ $JOB = review ] || { echo work > 1.txt; say finished "Ad
 /// Which machine took it how often, or gave it back, may differ.
 fn end_state(site: &Site) -> String {
     let world = site.world();
-    let notes = ["submitted", "clarification-requested", "approved-sha", "rework ", "conflict", "launch-failed"]
-        .map(|name| world.notes_with(1, &format!("gitlab-idd:{name}")));
+    let notes =
+        ["submitted", "clarification-requested", "approved-sha", "rework ", "conflict", "launch-failed"]
+            .map(|name| world.notes_with(1, &format!("gitlab-idd:{name}")));
     let mrs = Vec::from_iter(world.mrs.iter().map(|mr| (&mr.title, &mr.description, mr.comments().count())));
     let commits = site.git(&["rev-list", "--count", "--branches"]);
     format!("{:?} {notes:?} {mrs:?} {commits} commits", world.issue(1).labels)
@@ -85,7 +86,11 @@ fn an_approval() {
 
 #[test]
 fn a_request_for_rework() {
-    check(Scene { set: || Site::handed_in("[ $JOB = work ] || say rework No."), who: "alice", role: REVIEWER });
+    check(Scene {
+        set: || Site::handed_in("[ $JOB = work ] || say rework No."),
+        who: "alice",
+        role: REVIEWER,
+    });
 }
 
 #[test]

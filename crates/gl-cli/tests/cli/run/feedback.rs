@@ -38,7 +38,8 @@ fn a_reply_with_no_change_pushes_nothing() {
 #[test]
 fn a_thread_that_arrives_during_a_launch_gets_a_launch_of_its_own() {
     let site = Site::new(1, "has thread || pause");
-    let pass = site.pass_around("bob", "", 0, || _ = site.with(|world| world.start_thread("alice", 1, "Why?")));
+    let pass =
+        site.pass_around("bob", "", 0, || _ = site.with(|world| world.start_thread("alice", 1, "Why?")));
     assert_eq!(pass, "#1 finished, #1 finished; #1 awaiting_review");
     assert_eq!((site.told("thread").len(), replies(&site), site.notes_with(1, "launch-failed")), (1, 1, 0));
 }

@@ -37,7 +37,8 @@ work*) echo work > "$N.txt"; if has review; then echo more > more.txt; fi; say f
 esac"#;
 
 fn add_faults(site: &Site, round: u64) {
-    let faults = [Fault::DropBefore, Fault::DropAfter, Fault::status(502), Fault::CutBody, Fault::status(500)];
+    let faults =
+        [Fault::DropBefore, Fault::DropAfter, Fault::status(502), Fault::CutBody, Fault::status(500)];
     for (at, fault) in (0..).zip(faults) {
         site.server.fault(When::share(1, round * 10 + at), fault);
     }
@@ -83,7 +84,11 @@ fn every_task_ends_waiting_for_a_person() {
     let run = site.launcher("alice/e", REVIEWER).run();
     assert!(gist(&run, 0).starts_with("; "), "{run}");
     let waiting = run.json()["waiting"].take();
-    assert_eq!(waiting.as_array().unwrap().iter().filter(|it| it["waits_for"] == "person").count(), TASKS as usize, "{run}");
+    assert_eq!(
+        waiting.as_array().unwrap().iter().filter(|it| it["waits_for"] == "person").count(),
+        TASKS as usize,
+        "{run}"
+    );
 
     let world = site.world();
     for issue in 1..=TASKS {
@@ -96,9 +101,16 @@ fn every_task_ends_waiting_for_a_person() {
         };
         let commits = site.git(&["rev-list", "--count", &format!("main..{}", site.branch(issue))]);
         let story = Vec::from_iter(world.issue(issue).comments().map(|note| &note.body));
-        assert_eq!((&*world.status(issue), notes, commits), (end(issue), expected, expected[1].to_string()), "#{issue} {story:#?}");
+        assert_eq!(
+            (&*world.status(issue), notes, commits),
+            (end(issue), expected, expected[1].to_string()),
+            "#{issue} {story:#?}"
+        );
     }
-    assert_eq!((world.mrs.len(), world.branches.len() - 1, world.locks()), (TASKS as usize, TASKS as usize, 0));
+    assert_eq!(
+        (world.mrs.len(), world.branches.len() - 1, world.locks()),
+        (TASKS as usize, TASKS as usize, 0)
+    );
     assert_eq!(fs::read_to_string(site.agent.folder().join("shared")).ok(), None, "two agents had one issue");
     assert_eq!(site.tokens_seen(), "");
     assert!(site.git(&["rev-parse", "main"]) == main && world.merges.is_empty());

@@ -39,12 +39,17 @@ fn a_run_leaves_an_issue_that_its_node_claimed_by_hand() {
 fn runs_that_begin_together_with_one_node_id_launch_once_for_each_issue() {
     let site = Site::new(3, "");
     site.server.set_latency(Duration::from_millis(10));
-    for (user, role, status, launches) in [("bob", "", "review-ready", 3), ("alice", REVIEWER, "approved", 6)] {
-        let runs = ["a", "b", "c"].map(|machine| site.launcher(&format!("{user}/{user}@{machine}"), role).spawn());
+    for (user, role, status, launches) in [("bob", "", "review-ready", 3), ("alice", REVIEWER, "approved", 6)]
+    {
+        let runs =
+            ["a", "b", "c"].map(|machine| site.launcher(&format!("{user}/{user}@{machine}"), role).spawn());
         for run in runs {
             gist(&run.wait(), 0);
         }
-        assert_eq!(([1, 2, 3].map(|issue| site.status(issue)), site.launches()), ([status; 3].map(String::from), launches));
+        assert_eq!(
+            ([1, 2, 3].map(|issue| site.status(issue)), site.launches()),
+            ([status; 3].map(String::from), launches)
+        );
     }
 }
 
@@ -69,9 +74,10 @@ fn the_lease_of_a_killed_run_ends_with_its_timeout() {
             running.wait()
         });
         site.with(|world| world.advance(14));
-        assert_eq!(site.pass(&format!("{user}/other"), role, 0), "; #1 assigned_active_lock");
+        assert_eq!(site.pass(&format!("{user}/{user}2"), role, 0), "; #1 assigned_active_lock");
         site.with(|world| world.advance(2));
-        assert!(site.pass(&format!("{user}/other"), role, 0).starts_with(&format!("#1 {end}")));
+        let pass = site.pass(&format!("{user}/{user}2"), role, 0);
+        assert!(pass.starts_with(&format!("#1 {end}")), "{user}: {pass}");
     }
     assert_eq!(site.git(&["rev-list", "--count", &format!("main..{}", site.branch(1))]), "1");
 }
@@ -80,7 +86,7 @@ fn the_lease_of_a_killed_run_ends_with_its_timeout() {
 fn a_claim_that_is_freed_during_the_launch_pushes_nothing() {
     let site = Site::new(1, "pause");
     let pass = site.pass_around("bob", "", 0, || {
-        site.ok("alice", "request free 1");
+        site.ok("alice", "request release 1");
         site.ok("carol", "work claim 1");
     });
     assert_eq!(pass, "#1 lost; #1 assigned_active_lock");

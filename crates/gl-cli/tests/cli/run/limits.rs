@@ -54,7 +54,10 @@ fn a_worker_and_a_reviewer_cannot_go_back_and_forth_for_ever() {
 fn three_crashes_in_a_row_end_the_pass_and_count_no_attempt() {
     let site = Site::new(4, "exit 1");
     let pass = site.pass("bob", "--attempts 1", 1);
-    assert!(pass.starts_with("#1 failed, #2 failed, #3 failed;") && pass.ends_with("#4 not_reached"), "{pass}");
+    assert!(
+        pass.starts_with("#1 failed, #2 failed, #3 failed;") && pass.ends_with("#4 not_reached"),
+        "{pass}"
+    );
     for issue in 1..=4 {
         assert_eq!((&*site.status(issue), site.notes_with(issue, "launch-failed")), ("open", 0));
     }
@@ -65,6 +68,19 @@ fn a_timeout_counts_and_gives_the_issue_back() {
     let site = Site::new(1, "echo half > half.txt; sleep 60");
     assert_eq!(site.pass("bob", "--timeout 300ms", 1), "#1 timeout; #1 next_run");
     assert_eq!((&*site.status(1), &*site.pushed(1), site.notes_with(1, "launch-failed")), ("open", "", 1));
+}
+
+#[test]
+fn a_broken_result_is_a_failed_attempt_and_pushes_nothing() {
+    let oversized = r#"head -c 3000000 /dev/zero | tr '\0' ' ' > "$RESULT"; exit"#;
+    for end in ["result '{'", "say approve Mine.", "say merged Done.", oversized] {
+        let site = Site::new(1, &format!("echo work > 1.txt; {end}"));
+        assert_eq!(site.pass("bob", "", 1), "#1 failed; #1 next_run", "{end}");
+        assert_eq!(
+            (&*site.status(1), &*site.pushed(1), site.notes_with(1, "launch-failed")),
+            ("open", "", 1)
+        );
+    }
 }
 
 #[test]

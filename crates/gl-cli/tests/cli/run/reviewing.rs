@@ -5,7 +5,8 @@ use crate::support::{DAY, Story};
 
 #[test]
 fn the_requesters_run_approves_the_commit_that_its_agent_saw() {
-    let site = Site::handed_in(r#"[ $JOB = work ] || { git rev-parse HEAD > "$HERE/seen"; echo x > stray; }"#);
+    let site =
+        Site::handed_in(r#"[ $JOB = work ] || { git rev-parse HEAD > "$HERE/seen"; echo x > stray; }"#);
     assert_eq!(site.pass("alice", REVIEWER, 0), "#1 approve; #1 awaiting_merge");
     let seen = std::fs::read_to_string(site.agent.folder().join("seen")).unwrap();
     assert_eq!(site.notes_with(1, &format!("approved-sha:{}", seen.trim())), 1);
@@ -25,7 +26,7 @@ fn a_request_for_rework_reaches_the_next_worker() {
 fn another_account_advises_once() {
     let site = Site::handed_in("");
     assert_eq!(site.pass("carol", REVIEWER, 0), "#1 approve; #1 already_reviewed_this_cycle");
-    assert_eq!((&*site.status(1), site.notes_with(1, "would approve")), ("review-ready", 1));
+    assert_eq!((&*site.status(1), site.notes_with(1, "判定は承認")), ("review-ready", 1));
 }
 
 #[test]
@@ -33,7 +34,7 @@ fn a_node_does_not_review_its_own_fresh_work() {
     let site = Site::new(1, "");
     site.pass("alice/one", "", 0);
     assert_eq!(site.pass("alice/one", REVIEWER, 0), "; #1 self_implemented_locked");
-    site.with(|world| world.advance(DAY));
+    site.with(|world| world.advance(DAY + 1));
     assert_eq!(site.pass("alice/one", REVIEWER, 0), "#1 approve; #1 awaiting_merge");
 }
 
@@ -54,7 +55,8 @@ fn a_verdict_is_dropped_if_the_mr_changes_during_the_review() {
 
 #[test]
 fn a_reviewers_question_holds_the_review_until_it_is_answered() {
-    let site = Site::handed_in("[ $JOB = work ] || grep -q 'It is meant' $BRIEF || say question 'Is it meant?'");
+    let site =
+        Site::handed_in("[ $JOB = work ] || grep -q 'It is meant' $BRIEF || say question 'Is it meant?'");
     assert_eq!(site.pass("alice", REVIEWER, 0), "#1 question; #1 awaiting_answer");
     site.with(|world| world.post_note("alice", 1, "It is meant."));
     assert_eq!(site.pass("alice", REVIEWER, 0), "#1 approve; #1 awaiting_merge");

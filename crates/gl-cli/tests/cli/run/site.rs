@@ -36,13 +36,19 @@ impl Deref for Site {
 impl Site {
     /// With this many open tasks of alice's.
     pub(super) fn new(tasks: u64, script: &str) -> Self {
-        let (mut world, folder, checkout) = (World::new("acme/app"), TempDir::new().unwrap(), Checkout::new());
+        let (mut world, folder, checkout) =
+            (World::new("acme/app"), TempDir::new().unwrap(), Checkout::new());
         world.attach_git(folder.path().join("origin.git")).unwrap();
         checkout.git(&["remote", "set-url", "origin", world.git_path().unwrap().to_str().unwrap()]);
         for _ in 0..tasks {
             world.task("", OPEN);
         }
-        Self { team: Team::of(world), agent: ScriptedAgent::new(&format!("{script}{USUAL}")), checkout, folder }
+        Self {
+            team: Team::of(world),
+            agent: ScriptedAgent::new(&format!("{script}{USUAL}")),
+            checkout,
+            folder,
+        }
     }
 
     /// With #1 handed in by bob's run, which was launch 1.
@@ -75,7 +81,13 @@ impl Site {
 
     /// One pass, with `meanwhile` at the agent's `pause`.
     #[track_caller]
-    pub(super) fn pass_around(&self, who: &str, options: &str, exit: i32, meanwhile: impl FnOnce()) -> String {
+    pub(super) fn pass_around(
+        &self,
+        who: &str,
+        options: &str,
+        exit: i32,
+        meanwhile: impl FnOnce(),
+    ) -> String {
         let running = self.launcher(who, options).spawn();
         self.agent.at_pause(meanwhile);
         gist(&running.wait(), exit)

@@ -8,7 +8,10 @@ use crate::support::{OPEN, Story};
 #[test]
 fn the_summary_in_both_languages() {
     let shown = ["en", "ja"].map(|lang| {
-        let site = Site::new(3, "case $N in 2) say question 'Which?';; 3) echo x > x; say gave_up 'Too hard.';; esac");
+        let site = Site::new(
+            3,
+            "case $N in 2) say question 'Which?';; 3) echo x > x; say gave_up 'Too hard.';; esac",
+        );
         site.with(|world| world.task_by("guest", "", OPEN));
         let runs = ["", "--yes"].map(|yes| site.command("bob", yes).env("GTP_LANG", lang).run().to_string());
         let folder = std::fs::read_dir(site.state_home("bob").join("gtp/runs")).unwrap().next().unwrap();

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::site::{REVIEWER, Site, gist};
-use crate::support::{DAY, OPEN, Story};
+use crate::support::{DAY, Gl, OPEN, Story};
 
 #[test]
 fn an_open_issue_is_handed_in_and_the_checkout_is_left_alone() {
@@ -31,6 +31,21 @@ fn a_dry_run_only_reads() {
     assert!(!dry("alice", REVIEWER).contains("planned"), "the sweep would send it back");
     assert!(site.server.log().requests().all(|request| request.method == "GET"));
     assert!(site.launches() == 1 && !site.state_home("carol").exists());
+}
+
+#[test]
+fn an_idle_pass_costs_no_more_than_the_board() {
+    let site = Site::new(3, "[ $N != 3 ] || say question 'Which?'");
+    let requests = |gl: Gl| {
+        site.server.reset();
+        assert_eq!(gl.run().status, Some(0));
+        site.server.log().request_count()
+    };
+    for (who, role) in [("bob", ""), ("alice", REVIEWER)] {
+        site.pass(who, role, 0);
+        let (idle, board) = (requests(site.launcher(who, role)), requests(site.gl(who, "board")));
+        assert!(idle <= board, "{who}: {idle} requests against {board}");
+    }
 }
 
 #[test]

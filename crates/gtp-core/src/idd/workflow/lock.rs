@@ -55,9 +55,11 @@ pub enum Outcome {
 impl Bid {
     /// `nonce` is random, and tells this process from others with the same node id.
     pub fn new(facts: &Facts, iid: u64, nonce: u64) -> Self {
+        // A command typed beside a run has its node id, and must not take the lock for its own leftover.
+        let of_run = if facts.run.is_some() { "/run" } else { "" };
         Self {
             name: format!("{}{iid}", Lock::PREFIX),
-            description: format!("{} {nonce:016x} {}", facts.node.id, facts.now),
+            description: format!("{}{of_run} {nonce:016x} {}", facts.node.id, facts.now),
         }
     }
 

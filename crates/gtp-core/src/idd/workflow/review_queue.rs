@@ -167,7 +167,9 @@ pub(super) fn offer(task: Task, is_named: bool) -> Result<Result<Review, Wait>, 
         Ok(ReviewedMr { iid, url, sha, source_branch, target_branch, pipeline })
     };
     let condition = task.full_condition()?;
-    let (notes, notes_left_out) = Said::digest(thread.for_reviewer().chain(condition.comments));
+    // An agent of a run cannot look them up.
+    let talk = thread.questions_and_comments().filter(|_| facts.run.is_some());
+    let (notes, notes_left_out) = Said::digest(thread.for_reviewer().chain(talk).chain(condition.comments));
     Ok(Ok(Review {
         iid,
         title: task.issue.title.clone(),

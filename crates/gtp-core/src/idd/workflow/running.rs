@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::board::{self, Row};
 use super::candidates;
 use super::claim::{self, Said};
-use super::facts::{Facts, Stop, each};
+use super::facts::{Facts, Stop, each, if_readable};
 use super::notes::{Kind, Note};
 use super::read::Read;
 use super::review_queue::{self, Capacity, Review};
@@ -15,6 +15,7 @@ use super::step::Step;
 use super::task::Task;
 use super::verdicts;
 use crate::idd::labels::Standing;
+use crate::idd::thread::Entry;
 use crate::idd::{Event, Feedback, HeadPipeline, Marker, Refusal, Role, Status, Thread, Wait, WaitReason};
 use crate::run::{self, Brief, Effect, FeedbackKind, Job, Message, Selection, Tally};
 use crate::task::WaitsFor;
@@ -56,9 +57,7 @@ pub struct Sighting {
     pub wait: Option<(WaitsFor, Wait)>,
 }
 
-/// Every issue of the run's selection, in the order in which those that are due are taken.
-pub fn scan(facts: &Facts) -> Result<Vec<Sighting>, Stop> {
-    let Some(Run { selection, job, .. }) = &facts.run else { return Ok(Vec::new()) };
+fn selected<'a>(facts: &'a Facts, selection: &Selection) -> Result<Vec<Task<'a>>, Stop> {
     let mut tasks = match &selection.numbers[..] {
         [] => {
             let open = facts.tasks(Read::OpenIssues)?.filter(|task| task.issue.is_open);
@@ -68,6 +67,60 @@ pub fn scan(facts: &Facts) -> Result<Vec<Sighting>, Stop> {
         numbers => each(numbers.iter().map(|iid| facts.task(*iid)))?,
     };
     tasks.retain(|task| selection.includes(task.iid(), &task.issue.labels));
+    Ok(tasks)
+}
+
+/// The issues of the run's selection that [`complete`] has something to do for.
+pub fn cut_short(facts: &Facts) -> Result<Vec<u64>, Stop> {
+    let Some(run) = &facts.run else { return Ok(Vec::new()) };
+    // A pass goes on to these, so their reads need no round of their own.
+    facts.prefetch(scan);
+    let found = selected(facts, &run.selection)?
+        .into_iter()
+        .map(|task| Ok(if_readable(announced(task))?.flatten().map(|_| task.iid())));
+    Ok(each(found)?.into_iter().flatten().collect())
+}
+
+/// Makes the change of status that a run announced in its last note and did not live to make. So no
+/// second agent is launched for a job that is done.
+pub fn complete(facts: &Facts, iid: u64) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    announced(task)?.map_or_else(|| task.nothing_left(), |event| Ok(task.transition(event)?.under_lock(true)))
+}
+
+/// A run holds the lock from such a note to the change of the labels.
+fn announced(task: Task) -> Result<Option<Event>, Stop> {
+    let is_live = |status: &Status| task.issue.is_open && !matches!(status, Status::Blocked | Status::Done);
+    let Some(status) = task.issue.status().filter(is_live) else { return Ok(None) };
+    // A run asks about an open issue only after a launch, which leaves an MR.
+    if status == Status::NeedsClarification || status == Status::Open && task.open_mr()?.is_none() {
+        return Ok(None);
+    }
+    let thread = task.listed_thread()?;
+    let last = thread.entries().iter().rfind(|entry| !entry.is_answer());
+    let Some(last) = last.filter(|entry| entry.run().is_some() && entry.worker().is_none()) else {
+        return Ok(None);
+    };
+    let has = |marker| last.markers.contains(&marker);
+    let event = match status {
+        Status::InProgress if thread.claim().and_then(Entry::run) != last.run() => None,
+        Status::InProgress if has(Marker::Submitted) => Some(Event::Submit),
+        Status::InProgress if has(Marker::Question) => Some(Event::Ask),
+        Status::InProgress => Some(Event::Release),
+        Status::Open | Status::NeedsRework => thread.awaits_person().then_some(Event::Ask),
+        _ => match task.open_mr()?.and_then(|mr| mr.sha.clone()) {
+            Some(head) if has(Marker::ReworkSha(head.clone())) => Some(Event::Rework),
+            Some(head) => (last.is_verdict() && has(Marker::ApprovedSha(head))).then_some(Event::Approve),
+            None => None,
+        },
+    };
+    Ok(event.filter(|event| status.after(*event).is_some()))
+}
+
+/// Every issue of the run's selection, in the order in which those that are due are taken.
+pub fn scan(facts: &Facts) -> Result<Vec<Sighting>, Stop> {
+    let Some(Run { selection, job, .. }) = &facts.run else { return Ok(Vec::new()) };
+    let mut tasks = selected(facts, selection)?;
     // What was begun is finished before more is begun.
     tasks.sort_by_key(|task| (task.is(Status::Open) || task.is(Status::Blocked), task.order()));
     super::dependencies::anticipate(&tasks);
@@ -122,6 +175,8 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
         Some(WaitReason::NotNamed.of(iid))
     } else if thread.awaits_person() {
         Some(WaitReason::Answer.of(iid))
+    } else if announced(task)?.is_some() {
+        Some(WaitReason::Locked.of(iid))
     } else if run.job == Job::Work && mr.is_some_and(|mr| mr.is_auto_merge_armed) {
         Some(WaitReason::AutoMerge.of(iid))
     } else {
@@ -251,14 +306,19 @@ fn without_markers(body: &str) -> String {
         .to_owned()
 }
 
-/// Whether this launch still holds the issue: a review of the commit `shown`, or else a claim, and a push
-/// could then set off no merge.
+/// Whether this launch still holds the issue: a review of the commit `shown` that could end either way,
+/// or else a claim, and a push could then set off no merge.
 pub fn is_held(facts: &Facts, iid: u64, shown: Option<&str>) -> Result<bool, Stop> {
     let task = facts.task(iid)?;
     let (thread, mr) = (task.thread(), task.open_mr());
     let (thread, Some(mr)) = (thread?, mr?) else { return Ok(false) };
     Ok(match shown {
-        Some(_) => task.is(Status::ReviewReady) && is_reviewing(task, &thread) && mr.sha.as_deref() == shown,
+        Some(_) => {
+            task.is(Status::ReviewReady)
+                && is_reviewing(task, &thread)
+                && mr.sha.as_deref() == shown
+                && (!task.is_my_request() || verdicts::can_approve(task, &thread)?)
+        }
         None => is_working(task, &thread) && task.lease(&thread).is_some() && !mr.is_auto_merge_armed,
     })
 }
@@ -302,7 +362,10 @@ pub fn judge(facts: &Facts, iid: u64, shown: &str, approves: bool, text: &str) -
     }
     match (task.is_my_request(), approves) {
         (true, true) => verdicts::approve(facts, iid, Some(shown), &text),
-        (true, false) => verdicts::rework(facts, iid, &text),
+        (true, false) => verdicts::rework(facts, iid, &text).map(|step| {
+            let needs_lock = !step.is_empty();
+            step.under_lock(needs_lock)
+        }),
         (false, _) => {
             let advice = match approves {
                 true => facts.language.pick("The agent would approve", "エージェントの判定は承認です"),
@@ -320,6 +383,9 @@ pub fn tell(facts: &Facts, iid: u64, message: &Message) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
     let thread = task.thread()?;
     let is_claimed = is_working(task, &thread);
+    if *message == Message::GivenBack && announced(task)?.is_some() {
+        return complete(facts, iid);
+    }
     let (effect, event) = match message {
         Message::Question(_) => (Effect::Asks, Event::Ask),
         Message::Failure { .. } => (Effect::Failed, Event::Release),
@@ -328,7 +394,10 @@ pub fn tell(facts: &Facts, iid: u64, message: &Message) -> Result<Step, Stop> {
         }
         Message::GivenBack => return task.nothing_left(),
     };
-    let step = if is_claimed { task.transition(event)?.under_lock(true) } else { task.nothing_left()? };
+    // Crashes are counted after their issues were given back.
+    let is_unheld = task.is(Status::Open) || task.is(Status::NeedsRework);
+    let moves = is_claimed || is_unheld && event == Event::Ask;
+    let step = if moves { task.transition(event)?.under_lock(true) } else { task.nothing_left()? };
     let body = &message.text(Some(&task.issue.author.username), facts.language);
     Ok(step.preceded_by(Note { kind: Kind::OfRun(effect), task, body }.unless_among(thread.entries())?))
 }

@@ -85,7 +85,8 @@ fn hand_in(task: Task, body: &str, needs_no_changes: bool) -> Result<Step, Stop>
         (true, true) => return Err(Refusal::HasChanges { url }.into()),
         _ => {}
     }
-    let mut feedback = said?.feedback;
+    // A run has answered the threads that its agent saw. A newer one brings the issue back to the next agent.
+    let mut feedback = if facts.run.is_some() { Vec::new() } else { said?.feedback };
     // A conflict uses no round of rework, so the same commit could go back and forth for ever.
     if mr.has_conflicts && !needs_no_changes && thread.rejected_sha() == mr.sha.as_deref() {
         feedback.push(Feedback::Conflict { target_branch: mr.target_branch.clone() });
