@@ -7,6 +7,7 @@ pub(super) enum Part {
     Task,
     Loop,
     Queue,
+    GlRun,
 }
 
 #[derive(clap::Args)]

@@ -3,6 +3,7 @@
 
 mod args;
 mod controller;
+mod gl_run;
 mod hosted;
 mod queue;
 mod show;
@@ -22,6 +23,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             Part::Task => task::run,
             Part::Loop => controller::run,
             Part::Queue => queue::run,
+            Part::GlRun => gl_run::run,
         };
         play(&mut Show::new()?, args)?;
     }
