@@ -55,9 +55,11 @@ impl GitHub {
             paging::read::<_, Said>(path, None, |target| self.get(target)?.try_map(said))
         };
         let (issue, said) = join(|| self.get::<Prose>(&issue), || fan_out(&lists, read));
-        let (issue, said) = (issue.map_err(failure)?.body, said.into_iter().collect::<Result<Vec<_>, _>>());
-        let (said, author) = (said.map_err(failure)?.concat(), issue.user.map(|user| user.login));
-        Ok(Talk::new(issue.body.unwrap_or_default(), author, said, verdict.authors.as_ref()))
+        let opening = issue.map_err(failure)?.body.said(&Place::Issue);
+        let opening =
+            opening.ok_or_else(|| failure(Error::Malformed("the Issue has no `created_at`".into())))?;
+        let said = said.into_iter().collect::<Result<Vec<_>, _>>().map_err(failure)?.concat();
+        Ok(Talk::new(opening, said, verdict.authors.as_ref()))
     }
 
     /// What a Check Run reports, and the end of its log if it is a job of Actions. Whatever cannot be
@@ -88,8 +90,11 @@ impl GitHub {
                 || self.get::<shapes::CheckRuns>(&format!("{base}/commits/{sha}/check-runs?per_page=100")),
                 || self.all::<shapes::Status, CommitStatus>(&format!("{base}/commits/{sha}/statuses"), None),
             );
-            let runs = Vec::from_iter(runs?.body.into_iter().map(CheckRun::from));
             // A token may read one kind and not the other.
+            let runs = match runs {
+                Err(Error::Status { status: 403, .. }) => Vec::new(),
+                runs => Vec::from_iter(runs?.body.into_iter().map(CheckRun::from)),
+            };
             Ok(Check::all(&repository.name, sha, &runs, &statuses.unwrap_or_default()))
         };
         Ok(fan_out(&commits, of_commit).into_iter().collect::<Result<Vec<_>, _>>().map_err(failure)?.concat())

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use gtp_core::idd::workflow::Facts;
 use gtp_core::idd::workflow::running::{self, Run};
 use gtp_core::idd::{Feedback, Node, Refusal, Settings, Wait, WaitReason};
-use gtp_core::run::{Brief, Delivery, Failure, Job, Message, hold_for};
+use gtp_core::run::{Brief, Delivery, Job, Message, hold_for};
 use gtp_gitlab::{Error, GitLab, Session};
 
 use crate::GitError;
@@ -117,11 +117,8 @@ impl Forge for Desk<'_> {
         }
     }
 
-    fn count(&self, task: &Task, failure: Failure) -> Result<(), Error> {
-        let mut session = self.session(&self.run());
-        let tally = session.decide(|facts| running::tally(facts, task.number))?;
-        let message = tally.report(failure, 1, self.options.attempts);
-        session.step(task.number, |facts, iid| running::tell(facts, iid, &message)).map(drop)
+    fn count(&self, task: &Task, failure: &Message) -> Result<(), Error> {
+        self.session(&self.run()).step(task.number, |facts, iid| running::tell(facts, iid, failure)).map(drop)
     }
 
     fn is_fatal(error: &Error) -> bool {

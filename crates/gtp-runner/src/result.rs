@@ -39,8 +39,14 @@ fn read(path: &Path) -> Result<String, Unusable> {
     String::from_utf8(bytes).map_err(|_| Unusable::NotText)
 }
 
-/// Only a closing fence may follow the object: one that the agent quotes on the way is no result.
+/// Only a closing fence may follow the object. One on the way may be a quotation, or a question that must
+/// not pass for "finished", so it is neither taken nor passed over.
 pub(crate) fn at_end_of(stdout: &[u8]) -> Option<Result<String, Unusable>> {
+    let has_any = || String::from_utf8_lossy(stdout).contains(&format!("\"{KEY}\":"));
+    last_object(stdout).or_else(|| has_any().then_some(Err(Unusable::NotLast)))
+}
+
+fn last_object(stdout: &[u8]) -> Option<Result<String, Unusable>> {
     let text = String::from_utf8_lossy(stdout);
     let text = text.trim_end_matches(|c: char| c.is_whitespace() || c == '`');
     if !text.ends_with('}') {

@@ -45,6 +45,16 @@ pub struct User {
     pub username: String,
 }
 
+impl User {
+    /// Whether GitLab made it for an access token of a project or a group, as `project_7_bot_…`.
+    pub(super) fn is_bot(&self) -> bool {
+        matches!(
+            Vec::from_iter(self.username.split('_'))[..],
+            ["project" | "group", id, bot, ..] if id.parse::<u64>().is_ok() && bot.starts_with("bot")
+        )
+    }
+}
+
 /// An issue, without its notes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]

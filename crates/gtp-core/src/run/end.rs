@@ -27,4 +27,6 @@ pub enum Unusable {
     NotAFile,
     /// It is not UTF-8.
     NotText,
+    /// It was printed, and more text came after it.
+    NotLast,
 }

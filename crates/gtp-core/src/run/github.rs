@@ -12,8 +12,8 @@ use super::text::{inert, quoted};
 use crate::Language;
 use crate::task::draft::{self, Refusal};
 use crate::task::{
-    AnyCarrier, AnyRecord, BranchName, Check, CheckResult, CommentUrl, ConditionId, Content, Done,
-    EvidenceKind, Mark, NextStep, NoticeKind, Record, Text, Verdict, WaitsFor,
+    AnyCarrier, AnyRecord, Authors, BranchName, Check, CheckResult, CommentUrl, ConditionId, Content, Done,
+    EvidenceKind, Mark, NextStep, NoticeKind, Record, Text, Verdict, WaitsFor, is_bot,
 };
 
 /// What a run does next for a task.
@@ -33,7 +33,7 @@ pub enum Due {
 pub enum Hold {
     /// Its next step is not an agent's.
     Step(NextStep),
-    /// It has no Contract, and is neither named nor labelled.
+    /// It has no Contract and is neither named nor labelled, or it has lost its label.
     NoGoAhead,
     /// The Issue is closed.
     Closed,
@@ -71,7 +71,7 @@ impl fmt::Display for Hold {
     }
 }
 
-/// What is due for a task that is in the selection.
+/// What is due for a task.
 pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
     use NextStep::*;
     let due = match verdict.next.step {
@@ -86,6 +86,7 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
     };
     let mut scope = verdict.contract.iter().flat_map(|contract| contract.content.scope());
     let holds = [
+        (Hold::NoGoAhead, !selection.includes(verdict.issue.url.number, &verdict.issue.labels)),
         (Hold::Closed, !verdict.issue.is_open),
         (Hold::HighRisk, scope.any(|entry| entry.is_everything() || entry.reaches_automation())),
         (Hold::AutoMerge, is_armed(verdict)),
@@ -93,6 +94,15 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
         (Hold::Unread, due == Due::Done && verdict.has_notice(NoticeKind::PrUnread)),
     ];
     holds.into_iter().find(|(_, applies)| *applies).map_or(Ok(due), |(hold, _)| Err(hold))
+}
+
+/// Whether what a run posts can count. `login` is its account, and is unknown only for an App.
+pub fn may_count(login: Option<&str>, authors: Option<&Authors>) -> bool {
+    match (login, authors) {
+        (Some(login), Some(authors)) => authors.contains(login),
+        (Some(login), None) => !is_bot(login),
+        (None, authors) => authors.is_some_and(|authors| authors.logins().any(is_bot)),
+    }
 }
 
 fn is_armed(verdict: &Verdict) -> bool {
@@ -266,11 +276,12 @@ impl Handed<'_> {
 }
 
 /// The comment for the Issue, if the message needs one. Giving a task back is a matter of its lock alone.
-pub fn comment(message: &Message, talk: &Talk, language: Language) -> Option<String> {
+/// A question is put to `author`.
+pub fn comment(message: &Message, author: Option<&str>, language: Language) -> Option<String> {
     let (mark, launches) = match message {
         Message::Question(_) => (Mark::Question, 0),
         Message::Failure { launches, .. } => (Mark::Failure, *launches),
         Message::GivenBack => return None,
     };
-    Some(marked(mark, launches, &Evidence::new(), &message.text(talk.author.as_deref(), language)))
+    Some(marked(mark, launches, &Evidence::new(), &message.text(author, language)))
 }

@@ -22,6 +22,12 @@ pub enum Failure {
     NothingDone(String),
     /// It left conflict markers in these files.
     Unresolved(Vec<String>),
+    /// It changed these paths outside the scope, and no launch was left for putting that right.
+    OutsideScope(Vec<String>),
+    /// It made these folders repositories of their own.
+    NestedRepository(Vec<String>),
+    /// The forge failed, or refused to take the job.
+    NotHandedIn,
     /// git could not commit or push its changes.
     NotPushed,
     /// The forge shows something that keeps the job from being handed in.
@@ -40,6 +46,8 @@ pub enum Question {
     CiConfiguration(Vec<String>),
     /// What to do after this many failures in a row, with the last if it is not posted yet.
     Attempts(u32, Option<Failure>),
+    /// What to do about these findings of a reviewer, now that the work cannot be sent back again.
+    Rounds(String),
     /// Whether to go on after [`MAX_LAUNCHES`].
     Launches,
 }
@@ -105,6 +113,18 @@ impl Failure {
             Self::Unresolved(_) => {
                 say("The agent left conflict markers.", "コンフリクトマーカーが残っています。")
             }
+            Self::OutsideScope(_) => say(
+                "The agent changed paths outside the scope, so nothing was pushed.",
+                "エージェントが変更範囲外のパスを変更したため、push していません。",
+            ),
+            Self::NestedRepository(_) => say(
+                "These folders have a `.git` of their own, so nothing was pushed.",
+                "次のフォルダーに独自の `.git` があるため、push していません。",
+            ),
+            Self::NotHandedIn => say(
+                "The agent finished, but handing in its work failed. The run's output tells why.",
+                "エージェントは終了しましたが、作業の提出に失敗しました。原因は実行時の出力で確認してください。",
+            ),
             Self::NotPushed => say(
                 "git could not commit or push the agent's changes.",
                 "エージェントの変更をコミットまたは push できませんでした。",
@@ -116,7 +136,9 @@ impl Failure {
         };
         let detail = match self {
             Self::GaveUp(text) | Self::BadResult(text) | Self::NothingDone(text) => text.clone(),
-            Self::Unresolved(paths) => paths.join("\n"),
+            Self::Unresolved(paths) | Self::OutsideScope(paths) | Self::NestedRepository(paths) => {
+                paths.join("\n")
+            }
             _ => String::new(),
         };
         (sentence, detail)
@@ -153,6 +175,13 @@ impl Question {
                 );
                 (sentence.trim_start().to_owned(), detail)
             }
+            Self::Rounds(text) => (
+                say(
+                    "The agent would send the work back, but it has had all its rounds of rework.",
+                    "エージェントの判定は差し戻しですが、差し戻しの回数が上限に達しています。",
+                ),
+                text.clone(),
+            ),
             Self::Launches => (
                 language.pick(
                     format!(
@@ -173,7 +202,7 @@ impl Message {
             Self::Question(question) => {
                 let to = author.map(|author| format!("@{author} ")).unwrap_or_default();
                 let next = language.pick(
-                    format!("{to}please reply in a comment on this issue. The task waits until then."),
+                    format!("{to}Please reply in a comment on this issue. The task waits until then."),
                     format!(
                         "{to}このイシューにコメントで返信してください。返信があるまでタスクは待機します。"
                     ),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::brief::Job;
 use super::outcome::Outcome;
+use super::text::inert;
 use crate::task::{ByCondition, Condition, ConditionId, Contract, EvidenceKind, ScopeEntry, Text};
 
 /// For a Contract or for Evidence, as JSON. Either has to fit in a comment.
@@ -65,10 +66,11 @@ impl Report {
         if let Some(entry) = scope.iter().find(|entry| entry.is_everything() || entry.reaches_automation()) {
             return Err(format!("`{entry}` is too risky a scope to run with nobody watching"));
         }
+        let posted = |text: &Text| inert(text.as_str()).parse::<Text>().expect("it only gains joiners");
         let conditions = done_conditions.iter().map(|(id, term)| {
-            (id.clone(), Condition { text: term.text.clone(), evidence_kind: term.evidence_kind })
+            (id.clone(), Condition { text: posted(&term.text), evidence_kind: term.evidence_kind })
         });
-        let contract = ByCondition::new(conditions).and_then(|all| Contract::new(goal, scope, all));
+        let contract = ByCondition::new(conditions).and_then(|all| Contract::new(posted(&goal), scope, all));
         let mut contract = contract.map_err(|error| format!("the contract has {error}"))?;
         for (id, Term { evidence_kind, evidence_name, .. }) in done_conditions {
             let Some(name) = evidence_name else { continue };

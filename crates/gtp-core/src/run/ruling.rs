@@ -43,12 +43,19 @@ pub struct Changes {
     pub conflicts: Vec<String>,
     /// Those that still have conflict markers.
     pub unresolved: Vec<String>,
+    /// The new folders that are repositories of their own, and so cannot be committed.
+    pub nested: Vec<String>,
 }
 
 impl Changes {
     /// Whether there is anything to commit.
     pub fn is_new(&self) -> bool {
         self.is_merge || !self.edited.is_empty()
+    }
+
+    /// Whether some of the agent's work would go with the clone.
+    pub fn has_work(&self) -> bool {
+        !self.edited.is_empty() || !self.nested.is_empty()
     }
 }
 
@@ -174,6 +181,8 @@ fn objection(brief: &Brief, changes: &Changes) -> Option<Ruling> {
         Some(Ruling::OutsideScope(outside))
     } else if !changes.unresolved.is_empty() {
         Some(Ruling::Fail(Failure::Unresolved(changes.unresolved.clone())))
+    } else if !changes.nested.is_empty() {
+        Some(Ruling::Fail(Failure::NestedRepository(changes.nested.clone())))
     } else {
         None
     }
@@ -192,5 +201,6 @@ fn unusable(why: &Unusable) -> String {
         Unusable::TooLarge => format!("it is past the limit of {MAX_RESULT_BYTES} bytes"),
         Unusable::NotAFile => "it is not a plain file".to_owned(),
         Unusable::NotText => "it is not UTF-8".to_owned(),
+        Unusable::NotLast => "more text follows it".to_owned(),
     }
 }

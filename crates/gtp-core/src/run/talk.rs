@@ -9,7 +9,7 @@ use super::message::Effect;
 use super::tally::Tally;
 use super::text::cut;
 use crate::Time;
-use crate::task::{Authors, ConditionId, MARKER, Mark, Text, is_trusted};
+use crate::task::{Authors, ConditionId, MARKER, Mark, Text, is_bot, is_trusted};
 
 /// What is kept of one comment.
 const KEPT_BYTES: usize = 64 << 10;
@@ -87,26 +87,21 @@ impl Said {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Talk {
     pub(super) description: String,
-    pub(super) author: Option<String>,
+    /// Who opened the Issue, if a reply of theirs would count.
+    pub author: Option<String>,
     /// Oldest first.
     said: Vec<Said>,
 }
 
 impl Talk {
-    /// `author` opened the Issue. Records are dropped, and so is all that was said by someone whose
-    /// Records would not count.
-    pub fn new(
-        description: String,
-        author: Option<String>,
-        mut said: Vec<Said>,
-        authors: Option<&Authors>,
-    ) -> Self {
-        said.retain(|it| {
-            is_trusted(authors, it.author.as_deref(), it.association.as_deref())
-                && !it.text.lines().any(|line| line == MARKER)
-        });
+    /// `opening` is the Issue's description. Records are dropped, and so is all that was said later by
+    /// someone whose Records would not count.
+    pub fn new(opening: Said, mut said: Vec<Said>, authors: Option<&Authors>) -> Self {
+        let counts = |it: &Said| is_trusted(authors, it.author.as_deref(), it.association.as_deref());
+        said.retain(|it| counts(it) && !it.text.lines().any(|line| line == MARKER));
         said.sort_by_key(|it| (it.at, it.id));
-        Self { description, author, said }
+        let author = opening.author.clone().filter(|_| counts(&opening));
+        Self { description: opening.text, author, said }
     }
 
     /// The launches since a person's last word.
@@ -116,6 +111,8 @@ impl Talk {
             match said.mark() {
                 Some(Mark::Reply | Mark::Launch) => tally.after(Effect::Finished, launches),
                 Some(Mark::Failure) => tally.after(Effect::Failed, launches),
+                // A bot that reviews every push would otherwise keep its agent going for ever.
+                None if said.author.as_deref().is_some_and(is_bot) => tally,
                 Some(Mark::Question) | None => Tally::default(),
             }
         })

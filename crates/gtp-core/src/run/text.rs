@@ -2,6 +2,8 @@
 
 /// It shows as nothing, and keeps what stands around it from being read as one word.
 const JOINER: char = '\u{2060}';
+/// A line that begins so is a command to GitLab or to a bot that merges.
+const COMMAND_STARTS: [&str; 2] = ["/", "bors"];
 /// How much of an agent's text is posted.
 const POSTED_BYTES: usize = 16 << 10;
 
@@ -33,9 +35,11 @@ pub(crate) fn inert(text: &str) -> String {
     let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "");
     let text = without_closing_patterns(&text).replace("<!--", &format!("<!{JOINER}--"));
     let (mut safe, mut last, mut is_line_blank) = (String::new(), ' ', true);
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
         safe.push(c);
-        if c == '@' && !last.is_ascii_alphanumeric() || c == '/' && is_line_blank {
+        let begins =
+            |word: &&str| text.get(at..at + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        if c == '@' && !last.is_ascii_alphanumeric() || is_line_blank && COMMAND_STARTS.iter().any(begins) {
             safe.push(JOINER);
         }
         (last, is_line_blank) = (c, c == '\n' || is_line_blank && c.is_whitespace());

@@ -23,6 +23,11 @@ impl Authors {
     }
 }
 
+/// Whether this is the login of an App.
+pub fn is_bot(login: &str) -> bool {
+    login.to_ascii_lowercase().ends_with("[bot]")
+}
+
 /// Whether this author is named, or with nobody named, is an owner, member or collaborator.
 pub(crate) fn is_trusted(authors: Option<&Authors>, author: Option<&str>, association: Option<&str>) -> bool {
     match authors {

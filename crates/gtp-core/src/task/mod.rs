@@ -50,7 +50,7 @@ mod wire;
 
 #[cfg(feature = "handoff")]
 pub(crate) use authors::is_trusted;
-pub use authors::{Authors, Ignored, Posters};
+pub use authors::{Authors, Ignored, Posters, is_bot};
 pub use changes::{ContractChange, Term};
 pub use checks::{Check, CheckResult};
 pub use diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};

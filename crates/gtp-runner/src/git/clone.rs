@@ -6,7 +6,7 @@ use std::process::Command;
 
 use gtp_core::run::{Brief, Changes};
 
-use super::{GitError, Mirror, entries, git_output, line};
+use super::{GitError, Mirror, entries, git_output, line, split};
 
 pub(crate) struct TaskClone<'a> {
     mirror: &'a Mirror<'a>,
@@ -14,8 +14,11 @@ pub(crate) struct TaskClone<'a> {
     /// The commit that the branch is at.
     pub(crate) head: String,
     base: String,
-    /// The files as the agent finds them.
+    /// The tree that the agent's edits are applied to.
     start: String,
+    /// What its files hash to before any edit. That differs where they were committed against their
+    /// attributes, as with CRLF in a `text` file.
+    found: String,
     /// The paths that conflict, if a merge of the base is under way.
     pub(crate) merge: Option<Vec<String>>,
 }
@@ -33,7 +36,8 @@ impl<'a> TaskClone<'a> {
         let [head, base] = mirror.fetch([&head, &base])?;
         std::fs::create_dir_all(&folder)
             .map_err(|error| GitError(crate::machine::at(&folder)(error).to_string()))?;
-        let mut clone = Self { mirror, folder, start: head.clone(), head, base, merge: None };
+        let mut clone =
+            Self { mirror, folder, start: head.clone(), found: String::new(), head, base, merge: None };
         line(&mut clone.fresh([
             "init",
             "--quiet",
@@ -49,6 +53,7 @@ impl<'a> TaskClone<'a> {
         if brief.merges_base {
             clone.begin_merge()?;
         }
+        clone.found = clone.hash_files()?.0;
         Ok(clone)
     }
 
@@ -79,11 +84,12 @@ impl<'a> TaskClone<'a> {
         if !self.folder.join(".git/MERGE_HEAD").exists() {
             return merged.map(drop);
         }
-        self.merge = Some(entries(&mut self.fresh(["diff", "--name-only", "--diff-filter=U", "-z"]))?);
+        let conflicts = git_output(&mut self.fresh(["diff", "--name-only", "--diff-filter=U", "-z"]), b"")?;
+        self.merge = Some(split(&conflicts));
         // The mirror has to know what is tracked now, ignored files and submodules too.
         let staged = git_output(&mut self.fresh(["ls-files", "--stage", "-z"]), b"")?;
         git_output(&mut self.outside(["update-index", "-z", "--index-info"]), &staged)?;
-        self.start = self.tree_of(&git_output(&mut self.outside(["ls-files", "-z"]), b"")?)?;
+        self.start = self.tree_of(&conflicts)?;
         Ok(())
     }
 
@@ -96,17 +102,40 @@ impl<'a> TaskClone<'a> {
         line(&mut self.outside(["write-tree"]))
     }
 
-    pub(crate) fn snapshot(&self) -> Result<Snapshot, GitError> {
+    /// The tree of the files on disk, and the folders that are left out of it for having a `.git`.
+    fn hash_files(&self) -> Result<(String, Vec<String>), GitError> {
         line(&mut self.outside(["read-tree", &self.start]))?;
         // What is tracked goes first, so that a file is gone before a folder takes its name.
         let list = |args: &[&str]| git_output(self.outside(["ls-files", "-z"]).args(args), b"");
-        let paths = [list(&["--cached"])?, list(&["--others", "--exclude-standard"])?].concat();
-        let tree = self.tree_of(&paths)?;
+        let (tracked, new) = (list(&["--cached"])?, list(&["--others", "--exclude-standard"])?);
+        let nested = split(&new).into_iter().filter(|path| path.ends_with('/')).collect();
+        Ok((self.tree_of(&[tracked, new].concat())?, nested))
+    }
 
+    /// `start`, with each path that differs between `found` and `left`.
+    fn with_edits(&self, left: String) -> Result<String, GitError> {
+        if self.found == self.start {
+            return Ok(left);
+        }
+        let diff = git_output(&mut self.mirror.git(["diff-tree", "-r", "-z", &self.found, &left]), b"")?;
+        let (mut fields, mut edits) = (diff.split(|byte| *byte == 0), Vec::new());
+        while let (Some(change), Some(path)) = (fields.next(), fields.next()) {
+            if let [_, mode, _, id, _] = Vec::from_iter(change.split(|byte| *byte == b' '))[..] {
+                edits.extend([mode, b" ", id, b"\t", path, b"\0"].concat());
+            }
+        }
+        line(&mut self.outside(["read-tree", &self.start]))?;
+        git_output(&mut self.outside(["update-index", "-z", "--index-info"]), &edits)?;
+        line(&mut self.outside(["write-tree"]))
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<Snapshot, GitError> {
+        let (left, nested) = self.hash_files()?;
+        let tree = self.with_edits(left)?;
         let since =
             |from: &str| entries(&mut self.mirror.git(["diff-tree", "-r", "--name-only", "-z", from, &tree]));
         let mut changes = Changes::default();
-        changes.edited = since(&self.start)?;
+        (changes.edited, changes.nested) = (since(&self.start)?, nested);
         changes.whole = match &self.merge {
             Some(_) => since(&self.base)?,
             None => since(&line(&mut self.mirror.git(["merge-base", &self.base, &self.head]))?)?,

@@ -40,7 +40,8 @@ const KEPT: [&str; 9] = [
     "core.longpaths",
 ];
 /// The checkout's own settings go before these.
-const DEFAULTS: [(&str, &str); 6] = [
+const DEFAULTS: [(&str, &str); 7] = [
+    ("core.hookspath", "/dev/null"),
     ("user.name", "gtp"),
     ("user.email", "gtp@localhost"),
     ("gc.auto", "0"),
@@ -88,7 +89,11 @@ fn line(git: &mut Command) -> Result<String, GitError> {
 
 /// The entries of an answer that was asked for with `-z`.
 fn entries(git: &mut Command) -> Result<Vec<String>, GitError> {
-    Ok(String::from_utf8_lossy(&git_output(git, b"")?).split_terminator('\0').map(str::to_owned).collect())
+    Ok(split(&git_output(git, b"")?))
+}
+
+fn split(answer: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(answer).split_terminator('\0').map(str::to_owned).collect()
 }
 
 /// What a run takes from the user's checkout, which it never changes. It holds credentials.

@@ -99,8 +99,10 @@ impl Claim<Error> for Held<'_, '_> {
     }
 
     fn tell(&mut self, message: &Message) -> Result<(), Error> {
-        let (on, body) =
-            (self.now.issue.url.clone(), rules::comment(message, &self.talk, self.desk.options.language));
+        let (on, body) = (
+            self.now.issue.url.clone(),
+            rules::comment(message, self.talk.author.as_deref(), self.desk.options.language),
+        );
         body.map_or(Ok(()), |body| self.comment(&on, &body))
     }
 }

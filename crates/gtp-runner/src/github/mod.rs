@@ -7,7 +7,7 @@ mod visit;
 use std::sync::OnceLock;
 
 use gtp_core::run::github::{self as rules, Due, Hold};
-use gtp_core::run::{Failure, Job};
+use gtp_core::run::{Job, Message};
 use gtp_core::task::{
     Answer, Authors, Facts, FailureKind, IssueUrl, NextStep, NoState, Query, ReadFailure, RecordType,
     RepoName, Verdict, WaitsFor,
@@ -30,8 +30,8 @@ pub enum Error {
     Write(WriteError),
     /// Posting this Record would halt the task.
     Unsafe(RecordType),
-    /// What this token posts would not count, so no limit on launches would hold. It has this login, unless
-    /// it is an App's.
+    /// What this token posts would not count, so no limit on launches would hold. It has this login, if
+    /// that is known.
     NotCounted(Option<String>),
 }
 
@@ -73,7 +73,7 @@ impl Desk<'_> {
         self.writer.expect("a dry run attends to no task")
     }
 
-    /// GitHub tells none for an App's token or that of Actions, and such a bot counts only if it is named.
+    /// GitHub tells none for an App's token or that of Actions. Whose it is shows only once it has posted.
     fn login(&self) -> Result<Option<&str>, Error> {
         if self.login.get().is_none() {
             let login = match self.source.github.login() {
@@ -82,12 +82,11 @@ impl Desk<'_> {
             };
             self.login.get_or_init(|| login);
         }
-        match (self.login.get().and_then(Option::as_deref), self.source.authors) {
-            (Some(login), Some(authors)) if !authors.contains(login) => {
-                Err(Error::NotCounted(Some(login.into())))
-            }
-            (None, None) => Err(Error::NotCounted(None)),
-            (login, _) => Ok(login),
+        let login = self.login.get().and_then(Option::as_deref);
+        let poster = login.or(self.writer().poster());
+        match rules::may_count(poster, self.source.authors) {
+            true => Ok(login),
+            false => Err(Error::NotCounted(poster.map(str::to_owned))),
         }
     }
 
@@ -137,11 +136,9 @@ impl Forge for Desk<'_> {
         visit::attend(self, task, crew)
     }
 
-    fn count(&self, task: &Task, failure: Failure) -> Result<(), Error> {
+    fn count(&self, task: &Task, failure: &Message) -> Result<(), Error> {
         let verdict = self.judge(&self.blank(task.number))?;
-        let talk = self.source.github.talk(&verdict).map_err(Error::Read)?;
-        let message = talk.tally().report(failure, 1, self.options.attempts);
-        let body = rules::comment(&message, &talk, self.options.language).unwrap_or_default();
+        let body = rules::comment(failure, None, self.options.language).unwrap_or_default();
         let body = rules::signed(&body, pass::random());
         self.writer().post_comment(&verdict.issue.url, &body).map(drop).map_err(Error::Write)
     }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use gtp_core::Time;
-use gtp_core::run::{CRASHES_IN_A_ROW, Failure};
+use gtp_core::run::{CRASHES_IN_A_ROW, Failure, Message};
 use gtp_core::task::RecordType;
 
 use super::{Cut, Forge, Launched, Means, Options, Summary, Task, Trouble, Visit};
@@ -131,12 +131,16 @@ impl<'a, F: Forge> Crew<'a, F> {
         }
     }
 
+    pub(super) fn has_just_crashed(&self) -> bool {
+        !locked(&self.crashes).is_empty()
+    }
+
     /// Counts the crashes so far as attempts, unless they have ended the pass. True if there were any.
     pub(super) fn count_crashes(&self) -> bool {
         let crashes = std::mem::take(&mut *locked(&self.crashes));
         let is_counted = self.cut().is_none() && !crashes.is_empty();
         for (task, failure) in crashes.into_iter().filter(|_| is_counted) {
-            if let Err(error) = self.forge.count(&task, failure) {
+            if let Err(error) = self.forge.count(&task, &Message::Failure { failure, launches: 1 }) {
                 self.meet(&task, Trouble::Forge(error));
             }
         }

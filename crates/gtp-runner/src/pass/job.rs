@@ -11,7 +11,7 @@ use gtp_core::run::{
 use super::crew::Ticket;
 use super::{Crew, Forge, Launched, Task, Trouble, Visit, pause};
 use crate::git::{Snapshot, TaskClone, Update};
-use crate::{GitError, Launch};
+use crate::{GitError, Launch, is_interrupted};
 
 /// A launch is dear, so a step after it is tried again after each of these.
 const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
@@ -92,7 +92,7 @@ impl<F: Forge> Crew<'_, F> {
         let ruling = self.launch(&mut job, &folder, ticket, held);
         let visit =
             self.retry(&mut job, &folder, ruling, claim).and_then(|it| self.conclude(&mut job, it, claim));
-        let has_work = job.snapshot.as_ref().is_none_or(|snapshot| !snapshot.changes.edited.is_empty());
+        let has_work = job.snapshot.as_ref().is_none_or(|snapshot| snapshot.changes.has_work());
         if job.brief.job == Job::Work && has_work && !job.is_pushed {
             job.entry.kept = Some(job.clone.folder);
         } else {
@@ -143,7 +143,7 @@ impl<F: Forge> Crew<'_, F> {
     ) -> Result<Ruling, Trouble<F::Error>> {
         let Ruling::OutsideScope(paths) = &ruling else { return Ok(ruling) };
         let Some(ticket) = self.ticket().filter(|_| job.tally.launches + job.launches < MAX_LAUNCHES) else {
-            return Ok(ruling);
+            return Ok(Ruling::Fail(Failure::OutsideScope(paths.clone())));
         };
         let Some(held) = claim.hold()? else { return Ok(ruling) };
         job.brief.feedback.retain(|feedback| feedback.kind != FeedbackKind::Scope);
@@ -178,14 +178,27 @@ impl<F: Forge> Crew<'_, F> {
         ) {
             Ok(Some(commit)) => commit,
             Ok(None) => return self.end(job, Outcome::Lost, Message::GivenBack, claim),
+            // Ctrl-C reaches git too.
+            Err(_) if is_interrupted() => {
+                return self.end(job, Outcome::Interrupted, Message::GivenBack, claim);
+            }
             Err(error) => {
                 job.entry.cause = Some(error.to_string());
-                return self.fail(job, Failure::NotPushed, claim);
+                if let Ruling::Deliver(_) = ruling {
+                    return self.fail(job, Failure::NotPushed, claim);
+                }
+                None
             }
         };
         match ruling {
             Ruling::Deliver(delivery) => {
-                if !self.patiently(|| claim.deliver(&delivery, commit.as_deref(), job.launches))? {
+                let delivered = self.patiently(|| claim.deliver(&delivery, commit.as_deref(), job.launches));
+                if delivered.is_err() {
+                    // A refusal that lasts would otherwise have every pass launch the task again.
+                    let (failure, launches) = (Failure::NotHandedIn, job.launches);
+                    let _ = claim.tell(&Message::Failure { failure, launches });
+                }
+                if !delivered? {
                     return self.fail(job, Failure::NotAccepted, claim);
                 }
                 job.entry.outcome = match delivery {

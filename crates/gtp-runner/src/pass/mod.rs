@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use gtp_core::Language;
-use gtp_core::run::{Failure, Job, Outcome, Selection};
+use gtp_core::run::{Job, Message, Outcome, Selection};
 use gtp_core::task::WaitsFor;
 
 pub(crate) use self::crew::{Crew, locked, pause, random, unix_time};
@@ -101,8 +101,9 @@ pub(crate) trait Forge: Sync + Sized {
     fn scan(&self) -> Result<Scan<Self>, Self::Error>;
     /// Takes a task, does what is due for it, and lets go of it.
     fn attend(&self, task: &Task, crew: &Crew<Self>) -> Result<Visit, Trouble<Self::Error>>;
-    /// Counts the attempt of a task that has been let go of.
-    fn count(&self, task: &Task, failure: Failure) -> Result<(), Self::Error>;
+    /// Posts the failure of a task that has been let go of. Another run may have it by now, so asking a
+    /// person is left to its next visit.
+    fn count(&self, task: &Task, failure: &Message) -> Result<(), Self::Error>;
     /// Whether every other task would meet it too.
     fn is_fatal(error: &Self::Error) -> bool;
 }
@@ -185,7 +186,8 @@ fn attend_all<F: Forge>(forge: &F, crew: &Crew<F>, due: Vec<(&Task, Option<Job>)
     };
     let (workers, queue, visits) =
         (crew.options.jobs.min(due.len()), Mutex::new(due.into_iter()), Mutex::new(Vec::new()));
-    let next = || locked(&queue).next();
+    // Tasks that crash the runner gather at the front, where they would end every pass.
+    let next = || if crew.has_just_crashed() { locked(&queue).next_back() } else { locked(&queue).next() };
     std::thread::scope(|scope| {
         for _ in 0..workers {
             scope.spawn(|| {

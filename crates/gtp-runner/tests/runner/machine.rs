@@ -79,9 +79,9 @@ fn a_preset_reads_the_prompt_and_may_print_its_result() {
             ),
             (format!("echo '{broken}'"), Some(Ok(broken))),
             (format!("echo '{result}'; printf file >result"), Some(Ok("file"))),
-            (format!("echo 'The diff says {result}, which is wrong.'"), None),
+            (format!("echo 'The diff says {result}, which is wrong.'"), Some(Err(Unusable::NotLast))),
             (format!("echo '{result}' >&2"), None),
-            (format!("echo '{{\"quoted\": {result}}}'"), None),
+            (format!("echo '{{\"quoted\": {result}}}'"), Some(Err(Unusable::NotLast))),
             (long(70_000), Some(Err(Unusable::TooLarge))),
             (long(700_000), Some(Err(Unusable::TooLarge))),
         ] {

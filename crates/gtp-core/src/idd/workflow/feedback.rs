@@ -15,8 +15,6 @@ pub(super) struct Condition<'a> {
     pub(super) comments: Vec<&'a Note>,
     /// When anyone last wrote in it.
     pub(super) noted_at: Option<Time>,
-    /// The id of the newest note in those comments and threads that counts and is no worker's reply, or 0.
-    pub(super) last_word: u64,
 }
 
 impl<'a> Condition<'a> {
@@ -63,8 +61,6 @@ impl<'a> Condition<'a> {
         let mut condition = Self { noted_at, ..Self::default() };
         for discussion in current {
             let mut counting = discussion.notes.iter().filter(|note| counts(note) == Ok(true));
-            let words = counting.clone().filter(|note| Marker::all_in(&note.body).is_empty());
-            condition.last_word = words.map(|note| note.id).fold(condition.last_word, u64::max);
             if !discussion.is_resolvable {
                 condition.comments.extend(counting);
             } else if let Some(last) = counting.next_back() {

@@ -16,7 +16,7 @@ use super::task::Task;
 use super::verdicts;
 use crate::idd::labels::Standing;
 use crate::idd::{Event, Feedback, HeadPipeline, Marker, Refusal, Role, Status, Thread, Wait, WaitReason};
-use crate::run::{self, Brief, Effect, FeedbackKind, Job, Message, Selection, Tally};
+use crate::run::{self, Brief, Effect, FeedbackKind, Job, Message, Question, Selection, Tally};
 use crate::task::WaitsFor;
 
 /// A run, or one launch of it.
@@ -118,7 +118,9 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
         || task.facts.role_on(&task.issue.author, Some(task.issue))? >= Role::PLANNER;
     let (thread, mr) = (thread?, mr?);
     let under_review = thread.review_lease().filter(|(id, _)| *id != run.id).map(|(_, until)| until);
-    Ok(if !is_vouched {
+    Ok(if !run.selection.includes(iid, &task.issue.labels) {
+        Some(WaitReason::NotClaimable.of(iid))
+    } else if !is_vouched {
         Some(WaitReason::NotNamed.of(iid))
     } else if thread.awaits_person() {
         Some(WaitReason::Answer.of(iid))
@@ -146,17 +148,18 @@ fn review(task: Task) -> Result<Result<Review, Wait>, Stop> {
 /// The launches for an issue since a person's last word, on it or on its MR.
 pub fn tally(facts: &Facts, iid: u64) -> Result<Tally, Stop> {
     let task = facts.task(iid)?;
-    let (thread, condition) = (task.thread(), task.condition());
-    let (thread, since) = (thread?, condition?.last_word);
+    let (thread, since) = (task.thread(), last_word_on_mr(task));
+    let (thread, since) = (thread?, since?);
     let entries = thread.entries().iter().filter(|entry| entry.note.id > since);
     Ok(entries.fold(Tally::default(), |tally, entry| {
         let has = |marker| entry.markers.contains(&marker);
         let is_verdict = entry.markers.iter().any(|it| matches!(it, Marker::Rework | Marker::Approved(_)));
+        let is_word = entry.is_answer() || is_verdict && entry.run().is_none();
         if has(Marker::Launched) {
             tally.after(Effect::Finished, 1)
         } else if has(Marker::Failed) {
             tally.after(Effect::Failed, 1)
-        } else if entry.is_answer() || has(Marker::Question) || is_verdict && entry.run().is_none() {
+        } else if has(Marker::Question) || is_word && !entry.note.author.is_bot() {
             Tally::default()
         } else {
             tally
@@ -164,11 +167,22 @@ pub fn tally(facts: &Facts, iid: u64) -> Result<Tally, Stop> {
     }))
 }
 
+/// The id of the newest note on the open MR by a person whose notes count, even in a resolved thread, or 0.
+fn last_word_on_mr(task: Task) -> Result<u64, Stop> {
+    let Some(mr) = task.open_mr()? else { return Ok(0) };
+    let notes = task.facts.discussions(mr)?.iter().flat_map(|it| &it.notes);
+    let words = notes.filter(|note| !note.author.is_bot() && Marker::all_in(&note.body).is_empty());
+    let roles = each(words.map(|note| Ok((note.id, task.facts.role_on(&note.author, Some(task.issue))?))))?;
+    Ok(roles.into_iter().filter(|(_, role)| *role >= Role::PLANNER).map(|(id, _)| id).max().unwrap_or(0))
+}
+
 /// The brief of an issue that this launch has claimed.
 pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> {
     let claim::Brief { iid, url, title, description, branch, target_branch, .. } = claimed;
     let task = facts.task(*iid)?;
-    let mut brief = Brief::new(Job::Work, [url, title, description], branch, target_branch);
+    // A person may have given the MR another target than the issue's.
+    let base = task.open_mr()?.map_or(target_branch, |mr| &mr.target_branch);
+    let mut brief = Brief::new(Job::Work, [url, title, description], branch, base);
     brief.criteria.clone_from(&claimed.acceptance);
     brief.feedback = feedback(&claimed.notes, &claimed.feedback);
     let thread = task.thread()?;
@@ -297,13 +311,18 @@ pub fn submit(facts: &Facts, iid: u64, text: &str) -> Result<Step, Stop> {
 /// The agent's verdict on the commit `shown`, or its advice where this account may not judge.
 pub fn judge(facts: &Facts, iid: u64, shown: &str, approves: bool, text: &str) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
-    let (mr, text) = (task.required_mr()?, run::text::quoted(text));
+    let (mr, findings, text) = (task.required_mr()?, text, run::text::quoted(text));
     if mr.sha.as_deref() != Some(shown) {
         return Err(Refusal::OtherHead { url: mr.url.clone(), head: mr.sha.clone() }.into());
     }
     match (task.is_my_request(), approves) {
         (true, true) => verdicts::approve(facts, iid, Some(shown), &text),
-        (true, false) => verdicts::rework(facts, iid, &text),
+        (true, false) => match verdicts::rework(facts, iid, &text) {
+            Err(Stop::Refused(Refusal::TooManyRounds { .. })) => {
+                tell(facts, iid, &Message::Question(Question::Rounds(findings.to_owned())))
+            }
+            step => step,
+        },
         (false, _) => {
             let advice = match approves {
                 true => facts.language.pick("The agent would approve", "エージェントの判定は承認です"),
