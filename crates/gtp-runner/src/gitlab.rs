@@ -1,5 +1,6 @@
 //! A pass on GitLab, as a worker or as a reviewer.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use gtp_core::idd::workflow::Facts;
@@ -32,13 +33,19 @@ pub struct Source<'a> {
 
 /// Makes one pass. Without `means` it is a dry run.
 pub fn run(source: Source, options: &Options, means: Option<Means>) -> Summary<Wait, Error> {
-    pass::run(&Desk { source, options, is_dry_run: means.is_none() }, options, means)
+    pass::run(
+        &Desk { source, options, is_dry_run: means.is_none(), has_history: false.into() },
+        options,
+        means,
+    )
 }
 
 struct Desk<'a> {
     source: Source<'a>,
     options: &'a Options,
     is_dry_run: bool,
+    /// Whether the default branch has been fetched in this pass.
+    has_history: AtomicBool,
 }
 
 impl Desk<'_> {
@@ -95,10 +102,11 @@ impl Forge for Desk<'_> {
         let (Some(ticket), iid) = (crew.ticket(), task.number) else { return Ok(Visit::NotReached) };
         // The history comes before the claim, so that it uses up none of the lease.
         let mirror = crew.mirror()?;
-        mirror.fetch([&format!(
-            "refs/heads/{}",
-            self.source.gitlab.default_branch().map_err(Trouble::Forge)?
-        )])?;
+        if !self.has_history.load(Relaxed) {
+            let branch = self.source.gitlab.default_branch().map_err(Trouble::Forge)?;
+            mirror.fetch([&format!("refs/heads/{branch}")])?;
+            self.has_history.store(true, Relaxed);
+        }
         let lease = hold_for(self.options.timeout);
         let (run, since) = (self.run().leasing(lease), Instant::now());
         let mut session = self.session(&run);

@@ -67,6 +67,10 @@ impl Thread {
         &self.0
     }
 
+    pub(super) fn last_marked(&self) -> Option<&Entry> {
+        self.0.iter().rfind(|entry| !entry.is_answer())
+    }
+
     pub(super) fn count(&self, marker: &Marker) -> usize {
         self.0.iter().filter(|entry| entry.markers.contains(marker)).count()
     }

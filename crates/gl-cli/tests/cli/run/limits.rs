@@ -18,8 +18,9 @@ fn attempts_add_up_across_machines_until_a_person_replies() {
 fn crashes_alone_use_up_the_attempts() {
     let site = Site::new(1, "exit 7");
     assert_eq!(site.pass("bob", "--attempts 2", 1), "#1 failed; #1 next_run");
-    assert_eq!(site.pass("carol", "--attempts 2", 1), "#1 failed; #1 awaiting_answer");
-    assert_eq!(site.status(1), "needs-clarification");
+    assert_eq!(site.pass("carol", "--attempts 2", 1), "#1 failed; #1 next_run");
+    assert_eq!(site.pass("bob", "--attempts 2", 0), "; #1 awaiting_answer");
+    assert_eq!((&*site.status(1), site.launches()), ("needs-clarification", 2));
 }
 
 #[test]

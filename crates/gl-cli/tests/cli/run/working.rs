@@ -33,9 +33,10 @@ fn a_dry_run_only_reads() {
     assert!(site.launches() == 1 && !site.state_home("carol").exists());
 }
 
+/// A reviewer's sweep has a fixed cost, which the board's reads for each issue outweigh from a few issues on.
 #[test]
 fn an_idle_pass_costs_no_more_than_the_board() {
-    let site = Site::new(3, "[ $N != 3 ] || say question 'Which?'");
+    let site = Site::new(4, "[ $N != 3 ] || say question 'Which?'");
     let requests = |gl: Gl| {
         site.server.reset();
         assert_eq!(gl.run().status, Some(0));

@@ -90,15 +90,12 @@ pub fn complete(facts: &Facts, iid: u64) -> Result<Step, Stop> {
 
 /// A run holds the lock from such a note to the change of the labels.
 fn announced(task: Task) -> Result<Option<Event>, Stop> {
-    let is_live = |status: &Status| task.issue.is_open && !matches!(status, Status::Blocked | Status::Done);
-    let Some(status) = task.issue.status().filter(is_live) else { return Ok(None) };
-    // A run asks about an open issue only after a launch, which leaves an MR.
-    if status == Status::NeedsClarification || status == Status::Open && task.open_mr()?.is_none() {
-        return Ok(None);
-    }
+    let status =
+        [Status::InProgress, Status::ReviewReady, Status::Approved].into_iter().find(|it| task.is(*it));
+    let Some(status) = status else { return Ok(None) };
     let thread = task.listed_thread()?;
-    let last = thread.entries().iter().rfind(|entry| !entry.is_answer());
-    let Some(last) = last.filter(|entry| entry.run().is_some() && entry.worker().is_none()) else {
+    let Some(last) = thread.last_marked().filter(|entry| entry.run().is_some() && entry.worker().is_none())
+    else {
         return Ok(None);
     };
     let has = |marker| last.markers.contains(&marker);
@@ -107,7 +104,6 @@ fn announced(task: Task) -> Result<Option<Event>, Stop> {
         Status::InProgress if has(Marker::Submitted) => Some(Event::Submit),
         Status::InProgress if has(Marker::Question) => Some(Event::Ask),
         Status::InProgress => Some(Event::Release),
-        Status::Open | Status::NeedsRework => thread.awaits_person().then_some(Event::Ask),
         _ => match task.open_mr()?.and_then(|mr| mr.sha.clone()) {
             Some(head) if has(Marker::ReworkSha(head.clone())) => Some(Event::Rework),
             Some(head) => (last.is_verdict() && has(Marker::ApprovedSha(head))).then_some(Event::Approve),
@@ -395,12 +391,13 @@ pub fn judge(facts: &Facts, iid: u64, shown: &str, approves: bool, text: &str) -
     }
 }
 
-/// Posts a message, which ends this launch's hold on the issue.
+/// Posts a message, which ends this launch's hold on the issue. If the launch has posted its last note
+/// already, only the change of status is left.
 pub fn tell(facts: &Facts, iid: u64, message: &Message) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
     let thread = task.thread()?;
     let is_claimed = is_working(task, &thread);
-    if *message == Message::GivenBack && announced(task)?.is_some() {
+    if thread.last_marked().and_then(Entry::run) == facts.run_id() && announced(task)?.is_some() {
         return complete(facts, iid);
     }
     let (effect, event) = match message {
@@ -411,10 +408,7 @@ pub fn tell(facts: &Facts, iid: u64, message: &Message) -> Result<Step, Stop> {
         }
         Message::GivenBack => return task.nothing_left(),
     };
-    // Crashes are counted after their issues were given back.
-    let is_unheld = task.is(Status::Open) || task.is(Status::NeedsRework);
-    let moves = is_claimed || is_unheld && event == Event::Ask;
-    let step = if moves { task.transition(event)?.under_lock(true) } else { task.nothing_left()? };
+    let step = if is_claimed { task.transition(event)?.under_lock(true) } else { task.nothing_left()? };
     let body = &message.text(Some(&task.issue.author.username), facts.language);
     Ok(step.preceded_by(Note { kind: Kind::OfRun(effect), task, body }.unless_among(thread.entries())?))
 }
