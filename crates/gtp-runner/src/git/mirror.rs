@@ -7,7 +7,8 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Checkout, GitError, git_output, line};
 
-const PUSHES: usize = 3;
+/// For a call that can lose a race with another run.
+const TRIES: usize = 3;
 
 pub(crate) struct Mirror<'a> {
     pub(super) checkout: &'a Checkout,
@@ -47,6 +48,19 @@ impl<'a> Mirror<'a> {
         Ok(std::array::from_fn(|_| commits.next().unwrap_or_default().to_owned()))
     }
 
+    /// The commit of a ref that others make and delete at any moment, unless it is gone.
+    pub(crate) fn fetch_if_there(&self, name: &str) -> Result<Option<String>, GitError> {
+        let mut tries = 1..TRIES;
+        loop {
+            match self.fetch([name]) {
+                Ok([commit]) => return Ok(Some(commit)),
+                // git fails alike for a missing ref and for a broken remote.
+                Err(_) if line(&mut self.git(["ls-remote", "forge", name]))?.is_empty() => return Ok(None),
+                Err(error) => tries.next().ok_or(error)?,
+            };
+        }
+    }
+
     /// Makes all of the updates or none. False if someone else has moved one of the refs.
     pub(crate) fn push(&self, updates: &[Update]) -> Result<bool, GitError> {
         let mut push = self.git(["push", "--quiet", "--atomic", "forge"]);
@@ -54,7 +68,7 @@ impl<'a> Mirror<'a> {
             push.arg(format!("--force-with-lease={name}:{}", from.unwrap_or_default()));
             push.arg(format!("{}:{name}", to.unwrap_or_default()));
         }
-        let mut tries = 1..PUSHES;
+        let mut tries = 1..TRIES;
         loop {
             let Err(error) = line(&mut push) else { return Ok(true) };
             // The reply may have been lost, and git's words for a lost race differ by server.

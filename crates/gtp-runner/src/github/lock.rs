@@ -26,7 +26,7 @@ impl<'a> RefLock<'a> {
             return Ok(Some(lock));
         }
         // It may have been freed just now, and then its holder has done what was due.
-        let Ok([standing]) = mirror.fetch([&lock.name]) else { return Ok(None) };
+        let Some(standing) = mirror.fetch_if_there(&lock.name)? else { return Ok(None) };
         let message = mirror.message(&standing)?;
         let until = message.lines().find_map(|line| line.strip_prefix(UNTIL)?.parse::<i64>().ok());
         let has_expired = until.is_none_or(|until| until < unix_time());
