@@ -24,7 +24,7 @@ impl Authors {
 }
 
 /// Whether this author is named, or with nobody named, is an owner, member or collaborator.
-pub(crate) fn is_trusted(authors: Option<&Authors>, author: Option<&str>, association: Option<&str>) -> bool {
+pub fn is_trusted(authors: Option<&Authors>, author: Option<&str>, association: Option<&str>) -> bool {
     match authors {
         Some(authors) => author.is_some_and(|it| authors.contains(it)),
         None => !is_outsider(association),

@@ -49,7 +49,7 @@ mod verdict;
 mod wire;
 
 #[cfg(feature = "handoff")]
-pub(crate) use authors::is_trusted;
+pub use authors::is_trusted;
 pub use authors::{Authors, Ignored, Posters};
 pub use changes::{ContractChange, Term};
 pub use checks::{Check, CheckResult};

@@ -1,8 +1,8 @@
 //! What an agent is told, and what follows from what it returns.
 
 use gtp_core::run::{
-    Brief, Changes, Delivery, Effect, End, Failure, Feedback, FeedbackKind, Job, Message, Question, Reporting, Ruling,
-    Tally, Unusable, commit_message,
+    Brief, Changes, Delivery, Effect, End, Failure, Feedback, FeedbackKind, Job, Message, Question,
+    Reporting, Ruling, Tally, Unusable, commit_message,
 };
 use proptest::prelude::*;
 use pulldown_cmark::{Event, Parser, Tag};
@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use crate::seeded;
 
 fn brief(job: Job) -> Brief {
-    let issue = ["https://github.com/acme/app/issues/7", "Export as CSV", "Users want their orders as a file."];
+    let issue =
+        ["https://github.com/acme/app/issues/7", "Export as CSV", "Users want their orders as a file."];
     let mut brief = Brief::new(job, issue, "gtp/issue-7", "main");
     if job != Job::Contract {
         brief.criteria = vec!["tests: The export has a test".into()];
@@ -65,7 +66,8 @@ fn the_prompts() {
 fn a_brief_is_bounded_and_keeps_the_newest_feedback_and_the_end_of_a_log() {
     let (mut huge, long) = (brief(Job::Work), "é".repeat(50_000));
     (huge.issue.description, huge.criteria) = (long.clone(), vec![long.clone(); 200]);
-    huge.feedback = Vec::from_iter((0..300).map(|at| Feedback::of_check(&long, format!("{long} error {at}."))));
+    huge.feedback =
+        Vec::from_iter((0..300).map(|at| Feedback::of_check(&long, format!("{long} error {at}."))));
     let (json, prompt) = huge.render("r", Reporting::ByFile);
     assert!(prompt.len() < 128 << 10 && json.len() < 256 << 10, "{} and {}", prompt.len(), json.len());
     assert!(prompt.contains("error 299.") && prompt.contains("200 older entries are left out"));
@@ -115,7 +117,9 @@ fn a_conflict_needs_its_markers_gone_and_a_binary_one_a_word() {
     brief.feedback = vec![Feedback::new(FeedbackKind::Conflict, "src/a")];
     (changes.is_merge, changes.conflicts) = (true, std::mem::take(&mut changes.edited));
     let finished = || Some(json!({ "outcome": "finished" }));
-    assert!(!is_handed_in(&rule(&brief, None, &changes)) && is_handed_in(&rule(&brief, finished(), &changes)));
+    assert!(
+        !is_handed_in(&rule(&brief, None, &changes)) && is_handed_in(&rule(&brief, finished(), &changes))
+    );
     changes.unresolved = changes.conflicts.clone();
     assert_eq!(rule(&brief, finished(), &changes), Ruling::Fail(Failure::Unresolved(vec!["src/a".into()])));
 }
@@ -123,7 +127,8 @@ fn a_conflict_needs_its_markers_gone_and_a_binary_one_a_word() {
 #[test]
 fn a_question_pushes_only_what_could_be_handed_in() {
     for (path, pushes) in [("src/a", true), ("docs/a", false), ("src/Jenkinsfile", false)] {
-        let ruling = rule(&brief(Job::Work), Some(json!({ "outcome": "question", "text": "Tabs?" })), &edits(&[path]));
+        let ruling =
+            rule(&brief(Job::Work), Some(json!({ "outcome": "question", "text": "Tabs?" })), &edits(&[path]));
         assert_eq!(ruling, Ruling::Ask { question: Question::OfAgent("Tabs?".into()), pushes }, "{path}");
     }
 }
@@ -133,7 +138,13 @@ fn ci_configuration_is_never_pushed_even_with_no_scope() {
     let mut brief = brief(Job::Work);
     assert_eq!(rule(&brief, None, &edits(&["src/a", "srcs"])), Ruling::OutsideScope(vec!["srcs".into()]));
     brief.scope = None;
-    for path in [".github/workflows/ci.yml", ".GitHub/Actions/x/action.yml", ".github", ".gitlab-ci.yml", "ci/a.gitlab-ci.yml"] {
+    for path in [
+        ".github/workflows/ci.yml",
+        ".GitHub/Actions/x/action.yml",
+        ".github",
+        ".gitlab-ci.yml",
+        "ci/a.gitlab-ci.yml",
+    ] {
         let question = Question::CiConfiguration(vec![path.into()]);
         assert_eq!(rule(&brief, None, &edits(&[path])), Ruling::Ask { question, pushes: false });
     }
@@ -162,13 +173,17 @@ fn a_broken_result_names_its_flaw() {
         assert_eq!(flaw, "the `outcome` of a work job is one of: finished, question, gave_up");
     }
     assert_eq!(flaw(Job::Review, r#"{"outcome": "rework", "text": " "}"#), "`rework` needs a `text`");
-    assert_eq!(flaw(Job::Contract, "\u{feff}{\"outcome\": \"finished\"}\r\n"), "`finished` needs a `contract`");
+    assert_eq!(
+        flaw(Job::Contract, "\u{feff}{\"outcome\": \"finished\"}\r\n"),
+        "`finished` needs a `contract`"
+    );
 }
 
 #[test]
 fn a_contract_is_checked_before_it_is_posted() {
     let result = |scope: &str, kind: &str, name: &str| {
-        let conditions = json!({ "tests": { "text": "It is tested", "evidence_kind": kind, "evidence_name": name } });
+        let conditions =
+            json!({ "tests": { "text": "It is tested", "evidence_kind": kind, "evidence_name": name } });
         json!({ "outcome": "finished", "contract": { "goal": "Export", "scope": [scope], "done_conditions": conditions } })
     };
     let Ruling::Deliver(Delivery::Contract(contract)) =
@@ -192,7 +207,8 @@ fn a_contract_is_checked_before_it_is_posted() {
 
 #[test]
 fn the_last_attempt_and_the_sixth_launch_become_questions() {
-    let after = |effects: &[Effect]| effects.iter().fold(Tally::default(), |tally, effect| tally.after(*effect, 1));
+    let after =
+        |effects: &[Effect]| effects.iter().fold(Tally::default(), |tally, effect| tally.after(*effect, 1));
     let (failed, finished) = (Effect::Failed, Effect::Finished);
     let last = Message::Question(Question::Attempts(3, Some(Failure::TimedOut)));
     assert_eq!(after(&[failed, Effect::GivenBack, failed]).report(Failure::TimedOut, 1, 3), last);
