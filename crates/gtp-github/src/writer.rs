@@ -1,5 +1,7 @@
 //! The only writes: a comment and a new PR. There is no way here to merge, edit or delete anything.
 
+use std::sync::OnceLock;
+
 use gtp_core::task::{BranchName, CommentUrl, IssueUrl, PullUrl, ReadFailure, RepoName};
 use gtp_http::{Error, Method, Reply, Sender, encode};
 use serde::Deserialize;
@@ -12,6 +14,7 @@ use crate::paging;
 #[derive(Debug)]
 pub struct Writer {
     http: Sender,
+    association: OnceLock<String>,
 }
 
 /// Why a write is not known to have taken effect.
@@ -29,7 +32,12 @@ pub enum WriteError {
 impl Writer {
     /// Writes through `http`, whose root is that of the API.
     pub fn new(http: Sender) -> Self {
-        Self { http }
+        Self { http, association: OnceLock::new() }
+    }
+
+    /// The token's `author_association`, once the reply to a write has shown it. No read tells it beforehand.
+    pub fn association(&self) -> Option<&str> {
+        self.association.get().map(String::as_str)
     }
 
     /// Posts a comment, once. If the reply is lost, it looks for a comment with this body, so the body
@@ -89,6 +97,9 @@ impl Writer {
         read_back: impl FnOnce() -> Option<u64>,
     ) -> Result<u64, WriteError> {
         let created = self.http.send(Method::Post, path, fields).and_then(|reply| {
+            if let Some(association) = reply.body["author_association"].as_str() {
+                self.association.get_or_init(|| association.to_owned());
+            }
             reply.body[key].as_u64().ok_or_else(|| Error::Malformed(format!("it has no `{key}`")))
         });
         match created {
