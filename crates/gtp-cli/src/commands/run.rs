@@ -160,6 +160,14 @@ impl Wording for Words<'_> {
                 "Give --authors with that login, such as my-app[bot], and with everyone who may review or answer.",
                 "--authors に、そのログイン名（例: my-app[bot]）と、レビューや回答をする人全員を指定してください。"
             )),
+            Error::Outsider(login) => Problem::new(t!(
+                "{login} is not an owner, a member or a collaborator, so nothing that the run posts counts.",
+                "{login} はオーナー、メンバー、コラボレーターのいずれでもないため、投稿しても有効になりません。"
+            ))
+            .hint(t!(
+                "Make it a collaborator, or give --authors with it and with everyone who may review or answer.",
+                "コラボレーターに追加するか、--authors にこのユーザーと、レビューや回答をする人全員を指定してください。"
+            )),
             _ => Problem::new(t!("The task's next Record would halt it, and is not posted.", "次の Record を投稿するとタスクが halt するため、投稿していません。"))
                 .hint(t!("`gtp status N` says what is in the way.", "原因は `gtp status N` で確認できます。")),
         }

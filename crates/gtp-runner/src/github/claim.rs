@@ -42,7 +42,7 @@ impl<'a, 'l> Held<'a, 'l> {
         {
             return Ok(());
         }
-        writer.post_comment(on, &body).map(drop).map_err(Error::Write)
+        self.desk.comment(on, &body).map(drop)
     }
 
     /// The number of the task's PR, which is opened if there is none.

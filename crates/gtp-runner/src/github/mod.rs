@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 use gtp_core::run::github::{self as rules, Due, Hold};
 use gtp_core::run::{Failure, Job};
 use gtp_core::task::{
-    Answer, Authors, Facts, FailureKind, IssueUrl, NextStep, NoState, Query, ReadFailure, RecordType,
-    RepoName, Verdict, WaitsFor,
+    Answer, Authors, CommentUrl, Facts, FailureKind, IssueUrl, NextStep, NoState, Query, ReadFailure,
+    RecordType, RepoName, Verdict, WaitsFor, is_trusted,
 };
 use gtp_github::{GitHub, WriteError, Writer};
 
@@ -33,6 +33,8 @@ pub enum Error {
     /// What this token posts would not count, so no limit on launches would hold. It has this login, unless
     /// it is an App's.
     NotCounted(Option<String>),
+    /// The same, because the account with this login has turned out to be an outsider's.
+    Outsider(String),
 }
 
 /// The repository that a pass works on.
@@ -91,6 +93,17 @@ impl Desk<'_> {
         }
     }
 
+    /// Every comment goes through here. If it does not count, neither would any other.
+    fn comment(&self, on: &IssueUrl, body: &str) -> Result<CommentUrl, Error> {
+        let url = self.writer().post_comment(on, body).map_err(Error::Write)?;
+        match (self.login()?, self.writer().association()) {
+            (Some(login), shown @ Some(_)) if !is_trusted(self.source.authors, Some(login), shown) => {
+                Err(Error::Outsider(login.into()))
+            }
+            _ => Ok(url),
+        }
+    }
+
     fn standing(&self, facts: &Facts) -> Option<(Task, Standing<Hold, Error>)> {
         let (url, selection) = (facts.issue(), &self.options.selection);
         let issue = match facts.answer(&Query::Issue(url.number)) {
@@ -143,12 +156,12 @@ impl Forge for Desk<'_> {
         let message = talk.tally().report(failure, 1, self.options.attempts);
         let body = rules::comment(&message, &talk, self.options.language).unwrap_or_default();
         let body = rules::signed(&body, pass::random());
-        self.writer().post_comment(&verdict.issue.url, &body).map(drop).map_err(Error::Write)
+        self.comment(&verdict.issue.url, &body).map(drop)
     }
 
     fn is_fatal(error: &Error) -> bool {
         let kind = match error {
-            Error::NotCounted(_) => return true,
+            Error::NotCounted(_) | Error::Outsider(_) => return true,
             // A token that may not write would have every task launched, and none counted.
             Error::Write(WriteError::Refused(failure)) if failure.kind == FailureKind::Forbidden => {
                 return true;

@@ -167,7 +167,7 @@ impl Desk<'_> {
             Err(unread) if !unread.is_lasting() => return Err(no_state(unread)),
             _ => return Ok(Posting::Unsafe),
         };
-        let url = self.writer().post_comment(&then.issue.url, &body).map_err(Error::Write)?;
+        let url = self.comment(&then.issue.url, &body)?;
         if let Some(contract) = then.contract.as_mut().filter(|_| record == RecordType::Contract) {
             contract.url = url.clone();
         }
