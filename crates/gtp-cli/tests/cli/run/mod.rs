@@ -1,4 +1,8 @@
 //! `gtp run`, with a scripted agent and real git.
 
 mod course;
+mod cuts;
+mod fleet;
+mod guards;
+mod limits;
 mod site;

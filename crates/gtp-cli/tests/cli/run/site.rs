@@ -19,13 +19,18 @@ pub(super) const PULL: u64 = 2;
 /// Adds a line to a file of the task's own.
 pub(super) const EDIT: &str = "mkdir -p src; echo $LAUNCH >> src/$N.txt";
 
-const REMOTE: &str = "https://github.com/acme/app.git";
+pub(super) const REMOTE: &str = "https://github.com/acme/app.git";
 const CONTRACT: &str = r#"{"outcome":"finished","contract":{"goal":"Greet","scope":["src/"],
     "done_conditions":{"tested":{"text":"The tests pass","evidence_kind":"check","evidence_name":"tests"}}}}"#;
 
 /// It defines each task with the scope `src/` and the check `tests`, and runs `work` for any other job.
 pub(super) fn agent(work: &str) -> ScriptedAgent {
-    ScriptedAgent::new(&format!("if [ $JOB = contract ]; then result '{CONTRACT}'; fi\n{work}"))
+    agent_with("", work)
+}
+
+/// As [`agent`], and it begins every job with `first`.
+pub(super) fn agent_with(first: &str, work: &str) -> ScriptedAgent {
+    ScriptedAgent::new(&format!("{first}\nif [ $JOB = contract ]; then result '{CONTRACT}'; fi\n{work}"))
 }
 
 pub(super) fn owner() -> User {
@@ -65,6 +70,14 @@ impl Site {
         Self { server: Server::start(world), machine: Machine::new(bare.path()), bare }
     }
 
+    /// One Issue with its Contract and its Start.
+    pub(super) fn with_contract() -> Self {
+        let site = Self::new(1);
+        let run = site.command(&agent("")).args(["--max-launches", "1"]).run();
+        assert_eq!(gist(&run), "contract finished -> not_reached");
+        site
+    }
+
     /// One Issue, whose PR waits for its merge.
     pub(super) fn with_pull() -> Self {
         let site = Self::new(1);
@@ -78,7 +91,7 @@ impl Site {
 
     pub(super) fn on(&self, machine: &Machine, args: &[&str]) -> Gtp {
         let command = gtp(["run"]).args(args).server(&self.server).checkout(&machine.checkout);
-        command.env("GITHUB_TOKEN", TOKEN).env("XDG_STATE_HOME", machine.state.path())
+        command.env("GTP_LANG", "en").env("GITHUB_TOKEN", TOKEN).env("XDG_STATE_HOME", machine.state.path())
     }
 
     pub(super) fn launching_on(&self, machine: &Machine, agent: &ScriptedAgent) -> Gtp {
@@ -136,6 +149,14 @@ impl Site {
         self.git(&["for-each-ref", "--format=%(refname)", "refs/gtp"])
     }
 
+    /// Lets the time of each lock run out.
+    pub(super) fn expire_locks(&self) {
+        let expired = self.git(&["commit-tree", "main^{tree}", "-m", "Held by gtp run\n\nuntil: 1"]);
+        for lock in self.locks().lines() {
+            self.git(&["update-ref", lock, &expired]);
+        }
+    }
+
     pub(super) fn bodies(&self, number: u64) -> Vec<String> {
         self.with(|world| world.comments(number).iter().map(|it| it.body.clone()).collect())
     }
@@ -168,6 +189,24 @@ pub(super) fn gist(run: &Run) -> String {
     let exit = run.status.filter(|code| *code != 0).map(|code| format!("(exit {code})")).unwrap_or_default();
     let parts = [launches, "->".into(), waits, list("errors", &["message"]), exit];
     Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" ")
+}
+
+/// The text of the one feedback of this kind in the agent's last brief.
+#[track_caller]
+pub(super) fn told(agent: &ScriptedAgent, kind: &str) -> String {
+    let all = feedback(agent, kind);
+    assert_eq!(all.len(), 1, "{all:?}");
+    all[0]["text"].as_str().unwrap().to_owned()
+}
+
+/// Fails if a file below the folder holds the text.
+#[track_caller]
+pub(super) fn assert_nowhere(text: &str, folder: &Path) {
+    let all = files(folder);
+    assert!(!all.is_empty());
+    for (path, bytes) in all {
+        assert!(!String::from_utf8_lossy(&bytes).contains(text), "{} holds {text}", path.display());
+    }
 }
 
 /// The feedback of this kind in the agent's last brief.

@@ -1,0 +1,145 @@
+//! Many machines on one repository, with a forge that fails and passes that are killed.
+
+use std::sync::{Arc, Mutex};
+use std::{fs, thread};
+
+use forge_sim::github::User;
+use forge_sim::{Fault, Request, When};
+use test_kit::{Running, ScriptedAgent, eventually};
+
+use super::site::*;
+
+const MACHINES: usize = 8;
+const TASKS: u64 = 60;
+/// The faults and the kills follow from it, though the order in which the machines meet them does not.
+const SEED: u64 = 12;
+const MAX_ROUNDS: usize = 8;
+
+/// A folder stands for each task that an agent has. The first launch for every twelfth task kills its pass.
+const HOLD: &str = r#"
+mkdir $HERE/holds-$N || echo $N >> $HERE/overlaps
+trap 'rmdir $HERE/holds-$N' EXIT
+! grep -rq ghp_ . || echo $N >> $HERE/leaks
+if [ $JOB = work ] && [ $((N % 12)) = 0 ] && mkdir $HERE/killed-$N; then
+    mkdir -p src; touch src/orphan.txt; kill -KILL $PPID; exit
+fi"#;
+const WORK: &str = r#"
+case $N in
+    ?1) say question 'Which language?' ;;
+    ?3) say gave_up 'Too hard' ;;
+    ?5) touch stray.txt ;;
+    ?7) ! mkdir $HERE/crashed-$N || exit 1 ;;
+esac
+mkdir -p src; echo hello > src/$N.txt"#;
+
+/// The comments that a task must end with, leaving out the one crash, which a killed pass may not count.
+fn expected(number: u64) -> &'static str {
+    match (number / 10, number % 10) {
+        (1.., 1 | 5) => "Contract Start question",
+        (1.., 3) => "Contract Start failure failure question",
+        _ => "Contract Start Done",
+    }
+}
+
+fn token(machine: usize) -> String {
+    format!("ghp_of_machine_{machine}")
+}
+
+type Passes = [Mutex<Option<Running>>; MACHINES];
+
+/// 5% of the requests fail, and 3% of the writes kill the pass that sent them.
+fn make_trouble(site: &Site, passes: &Arc<Passes>) {
+    let lost = Fault::ReplyAfter(forge_sim::Response::new(502, "Bad Gateway"));
+    let faults = [Fault::status(500), Fault::DropBefore, Fault::DropAfter, Fault::CutBody, lost];
+    for (seed, fault) in (SEED..).zip(faults) {
+        site.server.fault(When::share(1, seed), fault);
+    }
+    let (passes, writes) = (Arc::clone(passes), std::cell::Cell::new(SEED));
+    let kill = move |request: &Request| {
+        if request.method == "POST" && writes.replace(writes.get() + 1).is_multiple_of(33) {
+            let sender = |at: &usize| request.header("authorization").unwrap().ends_with(&token(*at));
+            let pass = passes[(0..MACHINES).find(sender).unwrap()].lock().unwrap();
+            pass.iter().for_each(|pass| pass.signal("KILL"));
+        }
+        false
+    };
+    site.server.before(When::matching(kill), |_| ());
+}
+
+/// One pass on each machine, all at once. Gives how many were killed.
+fn round(site: &Site, machines: &[Machine], passes: &Passes, agent: &ScriptedAgent) -> usize {
+    let pass = |at: usize| {
+        let command = site.launching_on(&machines[at], agent).env("GITHUB_TOKEN", token(at));
+        *passes[at].lock().unwrap() = Some(command.args(["--json", "--max-launches", "200"]).spawn());
+        loop {
+            if let Some(ended) = passes[at].lock().unwrap().take_if(|pass| pass.has_ended()) {
+                return ended.wait();
+            }
+            thread::sleep(std::time::Duration::from_millis(50));
+        }
+    };
+    let runs = thread::scope(|scope| {
+        let threads = Vec::from_iter((0..MACHINES).map(|at| scope.spawn(move || pass(at))));
+        Vec::from_iter(threads.into_iter().map(|thread| thread.join().unwrap()))
+    });
+    for run in &runs {
+        assert!(matches!(run.status, None | Some(0..=2)) && !run.to_string().contains("ghp_"), "{run}");
+    }
+    runs.iter().filter(|run| run.status.is_none()).count()
+}
+
+#[test]
+fn every_task_ends_waiting_for_a_person_with_nothing_doubled() {
+    let (site, agent) = (Site::new(TASKS), agent_with(HOLD, WORK));
+    let (machines, passes) = (Vec::from_iter((0..MACHINES).map(|_| site.other_machine())), Arc::default());
+    for at in 0..MACHINES {
+        site.with(|world| _ = world.add_token(&token(at), &User::new("worker", "COLLABORATOR")));
+    }
+    let main = site.git(&["rev-parse", "main"]);
+    make_trouble(&site, &passes);
+
+    let is_settled =
+        || (1..=TASKS).all(|number| ["Done", "question"].iter().any(|it| site.thread(number).contains(it)));
+    let (mut rounds, mut killed) = (0, 0);
+    while !is_settled() {
+        rounds += 1;
+        assert!(rounds <= MAX_ROUNDS, "{:#?}", Vec::from_iter((1..=TASKS).map(|it| site.thread(it))));
+        killed += round(&site, &machines, &passes, &agent);
+        eventually("the orphans end", || {
+            (1..=TASKS).all(|it| !agent.folder().join(format!("holds-{it}")).exists())
+        });
+        site.expire_locks();
+    }
+    let (requests, launches) = (site.server.log().request_count(), agent.briefs().len());
+    println!("{rounds} rounds, {killed} passes killed, {launches} launches, {requests} requests");
+    assert!(killed >= 8, "{killed}");
+
+    site.server.reset();
+    let last = site.command(&agent).run();
+    let waiting = last.json()["waiting"].as_array().unwrap().clone();
+    assert!(last.status == Some(0) && agent.briefs().len() == launches, "{last}");
+    assert!(waiting.len() as u64 == TASKS && waiting.iter().all(|it| it["waits_for"] == "person"), "{last}");
+
+    for number in 1..=TASKS {
+        let (thread, branch) = (site.thread(number), format!("gtp/issue-{number}"));
+        let thread = if number % 10 == 7 { thread.replacen(" failure", "", 1) } else { thread };
+        assert_eq!(thread, expected(number), "Issue {number}");
+        let is_done = thread.ends_with("Done");
+        let pulls = site.with(|world| {
+            Vec::from_iter(world.pulls.iter().filter(|it| it.head_ref == branch).map(|it| it.number))
+        });
+        assert_eq!(pulls.len(), usize::from(is_done), "Issue {number}");
+        assert!(pulls.iter().all(|pull| site.bodies(*pull).len() <= 1), "Issue {number}");
+        let changed = site.git(&["log", "--format=%s", "--name-only", &format!("main..{branch}")]);
+        assert_eq!(
+            changed,
+            if is_done { format!("Greeting {number}\n\nsrc/{number}.txt") } else { String::new() }
+        );
+    }
+    for record in ["overlaps", "leaks"] {
+        assert_eq!(fs::read_to_string(agent.folder().join(record)).ok(), None, "{record}");
+    }
+    assert_nowhere("ghp_of", agent.folder());
+    machines.iter().for_each(|machine| assert_nowhere("ghp_", machine.state.path()));
+    assert_eq!(site.git(&["rev-parse", "main"]), main);
+}
