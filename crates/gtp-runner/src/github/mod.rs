@@ -152,6 +152,10 @@ impl Forge for Desk<'_> {
 
     fn count(&self, task: &Task, failure: Failure) -> Result<(), Error> {
         let verdict = self.judge(&self.blank(task.number))?;
+        // Another run may have taken it further since.
+        if !matches!(rules::due(&verdict, &self.options.selection), Ok(Due::Launch(_))) {
+            return Ok(());
+        }
         let talk = self.source.github.talk(&verdict).map_err(Error::Read)?;
         let message = talk.tally().report(failure, 1, self.options.attempts);
         let body = rules::comment(&message, &talk, self.options.language).unwrap_or_default();

@@ -69,3 +69,15 @@ fn a_token_whose_posts_do_not_count_costs_one_launch() {
     let run = site.command(&agent).args(["--authors", "owner,worker"]).run();
     assert!(gist(&run).ends_with("work finished -> merge, merge"), "{run}");
 }
+
+#[test]
+fn a_crash_is_not_counted_against_a_task_that_has_been_finished_since() {
+    let (site, slow) = (Site::new(2), ScriptedAgent::new("[ $N = 2 ] || exit 1; pause; say question Why"));
+    let running = site.command(&slow).args(["1", "2", "--attempts", "1"]).spawn();
+    slow.at_pause(|| {
+        let other = site.launching_on(&site.other_machine(), &agent(EDIT)).args(["1", "--json"]).run();
+        assert_eq!(gist(&other), "contract finished, work finished -> merge");
+    });
+    assert_eq!(gist(&running.wait()), "contract failed, contract question -> merge, answer (exit 1)");
+    assert_eq!(site.thread(1), "Contract Start Done");
+}
