@@ -26,6 +26,8 @@ pub enum Failure {
     NotPushed,
     /// The forge shows something that keeps the job from being handed in.
     NotAccepted,
+    /// The forge refused a write that hands the job in.
+    Refused,
 }
 
 /// What a person is asked.
@@ -108,6 +110,10 @@ impl Failure {
             Self::NotPushed => say(
                 "git could not commit or push the agent's changes.",
                 "エージェントの変更をコミットまたは push できませんでした。",
+            ),
+            Self::Refused => say(
+                "The agent finished, but a post that hands in its work was refused.",
+                "エージェントは終了しましたが、作業を提出するための投稿が拒否されました。",
             ),
             Self::NotAccepted => say(
                 "The agent finished, but the task changed or still has open feedback.",
