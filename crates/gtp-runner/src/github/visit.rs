@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use gtp_core::run::github::{self as rules, Due};
-use gtp_core::run::{Feedback, Job, hold_for};
+use gtp_core::run::{Failure, Feedback, Job, hold_for};
 use gtp_core::task::{Clearance, CommentUrl, Content, RecordType, Replacing, State, Verdict, draft};
+use gtp_github::WriteError;
 
 use super::claim::Held;
 use super::lock::RefLock;
 use super::{Desk, Error};
 use crate::git::Update;
-use crate::pass::{Assignment, Crew, Task, Trouble, Visit, pause};
+use crate::pass::{Assignment, Crew, Forge, Task, Trouble, Visit, pause};
 
 /// A Contract, a Start, five launches and their Dones take no more.
 const MAX_STEPS: usize = 12;
@@ -73,7 +74,12 @@ pub(super) fn attend(desk: &Desk, task: &Task, crew: &Crew<Desk>) -> Result<Visi
         let brief = rules::brief(job, &verdict, &talk, &seen, checks.chain(lacking).collect());
         let assignment = Assignment { task, ticket, brief, tally: talk.tally() };
         let mut held = Held::new(desk, &mut lock, verdict, talk);
-        if crew.work(assignment, &mut held)? != Visit::Moved {
+        let visit = crew.work(assignment, &mut held);
+        if let Err(Trouble::Forge(Error::Write(WriteError::Refused(_)))) = visit {
+            // Otherwise every pass would launch it again. The refusal is the failure to tell of.
+            let _ = desk.count(task, Failure::Refused);
+        }
+        if visit? != Visit::Moved {
             break;
         }
         (known, pushed) = (held.defined, held.pushed);

@@ -1,5 +1,6 @@
 //! What keeps a pass from running away.
 
+use forge_sim::{Fault, When};
 use test_kit::ScriptedAgent;
 
 use super::site::*;
@@ -80,4 +81,14 @@ fn a_crash_is_not_counted_against_a_task_that_has_been_finished_since() {
     });
     assert_eq!(gist(&running.wait()), "contract failed, contract question -> merge, answer (exit 1)");
     assert_eq!(site.thread(1), "Contract Start Done");
+}
+
+#[test]
+fn a_pr_that_is_always_refused_ends_in_a_question() {
+    let (site, agent) = (Site::with_contract(), agent(EDIT));
+    site.server
+        .fault(When::matching(|it| it.method == "POST" && it.path().ends_with("/pulls")), Fault::status(403));
+    let exits = [(); 3].map(|()| site.command(&agent).args(["--attempts", "2"]).run().status.unwrap());
+    assert_eq!((exits, agent.briefs().len()), ([2, 2, 0], 2));
+    assert_eq!(site.thread(1), "Contract Start failure question");
 }
