@@ -4,6 +4,7 @@ use gtp_term::Lang;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Part {
+    Run,
     Task,
     Loop,
     Queue,

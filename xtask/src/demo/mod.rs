@@ -3,6 +3,7 @@
 
 mod args;
 mod controller;
+mod gtp_run;
 mod hosted;
 mod queue;
 mod show;
@@ -19,6 +20,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     args.lang.choose();
     for part in Part::value_variants().iter().filter(|part| args.part.is_none_or(|wanted| wanted == **part)) {
         let play = match part {
+            Part::Run => gtp_run::run,
             Part::Task => task::run,
             Part::Loop => controller::run,
             Part::Queue => queue::run,

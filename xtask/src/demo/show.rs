@@ -32,6 +32,7 @@ impl Show {
         show.set("PATH", show.bin());
         show.set("GTP_LANG", t!("en", "ja"));
         show.set("GIT_CONFIG_NOSYSTEM", "1");
+        show.set("XDG_STATE_HOME", show.folder.path().join("state"));
         let search = env::var_os("PATH").unwrap_or_default();
         let git = env::split_paths(&search).map(|folder| folder.join("git")).find(|git| git.is_file());
         show.install("git", &git.context("git is not on the PATH; install it")?)?;
