@@ -7,9 +7,11 @@ mod controller;
 mod crowd;
 mod everyday;
 mod gl;
+mod gtp_run;
 mod large;
 mod list;
 mod measure;
+mod passes;
 mod queue;
 mod roles;
 mod tasks;
@@ -35,6 +37,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("files", large::files),
     ("list", list::run),
     ("loop", controller::dry_run),
+    ("run", gtp_run::run),
     ("gl-start", gl::start),
     ("gl-list", gl::list),
     ("gl-claim", roles::claim),
