@@ -14,6 +14,7 @@ use crate::paging;
 #[derive(Debug)]
 pub struct Writer {
     http: Sender,
+    poster: OnceLock<String>,
     association: OnceLock<String>,
 }
 
@@ -32,7 +33,12 @@ pub enum WriteError {
 impl Writer {
     /// Writes through `http`, whose root is that of the API.
     pub fn new(http: Sender) -> Self {
-        Self { http, association: OnceLock::new() }
+        Self { http, poster: OnceLock::new(), association: OnceLock::new() }
+    }
+
+    /// The login under which it writes, once the reply to a write has told.
+    pub fn poster(&self) -> Option<&str> {
+        self.poster.get().map(String::as_str)
     }
 
     /// The token's `author_association`, once the reply to a write has shown it. No read tells it beforehand.
@@ -97,6 +103,9 @@ impl Writer {
         read_back: impl FnOnce() -> Option<u64>,
     ) -> Result<u64, WriteError> {
         let created = self.http.send(Method::Post, path, fields).and_then(|reply| {
+            if let Some(login) = reply.body["user"]["login"].as_str() {
+                self.poster.get_or_init(|| login.to_owned());
+            }
             if let Some(association) = reply.body["author_association"].as_str() {
                 self.association.get_or_init(|| association.to_owned());
             }

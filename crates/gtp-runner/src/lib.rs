@@ -6,7 +6,7 @@
 #![warn(missing_docs)]
 #![cfg_attr(
     not(all(feature = "github", feature = "gitlab")),
-    allow(dead_code, reason = "a forge is left out")
+    allow(dead_code, unused_imports, reason = "a forge is left out")
 )]
 
 mod agent;

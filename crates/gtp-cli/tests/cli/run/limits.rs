@@ -90,5 +90,5 @@ fn a_pr_that_is_always_refused_ends_in_a_question() {
         .fault(When::matching(|it| it.method == "POST" && it.path().ends_with("/pulls")), Fault::status(403));
     let exits = [(); 3].map(|()| site.command(&agent).args(["--attempts", "2"]).run().status.unwrap());
     assert_eq!((exits, agent.briefs().len()), ([2, 2, 0], 2));
-    assert_eq!(site.thread(1), "Contract Start failure question");
+    assert_eq!(site.thread(1), "Contract Start failure failure question");
 }
