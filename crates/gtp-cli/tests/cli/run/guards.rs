@@ -175,3 +175,21 @@ fn the_agent_is_given_no_token_and_the_checkout_is_untouched() {
     assert_nowhere(TOKEN, site.machine.state.path());
     assert!(!format!("{run}{refused}").contains(TOKEN) && files(checkout.path()) == before);
 }
+
+#[test]
+fn a_file_that_git_would_rewrite_is_not_the_agents_change() {
+    let site = Site::new(1);
+    site.with(|world| {
+        world.commit("main", &[(".gitattributes", Some("* text\n")), ("dos.txt", Some("a\r\n"))])
+    });
+    assert_eq!(site.pass(&agent(EDIT)), "contract finished, work finished -> merge");
+    assert_eq!(site.git(&["diff", "--name-only", "main", BRANCH]), "src/1.txt");
+}
+
+#[test]
+fn work_inside_another_repository_is_kept_and_not_left_out_silently() {
+    let site = Site::with_contract();
+    let run = site.command(&agent(&format!("{EDIT}; git init -q src/inner; touch src/inner/file"))).run();
+    assert_eq!(gist(&run), "work failed -> next_run (exit 1)");
+    assert!(site.last_comment(1).contains("src/inner/") && kept(&run).join("src/inner/file").exists());
+}

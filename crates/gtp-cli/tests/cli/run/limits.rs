@@ -34,7 +34,7 @@ fn three_crashes_in_a_row_end_the_pass_and_count_for_no_task() {
     let (site, agent) = (Site::new(5), ScriptedAgent::new("exit 1"));
     let run = site.command(&agent).run();
     assert_eq!((agent.briefs().len(), run.status), (3, Some(1)), "{run}");
-    assert!(gist(&run).ends_with("not_reached, not_reached (exit 1)"), "{run}");
+    assert_eq!(gist(&run).matches("not_reached").count(), 2, "{run}");
     assert!((1..=5).all(|number| site.bodies(number).is_empty()) && site.locks().is_empty());
 }
 
@@ -91,4 +91,11 @@ fn a_pr_that_is_always_refused_ends_in_a_question() {
     let exits = [(); 3].map(|()| site.command(&agent).args(["--attempts", "2"]).run().status.unwrap());
     assert_eq!((exits, agent.briefs().len()), ([2, 2, 0], 2));
     assert_eq!(site.thread(1), "Contract Start failure failure question");
+}
+
+#[test]
+fn tasks_that_crash_the_runner_do_not_starve_the_others() {
+    let (site, agent) = (Site::new(4), agent_with("[ $N = 4 ] || exit 1", EDIT));
+    assert_eq!(site.command(&agent).run().status, Some(1));
+    assert_eq!(site.thread(4), "Contract Start Done");
 }
