@@ -15,6 +15,7 @@ use crate::paging;
 pub struct Writer {
     http: Sender,
     poster: OnceLock<String>,
+    association: OnceLock<String>,
 }
 
 /// Why a write is not known to have taken effect.
@@ -32,12 +33,17 @@ pub enum WriteError {
 impl Writer {
     /// Writes through `http`, whose root is that of the API.
     pub fn new(http: Sender) -> Self {
-        Self { http, poster: OnceLock::new() }
+        Self { http, poster: OnceLock::new(), association: OnceLock::new() }
     }
 
     /// The login under which it writes, once the reply to a write has told.
     pub fn poster(&self) -> Option<&str> {
         self.poster.get().map(String::as_str)
+    }
+
+    /// The token's `author_association`, once the reply to a write has shown it. No read tells it beforehand.
+    pub fn association(&self) -> Option<&str> {
+        self.association.get().map(String::as_str)
     }
 
     /// Posts a comment, once. If the reply is lost, it looks for a comment with this body, so the body
@@ -99,6 +105,9 @@ impl Writer {
         let created = self.http.send(Method::Post, path, fields).and_then(|reply| {
             if let Some(login) = reply.body["user"]["login"].as_str() {
                 self.poster.get_or_init(|| login.to_owned());
+            }
+            if let Some(association) = reply.body["author_association"].as_str() {
+                self.association.get_or_init(|| association.to_owned());
             }
             reply.body[key].as_u64().ok_or_else(|| Error::Malformed(format!("it has no `{key}`")))
         });
