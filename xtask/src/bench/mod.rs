@@ -7,6 +7,7 @@ mod controller;
 mod crowd;
 mod everyday;
 mod gl;
+mod gl_run;
 mod gtp_run;
 mod large;
 mod list;
@@ -45,6 +46,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("gl-board", roles::board),
     ("gl-crowd", crowd::run),
     ("gl-throttled", throttled::run),
+    ("gl-run", gl_run::run),
 ];
 
 #[derive(clap::Args)]

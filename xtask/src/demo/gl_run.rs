@@ -31,7 +31,6 @@ pub(super) fn run(show: &mut Show, _: &Args) -> Result<()> {
     show.install("gl", &ours::binary("gl")?)?;
     show.install("agent", &workspace::script("gl-agent.sh"))?;
     show.set("HOME", &home);
-    show.set("XDG_STATE_HOME", home.join("state"));
     show.set("GL_PROJECT_URL", server.url() + "/acme/app");
     let pass = |show: &mut Show, line: &str, expected: [&str; 3]| {
         let user = if line == REVIEW { "alice" } else { "bob" };
