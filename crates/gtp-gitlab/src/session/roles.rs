@@ -8,7 +8,7 @@ use gtp_core::idd::workflow::integration::{self, Integration};
 use gtp_core::idd::workflow::review::{self, Queue};
 use gtp_core::idd::workflow::sweep::{self, Cause};
 use gtp_core::idd::workflow::{Facts, Step, Stop, lock, work};
-use gtp_core::idd::{Refusal, Status};
+use gtp_core::idd::{Refusal, Status, Wait, WaitReason};
 
 use super::Session;
 use super::steps::Errand;
@@ -135,9 +135,17 @@ impl Session<'_> {
                 rule(facts, iid)
             });
             match (&outcome, pauses.next()) {
-                (Err(Error::Refused(Refusal::MrBehind { .. })), Some(pause)) => {
+                // A node that came too late for the issue holds its lock for a moment.
+                (
+                    Err(Error::Refused(
+                        Refusal::MrBehind { .. }
+                        | Refusal::NotCandidate(Wait { reason: WaitReason::Locked, .. }),
+                    )),
+                    Some(pause),
+                ) => {
                     std::thread::sleep(Duration::from_millis(pause));
                     self.facts.read_again(iid);
+                    self.facts.forget_locks();
                 }
                 _ => break outcome?,
             }

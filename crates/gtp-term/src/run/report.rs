@@ -40,7 +40,10 @@ pub(super) fn text<W: Wording>(summary: &Summary<W::Wait, W::Error>, wording: &W
     } else if summary.troubles.is_empty() {
         page.text(t!("No agent has anything to do now.", "現在、エージェントが行う作業はありません。"));
     }
-    summary.launches.iter().for_each(|launched| launch(&mut page, launched));
+    for (task, launches) in grouped(summary.launches.iter().map(|launched| (&launched.task, launched))) {
+        page.item(format!("  #{} ", task.number), &task.title);
+        launches.into_iter().for_each(|launched| launch(&mut page, launched));
+    }
     if !summary.posted.is_empty() {
         let posted = summary.posted.iter().map(|(task, record)| format!("#{} {record}", task.number));
         page.gap().text(t!(
@@ -82,8 +85,7 @@ pub(super) fn text<W: Wording>(summary: &Summary<W::Wait, W::Error>, wording: &W
 }
 
 fn launch(page: &mut Page, launched: &Launched) {
-    let Launched { task, job, outcome, log, kept, failure, question, cause, .. } = launched;
-    page.item(format!("  #{} ", task.number), &task.title);
+    let Launched { job, outcome, log, kept, failure, question, cause, .. } = launched;
     let job = words::job(*job);
     if *outcome == Outcome::Planned {
         page.item("    ", job);
