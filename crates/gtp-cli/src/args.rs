@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use gtp_term::{Completions, Exit, Lang, Problem};
 
-use crate::commands::{check, draft, gate, init, list, looping, run, scope, status};
+use crate::commands::{check, doctor, draft, gate, init, list, looping, run, scope, status};
 use crate::exit::YES;
 
 /// Where a task handed to an agent stands, from facts on GitHub. It only reads, unless asked to post or to run.
@@ -28,6 +28,7 @@ Examples:
 
 Exit codes: 0 yes, 1 no, 2 could not tell.
 The token is GITHUB_TOKEN, else GH_TOKEN, else that of `gh auth token`.
+For GitHub Enterprise, set GH_HOST, and for a Server also GH_ENTERPRISE_TOKEN.
 GTP_API_URL replaces https://api.github.com.";
 
 #[derive(Subcommand)]
@@ -41,6 +42,7 @@ enum Command {
     List(list::List),
     Loop(Box<looping::Loop>),
     Init(init::Init),
+    Doctor(doctor::Doctor),
     Completions(Completions),
 }
 
@@ -59,6 +61,7 @@ impl Gtp {
             Command::List(command) => command.run(),
             Command::Loop(command) => command.run(),
             Command::Init(command) => command.run(),
+            Command::Doctor(command) => command.run(),
             Command::Completions(command) => command.print(Self::command()).map(|()| YES),
         }
     }

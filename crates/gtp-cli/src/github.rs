@@ -1,67 +1,118 @@
-//! The clients for GitHub, made from the environment when a command first needs one.
+//! The clients for a GitHub host, made from the environment when a command first needs one.
 
 use std::process::{Command, Stdio};
 
-use gtp_github::{API_ROOT, GitHub, Writer};
+use gtp_core::task::{Host, Hosts};
+use gtp_github::{GitHub, Writer};
 use gtp_http::{Getter, Root, Sender, Token};
 use gtp_term::{Problem, t, variable};
 
-const TOKEN_VARIABLES: [&str; 2] = ["GITHUB_TOKEN", "GH_TOKEN"];
+/// A token, and the variable or the command that it came from.
+pub(crate) struct Credential {
+    token: Token,
+    pub(crate) source: &'static str,
+}
 
-pub(crate) fn connect() -> Result<GitHub, Problem> {
-    let root = root()?;
-    let token = token(&root)?;
+pub(crate) fn connect(host: &Host) -> Result<GitHub, Problem> {
+    let (root, token) = (root(host)?, credential(host)?.map(|it| it.token));
     Ok(GitHub::new(Getter::new(root, token)))
 }
 
 /// The one client that can write.
-pub(crate) fn writer() -> Result<Writer, Problem> {
-    let root = root()?;
-    let token = token(&root)?.ok_or_else(|| {
+pub(crate) fn writer(host: &Host) -> Result<Writer, Problem> {
+    let root = root(host)?;
+    let Credential { token, .. } = credential(host)?.ok_or_else(|| {
         Problem::new(t!(
             "Posting needs a token, and there is none.",
             "投稿にはトークンが必要ですが、設定されていません。"
         ))
-        .hint(t!(
-            "Set GITHUB_TOKEN, or run `gh auth login`.",
-            "GITHUB_TOKEN を設定するか、`gh auth login` を実行してください。"
-        ))
+        .hint(give_a_token(host))
     })?;
     Ok(Writer::new(Sender::new(root, token)))
 }
 
 /// Every token for GitHub that this process knows of, none of which may reach an agent.
-pub(crate) fn secrets() -> Result<Vec<String>, Problem> {
-    let used = token(&root()?)?.map(|token| token.expose().to_owned());
-    Ok(TOKEN_VARIABLES.into_iter().filter_map(variable).chain(used).collect())
+pub(crate) fn secrets(host: &Host) -> Result<Vec<String>, Problem> {
+    let used = credential(host)?.map(|it| it.token.expose().to_owned());
+    Ok(Hosts::TOKEN_VARIABLES.into_iter().filter_map(variable).chain(used).collect())
 }
 
-fn root() -> Result<Root, Problem> {
-    let root = variable("GTP_API_URL").unwrap_or_else(|| API_ROOT.to_owned());
-    root.parse().ok().filter(Root::is_private).ok_or_else(|| {
-        Problem::new(t!("GTP_API_URL is not a usable API root.", "GTP_API_URL は API のルートとして使えません。")).hint(t!(
+pub(crate) fn hosts() -> Result<Hosts, Problem> {
+    Hosts::from_variables(variable).map_err(|name| {
+        Problem::new(t!("{name} does not name a host.", "{name} の値からホストを読み取れません。")).hint(t!(
+            "GH_HOST takes a name such as github.example.com, and the variables of Actions take URLs.",
+            "GH_HOST には github.example.com のようなホスト名を、Actions の変数には URL を設定してください。"
+        ))
+    })
+}
+
+/// Whether the user has set it up, here or in `gh`. No request goes to any other host.
+pub(crate) fn is_known(host: &Host) -> Result<bool, Problem> {
+    Ok(hosts()?.knows(host) || token_of_gh(&host.to_string()).is_some())
+}
+
+pub(crate) fn set_up(host: &Host) -> String {
+    t!(
+        "If {host} is a GitHub Enterprise Server, set GH_HOST={host}, or run `gh auth login --hostname {host}`.",
+        "{host} が GitHub Enterprise Server なら、GH_HOST={host} を設定するか、`gh auth login --hostname {host}` を実行してください。"
+    )
+}
+
+/// How to give a token that is sent to this host.
+pub(crate) fn give_a_token(host: &Host) -> String {
+    let own = hosts().ok().and_then(|hosts| hosts.token_variables(host).first().copied());
+    let name = if host.is_cloud() { "GITHUB_TOKEN" } else { "GH_ENTERPRISE_TOKEN" };
+    let login = if host.is_public() { String::new() } else { format!(" --hostname {host}") };
+    match own {
+        Some(name) => t!(
+            "Set {name}, or run `gh auth login{login}`.",
+            "{name} を設定するか、`gh auth login{login}` を実行してください。"
+        ),
+        None => t!(
+            "Run `gh auth login{login}`. {name} is not sent to {host} unless GH_HOST names it and, in Actions, the job runs there.",
+            "`gh auth login{login}` を実行してください。{name} が {host} に送られるのは、GH_HOST がそのホストを指す場合（Actions ではジョブがそのホストで動く場合）だけです。"
+        ),
+    }
+}
+
+pub(crate) fn root(host: &Host) -> Result<Root, Problem> {
+    if !is_known(host)? {
+        let message =
+            t!("{host} is not known to be a GitHub.", "{host} は GitHub のホストとして設定されていません。");
+        return Err(Problem::new(message).hint(set_up(host)));
+    }
+    hosts()?.api_root(host).parse().ok().filter(Root::is_private).ok_or_else(|| {
+        let name = if variable("GTP_API_URL").is_some() { "GTP_API_URL" } else { "GITHUB_API_URL" };
+        Problem::new(t!("{name} is not a usable API root.", "{name} は API のルートとして使えません。")).hint(t!(
             "Give an https URL, or an http one on loopback, with no credentials or query. Unset it for github.com.",
             "認証情報やクエリを含まない https の URL（ループバックなら http も可）を指定してください。github.com なら設定は不要です。"
         ))
     })
 }
 
-fn token(root: &Root) -> Result<Option<Token>, Problem> {
-    let set = TOKEN_VARIABLES.into_iter().find_map(|name| Some((name, variable(name)?)));
-    let Some((name, value)) = set else { return Ok(token_of_gh(root)) };
-    value.parse().map(Some).map_err(|_| {
+pub(crate) fn credential(host: &Host) -> Result<Option<Credential>, Problem> {
+    let set = hosts()?.token_variables(host).into_iter().find_map(|name| Some((name, variable(name)?)));
+    let Some((source, value)) = set else {
+        // `gh` is asked for the server that the token will really go to.
+        let root = root(host)?;
+        let token = token_of_gh(root.authority().strip_prefix("api.").unwrap_or(root.authority()));
+        return Ok(token.map(|token| Credential { token, source: "gh auth token" }));
+    };
+    value.parse().map(|token| Some(Credential { token, source })).map_err(|_| {
         Problem::new(t!(
-            "{name} holds characters that no token has.",
-            "{name} に、トークンには使えない文字が含まれています。"
+            "{source} holds characters that no token has.",
+            "{source} に、トークンには使えない文字が含まれています。"
         ))
         .hint(t!("Set it to the token alone.", "トークンの文字列だけを設定してください。"))
     })
 }
 
-/// The host is named, so that `gh` never hands over the token of another.
-fn token_of_gh(root: &Root) -> Option<Token> {
-    let host = root.authority().strip_prefix("api.").unwrap_or(root.authority());
-    let output =
-        Command::new("gh").args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
+/// Only a stored login: `gh` would hand over the token in a variable for any host of its kind.
+fn token_of_gh(host: &str) -> Option<Token> {
+    let mut gh = Command::new("gh");
+    for name in Hosts::TOKEN_VARIABLES {
+        gh.env_remove(name);
+    }
+    let output = gh.args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).parse().ok())?
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 #[derive(Args)]
 pub(crate) struct AuthorsArg {
-    /// Read Records by anyone but these logins as ordinary comments [env: GTP_AUTHORS]
+    /// Read Records by anyone but these logins as ordinary comments. @members is every owner, member and collaborator [env: GTP_AUTHORS]
     #[arg(long, value_name = "LOGIN,…")]
     authors: Vec<String>,
 }
@@ -32,10 +32,16 @@ impl AuthorsArg {
 }
 
 /// An empty list, as a variable that is set but blank gives, is no list.
-fn logins(list: &str) -> Option<Authors> {
+fn logins<'a>(list: &'a str) -> Option<Authors> {
     let words = list.split(|c: char| ",、".contains(c) || c.is_whitespace());
-    let logins =
-        Vec::from_iter(words.map(|word| word.trim_start_matches('@')).filter(|login| !login.is_empty()));
+    let login = |word: &'a str| {
+        if Authors::MEMBERS.eq_ignore_ascii_case(word) {
+            Authors::MEMBERS
+        } else {
+            word.trim_start_matches('@')
+        }
+    };
+    let logins = Vec::from_iter(words.map(login).filter(|login| !login.is_empty()));
     (!logins.is_empty()).then(|| logins.into_iter().collect())
 }
 

@@ -1,10 +1,24 @@
 //! From what a user types to the Issue or repository that it names.
 
-use gtp_core::Remote;
-use gtp_core::task::{IssueUrl, PastedUrl, RepoName};
+use gtp_core::task::{Host, IssueUrl, PastedUrl, RepoName};
 use gtp_term::{Problem, t};
 
-use crate::git;
+use crate::{git, github};
+
+/// A page on a GitHub that the user has set up.
+pub(crate) fn pasted(text: &str) -> Result<Option<PastedUrl>, Problem> {
+    let Some(url) = PastedUrl::on_any_host(text, &github::hosts()?.home()) else { return Ok(None) };
+    Ok(github::is_known(&url.repo().host())?.then_some(url))
+}
+
+/// Adds what to do if `text` is a page on a host that is not set up.
+fn or_set_up(text: &str, hint: String) -> String {
+    let host = PastedUrl::on_any_host(text, &Host::default()).map(|url| url.repo().host());
+    match host.filter(|host| github::is_known(host) == Ok(false)) {
+        Some(host) => t!("{hint} {more}", "{hint}{more}", more = github::set_up(&host)),
+        None => hint,
+    }
+}
 
 /// An Issue URL as it is pasted, `owner/repo#N`, or `N` in the repository of `origin`.
 pub(crate) fn issue(text: &str) -> Result<IssueUrl, Problem> {
@@ -13,8 +27,9 @@ pub(crate) fn issue(text: &str) -> Result<IssueUrl, Problem> {
 
 /// As [`issue`], but a bare number is in the repository of `task`. A PR is left for the verdict to refuse.
 pub(crate) fn successor(text: &str, task: &IssueUrl) -> Result<IssueUrl, Problem> {
-    match text.parse() {
-        Ok(PastedUrl::Pull(pull)) => Ok(pull.repo.issue(pull.number)),
+    match PastedUrl::on(text, &task.repo.host()) {
+        Some(PastedUrl::Issue(issue, _)) => Ok(issue),
+        Some(PastedUrl::Pull(pull)) => Ok(pull.repo.issue(pull.number)),
         _ => issue_or_number(text, || Ok(task.repo.clone())),
     }
 }
@@ -23,9 +38,9 @@ pub(crate) fn issue_or_number(
     text: &str,
     home: impl FnOnce() -> Result<RepoName, Problem>,
 ) -> Result<IssueUrl, Problem> {
-    match text.parse() {
-        Ok(PastedUrl::Issue(issue, _)) => return Ok(issue),
-        Ok(PastedUrl::Pull(pull)) => {
+    match pasted(text)? {
+        Some(PastedUrl::Issue(issue, _)) => return Ok(issue),
+        Some(PastedUrl::Pull(pull)) => {
             return Err(Problem::new(t!(
                 "{pull} is a pull request, not an Issue.",
                 "{pull} は Issue ではなく PR です。"
@@ -37,13 +52,13 @@ pub(crate) fn issue_or_number(
     match text.trim().strip_prefix('#').unwrap_or(text.trim()).parse() {
         Ok(number @ 1..) => Ok(home()?.issue(number)),
         _ => Err(Problem::new(t!(
-            "\"{text}\" does not name an Issue on github.com.",
-            "「{text}」は github.com の Issue を指していません。"
+            "\"{text}\" does not name an Issue on GitHub.",
+            "「{text}」は GitHub の Issue を指していません。"
         ))
-        .hint(t!(
+        .hint(or_set_up(text, t!(
             "Give https://github.com/OWNER/REPO/issues/N, OWNER/REPO#N, or N inside a clone.",
             "https://github.com/OWNER/REPO/issues/N、OWNER/REPO#N、N（クローン内のみ）のいずれかの形式で指定してください。"
-        ))),
+        )))),
     }
 }
 
@@ -51,15 +66,25 @@ pub(crate) fn issue_or_number(
 pub(crate) fn origin() -> Result<RepoName, Problem> {
     // `insteadOf` may lead to github.com from an abbreviation, or away from it to a mirror.
     let urls = [git::origin_url, gtp_term::git::configured_origin_url].into_iter().filter_map(|url| url());
-    let remote = urls.flat_map(|url| url.parse()).find(Remote::is_github);
-    remote.and_then(|remote| remote.path().parse().ok()).ok_or_else(|| {
+    let on_github = |remote: gtp_core::Remote| {
+        let host = if remote.is_github() { Host::default() } else { Host::of_url(remote.web_origin())? };
+        // An SSH URL does not tell the port of the web pages.
+        let home = github::hosts().ok()?.home();
+        let is_home = !remote.is_http() && home.to_string().split(':').next() == Some(remote.host());
+        let host = if is_home { home } else { host };
+        Some(
+            remote.path().parse::<RepoName>().ok().filter(|_| github::is_known(&host) == Ok(true))?.on(&host),
+        )
+    };
+    github::hosts()?;
+    urls.flat_map(|url| url.parse()).find_map(on_github).ok_or_else(|| {
         Problem::new(t!(
-            "No repository was named, and there is no git remote `origin` on github.com here.",
-            "リポジトリが指定されておらず、github.com を指す git リモート `origin` も見つかりません。"
+            "No repository was named, and there is no git remote `origin` on GitHub here.",
+            "リポジトリが指定されておらず、GitHub を指す git リモート `origin` も見つかりません。"
         ))
         .hint(t!(
-            "Name it: give a full URL, or OWNER/REPO#N for an Issue.",
-            "完全な URL（Issue なら OWNER/REPO#N も可）を指定してください。"
+            "Name it: give a full URL, or OWNER/REPO#N for an Issue. For an Enterprise Server, set GH_HOST.",
+            "完全な URL（Issue なら OWNER/REPO#N も可）を指定してください。Enterprise Server では GH_HOST を設定します。"
         ))
     })
 }
@@ -68,15 +93,23 @@ pub(crate) fn origin() -> Result<RepoName, Problem> {
 pub(crate) fn repository(text: &str) -> Result<RepoName, Problem> {
     let name = text.trim().trim_end_matches('/');
     let page = name.strip_suffix("/issues").filter(|rest| rest.matches('/').count() > 1).unwrap_or(name);
-    match page.parse().or_else(|_| format!("github.com/{page}").parse()) {
-        Ok(PastedUrl::Repository(repo)) if !name.contains('#') || name.contains("github.com/") => Ok(repo),
+    let (url, home) = (pasted(page)?, github::hosts()?.home());
+    let is_bare = url.is_none();
+    match url.or_else(|| PastedUrl::on(&format!("https://{home}/{page}"), &home)) {
+        Some(PastedUrl::Repository(repo)) if !(is_bare && name.contains('#')) => Ok(repo),
         _ => Err(Problem::new(t!(
-            "\"{text}\" does not name a repository on github.com.",
-            "「{text}」は github.com のリポジトリを指していません。"
+            "\"{text}\" does not name a repository on GitHub.",
+            "「{text}」は GitHub のリポジトリを指していません。"
         ))
-        .hint(t!(
+        .hint(or_set_up(text, t!(
             "Give OWNER/REPO, or nothing inside a clone. For one Issue, use `gtp status`.",
             "OWNER/REPO を指定してください（クローン内では省略可）。個別の Issue を調べるには `gtp status` を使います。"
-        ))),
+        )))),
     }
+}
+
+/// What [`repository`] reads as this one.
+pub(crate) fn typed(repo: &RepoName) -> String {
+    let is_home = github::hosts().is_ok_and(|hosts| hosts.home() == repo.host());
+    if is_home { repo.to_string() } else { repo.web_url() }
 }

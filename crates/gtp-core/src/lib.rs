@@ -12,6 +12,7 @@
 //! | `schema` | `handoff`, and `schemars::JsonSchema` for its stored state |
 #![warn(missing_docs)]
 
+mod checkup;
 #[cfg(feature = "handoff")]
 pub mod handoff;
 #[cfg(feature = "idd")]

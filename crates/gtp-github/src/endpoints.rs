@@ -37,7 +37,9 @@ impl GitHub {
             || self.one::<shapes::Repository, _>(&base),
             || self.one::<shapes::Pull, _>(&format!("{base}/pulls/{}", url.number)),
         );
-        Ok((repository.map_err(failure)?, pull.map_err(failure)?))
+        let mut repository: Repository = repository.map_err(failure)?;
+        repository.name = repository.name.on(&url.repo.host());
+        Ok((repository, pull.map_err(failure)?))
     }
 
     /// The login of the token's user. GitHub does not tell for an App's token or that of Actions.
@@ -129,6 +131,13 @@ impl GitHub {
             Query::Entry { sha, path } => {
                 let target = format!("{base}/contents/{}?ref={sha}", encode_segments(path));
                 Answer::Entry(self.http.get::<shapes::Entry>(&target, &[VERSION, OBJECT, FRESH])?.body.0)
+            }
+            Query::Permission(_) if !self.has_token() => {
+                return Err(Error::Status { status: 403, message: "it takes a token".to_owned() });
+            }
+            Query::Permission(login) => {
+                let target = format!("{base}/collaborators/{}/permission", encode(login));
+                Answer::Permission(self.one::<shapes::Permission, _>(&target)?)
             }
             Query::Elsewhere(other, query) => self.answer(other, query, None)?,
             _ => return Err(Error::Malformed(format!("this version of gtp-github cannot read {query:?}"))),

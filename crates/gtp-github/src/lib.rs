@@ -3,6 +3,7 @@
 #![warn(missing_docs)]
 
 mod endpoints;
+mod health;
 mod paging;
 mod shapes;
 mod survey;

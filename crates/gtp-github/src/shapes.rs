@@ -104,6 +104,19 @@ pub(crate) struct User {
     pub(crate) login: String,
 }
 
+#[derive(Deserialize)]
+pub(crate) struct Permission {
+    /// `write` for the role `maintain`, and `read` for `triage`.
+    permission: String,
+    role_name: Option<String>,
+}
+
+impl From<Permission> for String {
+    fn from(shape: Permission) -> Self {
+        shape.role_name.filter(|role| role == "triage").unwrap_or(shape.permission)
+    }
+}
+
 impl From<Comment> for task::Comment {
     fn from(shape: Comment) -> Self {
         let mut comment = Self::new(shape.id, shape.created_at, shape.body.unwrap_or_default().0);

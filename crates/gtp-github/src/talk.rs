@@ -2,7 +2,7 @@
 
 use gtp_core::Time;
 use gtp_core::run::github::{Place, Said, Talk};
-use gtp_core::task::{Check, CheckRun, CommitStatus, ReadFailure, RepoName, Repository, Sha, Verdict};
+use gtp_core::task::{Check, CheckRun, CommitStatus, Query, ReadFailure, RepoName, Repository, Sha, Verdict};
 use gtp_http::{Error, encode, fan_out, join};
 use serde::Deserialize;
 
@@ -58,8 +58,16 @@ impl GitHub {
         let opening = issue.map_err(failure)?.body.said(&Place::Issue);
         let opening =
             opening.ok_or_else(|| failure(Error::Malformed("the Issue has no `created_at`".into())))?;
-        let said = said.into_iter().collect::<Result<Vec<_>, _>>().map_err(failure)?.concat();
-        Ok(Talk::new(opening, said, verdict.authors.as_ref()))
+        let mut all = said.into_iter().collect::<Result<Vec<_>, _>>().map_err(failure)?.concat();
+        all.push(opening);
+        let ask = |query: &Query| match self.read(&verdict.repository.name, query) {
+            Err(failure) if failure.is_refusal() => Ok(None),
+            answer => answer.map(Some),
+        };
+        Said::identify(&mut all, verdict.authors.as_ref(), |queries| {
+            fan_out(queries, ask).into_iter().collect()
+        })?;
+        Ok(Talk::new(all.pop().expect("it was just pushed"), all, verdict.authors.as_ref()))
     }
 
     /// What a Check Run reports, and the end of its log if it is a job of Actions. Whatever cannot be

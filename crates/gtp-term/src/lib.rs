@@ -6,6 +6,7 @@
 //! It is a part of those two commands, which require its exact version, and is not meant for other programs.
 #![warn(missing_docs)]
 
+pub mod checkup;
 mod completions;
 mod environment;
 mod escape;

@@ -76,7 +76,8 @@ fn route(root: &mut World, request: &Request) -> Reply {
     }
     let (bodies, pager) = (Bodies::new(origin, world), Pager { request, url });
     let viewer = account.as_ref().map(|account| account.user.login.as_str());
-    let routes = Routes { request, origin, viewer, visible, world, bodies, pager };
+    let is_app = account.as_ref().is_some_and(|account| account.app);
+    let routes = Routes { request, origin, viewer, is_app, visible, world, bodies, pager };
     if reading {
         return routes.serve(rest);
     }

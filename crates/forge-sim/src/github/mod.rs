@@ -17,6 +17,6 @@ pub use refusals::{
 };
 pub use story::carrier;
 pub use world::{
-    Account, CheckOutput, CheckRun, Comment, Entry, Field, File, Issue, IssueRef, LineComment, Pull, Repo,
-    Review, ReviewState, State, Status, User, World,
+    Access, Account, CheckOutput, CheckRun, Comment, Entry, Field, File, Issue, IssueRef, LineComment, Pull,
+    Repo, Review, ReviewState, Ruleset, State, Status, User, World,
 };

@@ -3,9 +3,8 @@
 use clap::Args;
 use gtp_core::idd::Role;
 use gtp_core::idd::health::{Health, Outcome, missing_labels};
-use gtp_term::{Exit, Page, Problem, Tone, t};
-use serde::Serialize;
-use serde_json::json;
+use gtp_term::checkup::{self, Check};
+use gtp_term::{Exit, Problem, t};
 
 use crate::config;
 use crate::context::Context;
@@ -18,24 +17,6 @@ use crate::words::Failure;
 #[derive(Args)]
 pub(crate) struct Doctor {}
 
-#[derive(Serialize)]
-struct Check {
-    name: &'static str,
-    outcome: Outcome,
-    message: String,
-    hint: Option<String>,
-}
-
-impl Check {
-    fn new(name: &'static str, outcome: Outcome, message: String, hint: Option<String>) -> Self {
-        Self { name, outcome, message, hint: hint.filter(|_| outcome != Outcome::Pass) }
-    }
-
-    fn failed(name: &'static str, Problem { message, hint }: Problem) -> Self {
-        Self::new(name, Outcome::Fail, message, hint)
-    }
-}
-
 impl Doctor {
     pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
         let mut checks = Vec::new();
@@ -45,9 +26,8 @@ impl Doctor {
         for hint in checks.iter_mut().filter_map(|check| check.hint.as_mut()) {
             *hint = context.aimed(hint);
         }
-        let worst = checks.iter().map(|check| check.outcome).max();
-        context.output.text(&page(&checks), &json!({"outcome": worst, "checks": checks}))?;
-        Ok(if worst == Some(Outcome::Fail) { FAILED } else { DONE })
+        context.output.text(&checkup::page(&checks), &checkup::json(&checks))?;
+        Ok(if checkup::has_failed(&checks) { FAILED } else { DONE })
     }
 }
 
@@ -140,22 +120,4 @@ fn protection(name: &'static str, stops: Option<bool>, act: &str) -> Check {
         "エージェントには Developer のトークンを渡し、「設定 > リポジトリ > 保護ブランチ」で Maintainer だけに許可してください。"
     );
     Check::new(name, Outcome::of_safeguard(stops), message, Some(hint))
-}
-
-fn page(checks: &[Check]) -> Page {
-    const WIDTH: usize = 7;
-    let mut page = Page::new();
-    for Check { name, outcome, message, hint } in checks {
-        let (label, tone) = match outcome {
-            Outcome::Pass => (t!("pass", "正常"), Tone::Good),
-            Outcome::Warn => (t!("warn", "注意"), Tone::Caution),
-            Outcome::Unknown => (t!("unknown", "不明"), Tone::Caution),
-            Outcome::Fail => (t!("fail", "失敗"), Tone::Bad),
-        };
-        page.field(&label, WIDTH, format!("{name}: {message}")).tone(tone);
-        if let Some(hint) = hint {
-            page.field("", WIDTH, hint);
-        }
-    }
-    page
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gtp_core::task::{AnyCarrier, AnyRecord};
+use gtp_core::task::{AnyCarrier, AnyRecord, Host};
 use gtp_term::{Exit, Problem, files};
 
 use crate::exit::{CANNOT_TELL, NO, YES};
@@ -11,6 +11,7 @@ use crate::options::{AuthorsArg, TextAndJson};
 use crate::reader::Reader;
 use crate::report::check::Checked;
 use crate::report::preflight::exit_of;
+use crate::{github, target};
 
 /// Four times what GitHub accepts in a comment.
 const MAX_COMMENT_MIB: u64 = 1;
@@ -41,7 +42,7 @@ impl Check {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
         let (checked, exit) = match read_as_posted(&self.file) {
             Ok(body) => {
-                let carrier = AnyCarrier::read(&body);
+                let carrier = AnyCarrier::read_on(&body, &self.host());
                 let checked = Checked::of(&self.file, &body, &carrier);
                 match (carrier, &self.issue) {
                     (AnyCarrier::Valid(record), Some(issue)) => self.against(issue, &body, &record, checked),
@@ -53,6 +54,12 @@ impl Check {
         };
         self.output.print(&checked.text, &checked.json)?;
         Ok(exit)
+    }
+
+    /// The host that the Record's URLs must be on.
+    fn host(&self) -> Host {
+        let issue = self.issue.as_deref().and_then(|typed| target::issue(typed).ok());
+        issue.map_or_else(|| github::hosts().unwrap_or_default().home(), |issue| issue.repo.host())
     }
 
     fn against(&self, issue: &str, body: &str, record: &AnyRecord, checked: Checked) -> (Checked, Exit) {

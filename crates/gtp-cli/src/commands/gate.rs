@@ -68,8 +68,8 @@ impl Gate {
     /// The decision, and the PR that it is about.
     fn decide(&self) -> Result<(Decision, Option<PullUrl>), Box<Unknown>> {
         let unread = |problem| Unknown::before_reading(None, &self.target, problem);
-        if let Ok(PastedUrl::Pull(url)) = self.target.parse() {
-            return self.of_pull(&github::connect().map_err(unread)?, url);
+        if let Some(PastedUrl::Pull(url)) = target::pasted(&self.target).map_err(unread)? {
+            return self.of_pull(&github::connect(&url.repo.host()).map_err(unread)?, url);
         }
         let url =
             target::issue(&self.target).map_err(|problem| Unknown::invalid_url(&self.target, problem))?;

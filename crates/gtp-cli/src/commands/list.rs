@@ -78,7 +78,7 @@ impl List {
             Which::Closed => IssueState::Closed,
             Which::All => IssueState::All,
         };
-        let github = github::connect()?;
+        let github = github::connect(&repo.host())?;
         // It draws on stderr, and only if that is a terminal.
         let bar = ProgressBar::no_length();
         let survey = github.survey(&repo, state, self.authors.get().as_ref(), |read, total| {

@@ -1,6 +1,7 @@
 //! One file for each command: its arguments and its `run`.
 
 pub(crate) mod check;
+pub(crate) mod doctor;
 pub(crate) mod draft;
 pub(crate) mod gate;
 pub(crate) mod init;

@@ -41,10 +41,11 @@ impl Run {
         let repo = &target::origin().map_err(|_| no_origin())?;
         let numbers = self.args.issues.iter().map(|typed| number(typed, repo));
         let options = self.args.options(numbers.collect::<Result<_, _>>()?)?;
-        let (github, authors) = (&github::connect()?, self.authors.get());
-        let writer = self.args.yes.then(github::writer).transpose()?;
+        let host = &repo.host();
+        let (github, authors) = (&github::connect(host)?, self.authors.get());
+        let writer = self.args.yes.then(|| github::writer(host)).transpose()?;
         let source = Source { github, repo, authors: authors.as_ref() };
-        let summary = self.args.with_means(&github::secrets()?, None, |means| {
+        let summary = self.args.with_means(&github::secrets(host)?, None, |means| {
             pass::run(source, &options, means.zip(writer.as_ref()))
         })?;
         self.args.report(&summary, &Words { github, repo }, |page, json| {
@@ -55,10 +56,13 @@ impl Run {
 
 fn no_origin() -> Problem {
     Problem::new(t!(
-        "There is no git remote `origin` on github.com here.",
-        "github.com を指す git リモート `origin` が見つかりません。"
+        "There is no git remote `origin` on GitHub here.",
+        "GitHub を指す git リモート `origin` が見つかりません。"
     ))
-    .hint(t!("Run this in a clone of the repository.", "リポジトリのクローン内で実行してください。"))
+    .hint(t!(
+        "Run this in a clone of the repository. For an Enterprise Server, set GH_HOST.",
+        "リポジトリのクローン内で実行してください。Enterprise Server では GH_HOST を設定します。"
+    ))
 }
 
 fn number(typed: &str, repo: &RepoName) -> Result<u64, Problem> {
@@ -157,16 +161,16 @@ impl Wording for Words<'_> {
                 ),
             })
             .hint(t!(
-                "Give --authors with that login, such as my-app[bot], and with everyone who may review or answer.",
-                "--authors に、そのログイン名（例: my-app[bot]）と、レビューや回答をする人全員を指定してください。"
+                "Name that login beside the members, as in --authors '@members,my-app[bot]'.",
+                "--authors '@members,my-app[bot]' のように、メンバーと合わせてそのログイン名を指定してください。"
             )),
             Error::Outsider(login) => Problem::new(t!(
                 "{login} is not an owner, a member or a collaborator, so nothing that the run posts counts.",
                 "{login} はオーナー、メンバー、コラボレーターのいずれでもないため、投稿しても有効になりません。"
             ))
             .hint(t!(
-                "Make it a collaborator, or give --authors with it and with everyone who may review or answer.",
-                "コラボレーターに追加するか、--authors にこのユーザーと、レビューや回答をする人全員を指定してください。"
+                "Make it a collaborator, or give --authors @members,{login}",
+                "コラボレーターに追加するか、--authors @members,{login} を指定してください。"
             )),
             _ => Problem::new(t!("The task's next Record would halt it, and is not posted.", "次の Record を投稿するとタスクが halt するため、投稿していません。"))
                 .hint(t!("`gtp status N` says what is in the way.", "原因は `gtp status N` で確認できます。")),

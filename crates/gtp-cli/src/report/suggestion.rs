@@ -181,8 +181,8 @@ impl Suggestion {
     }
 
     fn without_outsiders(issue: &IssueUrl, posters: &Posters) -> Self {
-        if posters.insiders.logins().next().is_some() {
-            return Self::new(command("status", issue, Some(&posters.insiders)));
+        if let Some(advised) = posters.advised() {
+            return Self::new(command("status", issue, Some(&advised)));
         }
         let meaning =
             t!("the logins that you trust, with commas", "信頼する投稿者のログイン名（カンマ区切り）");

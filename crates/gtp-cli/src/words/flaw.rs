@@ -29,8 +29,8 @@ fn wording(flaw: &Flaw) -> (String, String) {
     };
     let url = |form: &str| {
         let fix = t!(
-            "write https://github.com/OWNER/REPO/{form} and nothing more",
-            "https://github.com/OWNER/REPO/{form} の形式で、余分なものを付けずに書いてください"
+            "write https://github.com/OWNER/REPO/{form} and nothing more (on GitHub Enterprise, with the Issue's own host)",
+            "https://github.com/OWNER/REPO/{form} の形式で、余分なものを付けずに書いてください（GitHub Enterprise では Issue と同じホスト）"
         );
         (
             t!("{path} is not a canonical URL of the right kind", "{path} が所定の形式の URL ではありません"),

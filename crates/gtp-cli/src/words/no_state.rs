@@ -1,6 +1,6 @@
 //! Why there is no state, and the next step for each reason.
 
-use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, PullUrl, Query, ReadFailure, RepoName};
+use gtp_core::task::{FailureKind, Host, IssueUrl, NoState, Obstacle, PullUrl, Query, ReadFailure, RepoName};
 use gtp_term::{Problem, t};
 
 use super::{authors, quoted, short};
@@ -30,6 +30,17 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
     let resource = &no_state.resource;
     let again = || t!("Run this again in a moment.", "少し待ってから、再実行してください。");
     let (message, hint) = match &*no_state.obstacle {
+        _ if no_state.has_check_expired() => (
+            t!(
+                "The PR is merged, but the check {resource} is gone. It has probably expired: GitHub deletes checks after about 90 days.",
+                "PR はマージ済みですが、チェック {resource} がありません。保存期間（通常 90 日）を過ぎて削除された可能性があります。"
+            ),
+            t!(
+                "If the task is over, close the Issue. If the Done cites a check that never ran, cite another: `gtp draft done {issue} --replace --evidence ID=NAME --post`",
+                "タスクが終わっていれば Issue をクローズしてください。実行されていないチェックを Done が示している場合は、別のチェックを示します: `gtp draft done {issue} --replace --evidence ID=NAME --post`",
+                issue = quoted(issue)
+            ),
+        ),
         Obstacle::Failed(query, failure) => {
             let has_token = matches!(source, Provenance::Live { has_token: true });
             return match failure.kind {
@@ -117,17 +128,6 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
             t!(
                 "If a stranger posted them, leave them out with --authors. Otherwise close the Issue and open a new one.",
                 "外部ユーザーの投稿であれば --authors で除外してください。そうでなければ、この Issue をクローズして新しい Issue を作成します。"
-            ),
-        ),
-        Obstacle::NamedCheckGone => (
-            t!(
-                "The PR is merged, and its commit has no check {resource}.",
-                "PR はマージ済みですが、そのコミットにチェック {resource} がありません。"
-            ),
-            t!(
-                "It never ran, or GitHub has deleted it. To cite another: `gtp draft done {issue} --replace --evidence ID=NAME --post`",
-                "実行されなかったか、GitHub が削除しました。別のチェックを示すには: `gtp draft done {issue} --replace --evidence ID=NAME --post`",
-                issue = quoted(issue)
             ),
         ),
         _ => (no_state.to_string(), again()),
@@ -225,8 +225,9 @@ fn no_repository(resource: &str, has_token: bool) -> Problem {
         )
     } else {
         t!(
-            "Check the repository's name. If it is private, set GITHUB_TOKEN or run `gh auth login`.",
-            "リポジトリ名を確認してください。非公開の場合は GITHUB_TOKEN を設定するか `gh auth login` を実行します。"
+            "Check the repository's name. If it is private, it needs a token. {give}",
+            "リポジトリ名を確認してください。非公開の場合はトークンが必要です。{give}",
+            give = give_a_token(resource)
         )
     })
 }
@@ -236,8 +237,9 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
         FailureKind::Unauthorized => (
             t!("GitHub rejected the token ({failure}).", "GitHub がトークンを拒否しました（{failure}）。"),
             t!(
-                "Put a valid token in GITHUB_TOKEN (or GH_TOKEN), or unset both and run `gh auth login`.",
-                "GITHUB_TOKEN（または GH_TOKEN）に有効なトークンを設定するか、両方を解除して `gh auth login` を実行してください。"
+                "Replace it. `gtp doctor` says where it came from. {give}",
+                "トークンを差し替えてください（取得元は `gtp doctor` で確認できます）。{give}",
+                give = give_a_token(resource)
             ),
         ),
         FailureKind::Forbidden => (
@@ -303,4 +305,8 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
         ),
     };
     Problem::new(message).hint(hint)
+}
+
+fn give_a_token(resource: &str) -> String {
+    crate::github::give_a_token(&Host::of_url(resource).unwrap_or_default())
 }

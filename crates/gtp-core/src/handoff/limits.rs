@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Remote;
 use crate::macros::coded_enum;
-use crate::task::RepoName;
+use crate::task::{Host, RepoName};
 
 coded_enum! {
     /// The skills that the loop launches.
@@ -70,22 +70,26 @@ pub fn is_forbidden_word(word: &str) -> bool {
 /// The repositories other than `home` that the values of arguments name.
 pub(super) fn other_repositories(args: &Map<String, Value>, home: &RepoName) -> Vec<String> {
     let mut named = Vec::new();
-    visit(args, &mut |name, text| named.extend(repositories_in(&letters(name), text)));
+    visit(args, &mut |name, text| named.extend(repositories_in(&letters(name), text, &home.host())));
     named.retain(|name| !name.eq_ignore_ascii_case(home.as_str()));
     named.dedup();
     named
 }
 
 /// A bare `a/b` is a path, unless the argument's name says otherwise.
-fn repositories_in(name: &str, text: &str) -> Vec<String> {
+fn repositories_in(name: &str, text: &str, host: &Host) -> Vec<String> {
     let is_repo = name.ends_with("repo") || name.contains("repositor") || name == "repos";
     let is_reference =
         is_repo || matches!(name, "issue" | "issues" | "subissues" | "issueurl" | "pr" | "prref" | "prurl");
     let in_word = |word: &str| {
+        if let Some(path) = word.strip_prefix(&format!("https://{host}/")) {
+            return Some(owner_and_name(path));
+        }
         if let Some((_, path)) = word.split_once("github.com") {
             let path = path.trim_start_matches(":443").strip_prefix(['/', ':'])?;
             let path = if word.contains("api.github.com") { path.strip_prefix("repos/")? } else { path };
-            return Some(owner_and_name(path));
+            let elsewhere = if host.is_public() { "" } else { "github.com/" };
+            return Some(format!("{elsewhere}{}", owner_and_name(path)));
         }
         match (word.parse::<Remote>(), word.split_once('#')) {
             (Ok(remote), _) => is_reference.then(|| format!("{}/{}", remote.host(), remote.path())),

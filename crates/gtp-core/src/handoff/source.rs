@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::state::{LoopState, Workflow};
-use crate::task::{IssueUrl, PullUrl, RepoName};
+use crate::task::{Host, IssueUrl, PullUrl, RepoName};
 
 /// What a person points the loop at. There is one for each [`Scope`](super::Scope) of `loop-state.v1`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Source {
                 .filter_map(Workflow::issue)
                 .any(|it| it.number == url.number && it.repo.is_same_name(&url.repo)),
             Self::Pull(url) => workflows
-                .filter_map(|it| names("pr", it)?.parse::<PullUrl>().ok())
+                .filter_map(|it| Host::parse_stored::<PullUrl>(&names("pr", it)?).ok())
                 .any(|it| it.number == url.number && it.repo.is_same_name(&url.repo)),
             Self::Document(path, repo) => {
                 repo.as_ref().is_none_or(is_home)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::json::complaint;
-use crate::task::{IssueUrl, NextAction, PastedUrl, RepoName, State, Verdict};
+use crate::task::{Host, IssueUrl, NextAction, PastedUrl, RepoName, State, Verdict};
 
 /// The report that is saved before each launch has them all.
 const MAX_WORKFLOWS: usize = 1000;
@@ -237,8 +237,8 @@ impl Workflow {
 }
 
 fn issue_in(value: &Value) -> Option<IssueUrl> {
-    match value.as_str()?.parse() {
-        Ok(PastedUrl::Issue(issue, _)) => Some(issue),
+    match PastedUrl::on_any_host(value.as_str()?, &Host::default()) {
+        Some(PastedUrl::Issue(issue, _)) => Some(issue),
         _ => None,
     }
 }

@@ -13,7 +13,7 @@ use crate::Language;
 use crate::task::draft::{self, Refusal};
 use crate::task::{
     AnyCarrier, AnyRecord, Authors, BranchName, Check, CheckResult, CommentUrl, ConditionId, Content, Done,
-    EvidenceKind, Mark, NextStep, NoticeKind, Record, Text, Verdict, WaitsFor, is_bot,
+    EvidenceKind, Mark, NextStep, NoticeKind, Record, Text, Verdict, WaitsFor,
 };
 
 /// What a run does next for a task.
@@ -98,11 +98,7 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
 
 /// Whether what a run posts can count. `login` is its account, and is unknown only for an App.
 pub fn may_count(login: Option<&str>, authors: Option<&Authors>) -> bool {
-    match (login, authors) {
-        (Some(login), Some(authors)) => authors.contains(login),
-        (Some(login), None) => !is_bot(login),
-        (None, authors) => authors.is_some_and(|authors| authors.logins().any(is_bot)),
-    }
+    crate::task::may_count(login, authors)
 }
 
 fn is_armed(verdict: &Verdict) -> bool {

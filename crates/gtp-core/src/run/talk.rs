@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::brief::{Feedback, FeedbackKind};
@@ -9,7 +10,9 @@ use super::message::Effect;
 use super::tally::Tally;
 use super::text::cut;
 use crate::Time;
-use crate::task::{Authors, ConditionId, MARKER, Mark, Text, is_bot, is_trusted};
+use crate::task::{
+    Answer, Authors, ConditionId, MARKER, MAX_DOUBTS, Mark, Query, Text, correct, doubt, is_bot, is_trusted,
+};
 
 /// What is kept of one comment.
 const KEPT_BYTES: usize = 64 << 10;
@@ -51,6 +54,25 @@ impl Said {
     /// By an unknown author.
     pub fn new(place: Place, id: u64, at: Time, text: &str) -> Self {
         Self { author: None, association: None, place, id, at, text: cut(text, KEPT_BYTES) }
+    }
+
+    /// Settles which of those who are shown as outsiders count all the same. `ask` answers all of these
+    /// queries, with nothing for one that GitHub refuses.
+    pub fn identify<E>(
+        all: &mut [Self],
+        authors: Option<&Authors>,
+        ask: impl FnOnce(&[Query]) -> Result<Vec<Option<Answer>>, E>,
+    ) -> Result<(), E> {
+        let doubt = |it: &Self| doubt(authors, it.author.as_deref(), it.association.as_deref());
+        let queries = Vec::from_iter(
+            IndexSet::<_>::from_iter(all.iter().rev().filter_map(doubt)).into_iter().take(MAX_DOUBTS),
+        );
+        let answers = BTreeMap::from_iter(queries.iter().zip(ask(&queries)?));
+        for said in all {
+            let permission = doubt(said).and_then(|query| answers.get(&query)?.as_ref());
+            correct(&mut said.association, permission);
+        }
+        Ok(())
     }
 
     fn mark(&self) -> Option<Mark> {

@@ -4,14 +4,22 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::forge::{Comment, is_outsider};
+use super::forge::Comment;
+use super::query::{Answer, Query};
 use super::wire::url::{CommentUrl, IssueUrl};
+use super::wire::version::RecordType;
 
-/// The logins whose Carriers count, in any letter case.
+/// How many people's permissions are asked for one task, besides those that its state depends on.
+pub(crate) const MAX_DOUBTS: usize = 50;
+
+/// The logins whose Carriers count, in any letter case. [`MEMBERS`](Self::MEMBERS) may be among them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Authors(BTreeSet<String>);
 
 impl Authors {
+    /// Stands for all who count when nobody is named: the owners, members and collaborators.
+    pub const MEMBERS: &str = "@members";
+
     /// The logins, in order.
     pub fn logins(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str)
@@ -24,15 +32,47 @@ impl Authors {
 }
 
 /// Whether this is the login of an App.
-pub fn is_bot(login: &str) -> bool {
+pub(crate) fn is_bot(login: &str) -> bool {
     login.to_ascii_lowercase().ends_with("[bot]")
 }
 
-/// Whether this author is named, or with nobody named, is an owner, member or collaborator.
+pub(super) fn is_outsider(association: Option<&str>) -> bool {
+    !matches!(association, Some("OWNER" | "MEMBER" | "COLLABORATOR"))
+}
+
+fn do_members_count(authors: Option<&Authors>) -> bool {
+    authors.is_none_or(|authors| authors.contains(Authors::MEMBERS))
+}
+
+/// Whether this author is named, or is an owner, member or collaborator while those count.
 pub fn is_trusted(authors: Option<&Authors>, author: Option<&str>, association: Option<&str>) -> bool {
-    match authors {
-        Some(authors) => author.is_some_and(|it| authors.contains(it)),
-        None => !is_outsider(association),
+    authors.zip(author).is_some_and(|(authors, author)| authors.contains(author))
+        || do_members_count(authors) && !is_outsider(association)
+}
+
+/// Whether what an account posts can count, going by its login alone. That is unknown only for an App.
+pub(crate) fn may_count(login: Option<&str>, authors: Option<&Authors>) -> bool {
+    match login {
+        Some(login) => is_trusted(authors, Some(login), (!is_bot(login)).then_some("MEMBER")),
+        None => authors.is_some_and(|authors| authors.logins().any(is_bot)),
+    }
+}
+
+/// The read that could show that an author counts after all. A bot counts only by being named.
+pub(crate) fn doubt(
+    authors: Option<&Authors>,
+    author: Option<&str>,
+    association: Option<&str>,
+) -> Option<Query> {
+    let could_count = do_members_count(authors) && !is_trusted(authors, author, association);
+    author.filter(|login| could_count && !is_bot(login)).map(|login| Query::Permission(login.to_owned()))
+}
+
+/// Corrects an association by the answer to its [`doubt`]. Anyone may read a public repository, so that
+/// permission shows nothing.
+pub(crate) fn correct(association: &mut Option<String>, permission: Option<&Answer>) {
+    if matches!(permission, Some(Answer::Permission(it)) if ["admin", "write", "triage"].contains(&&**it)) {
+        *association = Some("COLLABORATOR".to_owned());
     }
 }
 
@@ -75,6 +115,9 @@ pub struct Posters {
     pub insiders: Authors,
     /// The others. A deleted account has no login, so this may be empty.
     pub outsiders: Authors,
+    /// The outsiders who seem to be doing the task: an App, which someone had to install, or the author of
+    /// a Record that an insider has built on.
+    pub workers: Authors,
 }
 
 impl Posters {
@@ -85,7 +128,20 @@ impl Posters {
         let carriers = comments.into_iter().filter(|comment| authors.is_none() && comment.is_carrier());
         let (outside, inside): (Vec<_>, Vec<_>) = carriers.partition(|comment| comment.is_by_outsider());
         let logins = |comments: &[&Comment]| comments.iter().filter_map(|it| it.author.as_deref()).collect();
+        let is_built_on = |comment: &Comment| {
+            let follows = |it: &&Comment| it.id > comment.id && it.record_type() > comment.record_type();
+            comment.record().is_some()
+                && inside.iter().filter(|it| it.record_type() != Some(RecordType::Stop)).any(follows)
+        };
+        let is_worker = |it: &&Comment| it.author.as_deref().is_some_and(is_bot) || is_built_on(it);
+        let workers = logins(&Vec::from_iter(outside.iter().copied().filter(is_worker)));
         (!outside.is_empty())
-            .then(|| Box::new(Self { insiders: logins(&inside), outsiders: logins(&outside) }))
+            .then(|| Box::new(Self { insiders: logins(&inside), outsiders: logins(&outside), workers }))
+    }
+
+    /// The list that keeps the task's own Records and leaves out the rest, if it has any of its own.
+    pub fn advised(&self) -> Option<Authors> {
+        let has_own = self.insiders.logins().chain(self.workers.logins()).next().is_some();
+        has_own.then(|| [Authors::MEMBERS].into_iter().chain(self.workers.logins()).collect())
     }
 }

@@ -200,11 +200,12 @@ impl Head<'_> {
         offer: Option<&str>,
     ) -> Result<EvidenceUrl, Refusal> {
         let no_file = || Refusal::NoFile(id.clone());
-        let by_name = offer.and_then(|offer| offer.parse::<EvidenceUrl>().ok());
+        let host = self.verdict.repository.name.host();
+        let by_name = offer.and_then(|offer| host.parse_url::<EvidenceUrl>(offer).ok());
         if let Some(url) = by_name.filter(|url| url.check_name().is_some() && self.runs.is_none()) {
             return Ok(url);
         }
-        match (offer.and_then(|offer| offer.parse().ok()), kind) {
+        match (offer.and_then(|offer| PastedUrl::on(offer, &host)), kind) {
             (Some(PastedUrl::CheckRun(repo, run)), _) => Ok(repo.check_run(run)),
             (Some(PastedUrl::Blob(repo, rest)), _) => {
                 let (sha, path) =

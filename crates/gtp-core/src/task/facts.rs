@@ -48,7 +48,9 @@ impl Facts {
     /// Also reads what [`preflight`](Self::preflight) needs to judge a comment that is not posted yet.
     /// Whatever has been read is forgotten, since the task may have moved while the comment was written.
     pub fn with_draft(self, body: &str) -> Self {
-        Self { draft: Some(preflight::unposted(body)), reads: Reads::default(), ..self }
+        let mut draft = preflight::unposted(body);
+        draft.move_to(&self.issue.repo.host());
+        Self { draft: Some(draft), reads: Reads::default(), ..self }
     }
 
     /// Also reads the PR's reviews, comments and checks, from which [`Verdict::next`] is told. Without
@@ -83,7 +85,8 @@ impl Facts {
     /// Call it exactly once for each query of a round, after any retries of your own. A second outcome
     /// is taken for the closing read, and a query with none is asked for again without end. So record a
     /// 404 as [`FailureKind::NotFound`], and a query that you do not know as [`FailureKind::Malformed`].
-    pub fn record(&mut self, query: Query, outcome: Result<Answer, ReadFailure>) {
+    pub fn record(&mut self, query: Query, mut outcome: Result<Answer, ReadFailure>) {
+        outcome.iter_mut().for_each(|answer| answer.move_to(&self.issue.repo.host()));
         self.reads.record(query, outcome);
     }
 
@@ -104,7 +107,12 @@ impl Facts {
             let lookup = self.lookup();
             let outcome =
                 rules::judge(&lookup, |lookup| self.comments_so_far(lookup), draft, self.replacing.as_ref());
-            welcome.extend(lookup.welcome().into_iter().filter(|_| self.reads_next_step));
+            welcome.extend(
+                lookup
+                    .welcome()
+                    .into_iter()
+                    .filter(|it| self.reads_next_step || matches!(it, Query::Permission(_))),
+            );
             let has_comments = self.reads.first(&Query::Comments(number)).is_some();
             match outcome.as_ref().map_err(|no_state| &*no_state.obstacle) {
                 _ if !has_comments => first.extend(lookup.wanted()),

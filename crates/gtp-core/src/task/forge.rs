@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::authors::is_outsider;
 use super::wire::carrier::{AnyCarrier, declared_type};
+use super::wire::host::Host;
 use super::wire::mark::Mark;
 use super::wire::url::{IssueUrl, RepoName};
 use super::wire::values::{BranchName, Sha};
@@ -89,7 +91,7 @@ pub struct Comment {
     /// The author's login. A deleted account has none.
     pub author: Option<String>,
     /// GitHub's `author_association`, such as `OWNER`. Any but that, `MEMBER` and `COLLABORATOR` is
-    /// an outsider's, and so is none.
+    /// an outsider's, and so is none, unless [`Query::Permission`](super::Query::Permission) shows otherwise.
     pub association: Option<String>,
     body: Body,
 }
@@ -111,6 +113,13 @@ impl Comment {
     /// [`Mark`].
     pub fn kept_bytes(&self) -> usize {
         self.body.text.len()
+    }
+
+    /// Reads its body again, as that of a comment on this host.
+    pub(super) fn move_to(&mut self, host: &Host) {
+        if !host.is_public() && self.is_carrier() {
+            self.body = Body::read(std::mem::take(&mut self.body.text), host);
+        }
     }
 
     pub(super) fn carrier(&self) -> &AnyCarrier {
@@ -163,10 +172,6 @@ impl Comment {
     }
 }
 
-pub(super) fn is_outsider(association: Option<&str>) -> bool {
-    !matches!(association, Some("OWNER" | "MEMBER" | "COLLABORATOR"))
-}
-
 /// A comment's text, parsed once. It is stored as text alone.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -181,7 +186,13 @@ const FLAWS_KEPT: usize = 10;
 
 impl From<String> for Body {
     fn from(text: String) -> Self {
-        let (carrier, record_type) = match AnyCarrier::read(&text) {
+        Self::read(text, &Host::default())
+    }
+}
+
+impl Body {
+    fn read(text: String, host: &Host) -> Self {
+        let (carrier, record_type) = match AnyCarrier::read_on(&text, host) {
             carrier @ AnyCarrier::Ordinary(None) => {
                 let text = Mark::of(&text).map_or("", Mark::line).to_owned();
                 return Self { text, carrier, record_type: None };

@@ -145,22 +145,23 @@ fn names_branch(lookup: &Lookup, pull: &PullRequest) -> Result<bool, NoState> {
     if is_short(lookup)? {
         lookup.read_twice(query.clone());
     }
-    let heard = lookup.comments(query)?.iter().filter(|comment| lookup.hears(comment));
-    let ledger = Ledger::read(heard.clone(), None);
+    lookup.identify(lookup.comments(query.clone())?)?;
+    let accepted = lookup.comments(query)?.iter().filter(|comment| lookup.accepts(comment));
+    let ledger = Ledger::read(accepted.clone(), None);
     // A replaced Start still ties the PRs of its time, and a passer-by cannot end that time.
     let is_over = |start: &Comment| {
         ledger
             .replacer_of(start.id)
             .is_some_and(|by| by.created_at < pull.created_at && lookup.trusts_author_of(by))
     };
-    Ok(heard.into_iter().any(|comment| starts(comment, &pull.head.branch) && !is_over(comment)))
+    Ok(accepted.into_iter().any(|comment| starts(comment, &pull.head.branch) && !is_over(comment)))
 }
 
 fn ignored_starts(facts: &Facts, pull: &PullRequest) -> Vec<Ignored> {
     let lookup = facts.lookup();
     let comments = lookup.comments(Query::Comments(facts.issue().number)).unwrap_or_default();
     let ignored =
-        comments.iter().filter(|comment| !lookup.hears(comment) && starts(comment, &pull.head.branch));
+        comments.iter().filter(|comment| !lookup.accepts(comment) && starts(comment, &pull.head.branch));
     ignored.map(|comment| Ignored::new(facts.issue(), comment)).collect()
 }
 

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::authors::{Authors, is_trusted};
+use super::authors::{Authors, MAX_DOUBTS, doubt, is_trusted};
 use super::forge::{ChangedFile, CheckRun, Comment, CommitStatus, Issue, PullRequest, Repository};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
@@ -47,13 +47,45 @@ impl<'a> Lookup<'a> {
         self.authors
     }
 
-    /// Whether a comment is by someone whose Carriers count.
-    pub(super) fn hears(&self, comment: &Comment) -> bool {
-        self.authors().is_none_or(|authors| comment.author.as_deref().is_some_and(|it| authors.contains(it)))
+    /// Whether a comment's Carrier is read as one. With no [`Authors`], even an outsider's is.
+    pub(super) fn accepts(&self, comment: &Comment) -> bool {
+        let (author, association) = (comment.author.as_deref(), comment.association.as_deref());
+        self.authors.is_none() || is_trusted(self.authors, author, association)
     }
 
+    /// Asks for the permissions of the outsiders who have posted Carriers. Where that decides which Carriers
+    /// are read, there is no state until each is answered or refused.
+    pub(super) fn identify<'c>(
+        &self,
+        comments: impl IntoIterator<Item = &'c Comment>,
+    ) -> Result<(), NoState> {
+        let carriers = comments.into_iter().filter(|it| it.is_carrier());
+        let doubts =
+            carriers.filter_map(|it| doubt(self.authors, it.author.as_deref(), it.association.as_deref()));
+        if self.authors.is_none() {
+            doubts.for_each(|query| self.wonder(&query));
+            return Ok(());
+        }
+        let unanswered = Vec::from_iter(doubts.filter_map(|query| self.consult(&query).err()));
+        let is_open = |it: &NoState| !it.failure().is_some_and(ReadFailure::is_refusal);
+        unanswered.into_iter().find(is_open).map_or(Ok(()), Err)
+    }
+
+    /// Whether someone was taken for an outsider only because a read went wrong.
+    pub(super) fn has_missed_a_permission(&self) -> bool {
+        self.reads.permissions().any(|it| it.as_ref().is_err_and(|failure| !failure.is_refusal()))
+    }
+
+    fn wonder(&self, permission: &Query) {
+        if self.reads.permissions().count() + self.welcome.borrow().len() < MAX_DOUBTS {
+            self.glance(permission);
+        }
+    }
+
+    /// A no may cost a read of the author's permission, so ask this last.
     pub(super) fn trusts(&self, author: Option<&str>, association: Option<&str>) -> bool {
-        is_trusted(self.authors(), author, association)
+        doubt(self.authors, author, association).inspect(|query| self.wonder(query));
+        is_trusted(self.authors, author, association)
     }
 
     pub(super) fn trusts_author_of(&self, comment: &Comment) -> bool {
@@ -248,6 +280,7 @@ impl<'a> Lookup<'a> {
             | Query::StatusesOf(_)
             | Query::Reviews(_)
             | Query::LineComments(_)
+            | Query::Permission(_)
             | Query::Entry { .. }
             | Query::Elsewhere(..) => false,
         }

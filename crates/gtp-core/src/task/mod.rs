@@ -35,6 +35,8 @@ pub mod draft;
 mod facts;
 mod forge;
 pub mod gate;
+pub mod health;
+mod hosts;
 mod ledger;
 mod lookup;
 mod next;
@@ -48,9 +50,9 @@ pub mod survey;
 mod verdict;
 mod wire;
 
+pub use authors::{Authors, Ignored, Posters, is_trusted};
 #[cfg(feature = "handoff")]
-pub use authors::is_trusted;
-pub use authors::{Authors, Ignored, Posters, is_bot};
+pub(crate) use authors::{MAX_DOUBTS, correct, doubt, is_bot, may_count};
 pub use changes::{ContractChange, Term};
 pub use checks::{Check, CheckResult};
 pub use diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
@@ -59,6 +61,7 @@ pub use forge::{
     ChangedFile, CheckRun, Comment, CommitStatus, Conclusion, Issue, LineComment, PullActivity, PullRequest,
     PullSide, Repository, Review,
 };
+pub use hosts::Hosts;
 pub use ledger::{Replaced, Replacing};
 pub use next::{Hindrance, Next, NextStep, Repair, WaitsFor};
 pub use no_state::{NoState, Obstacle};
@@ -68,6 +71,7 @@ pub use snapshot::{Snapshot, SnapshotError};
 pub use verdict::{Earlier, EvidenceState, NextAction, Posted, State, Verdict};
 pub use wire::carrier::{AnyCarrier, Carrier, MARKER, NearMiss, NearMissKind, read_carrier, write_carrier};
 pub use wire::flaw::{Flaw, Rule};
+pub use wire::host::Host;
 pub use wire::mark::Mark;
 pub use wire::paste::PastedUrl;
 pub use wire::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop};

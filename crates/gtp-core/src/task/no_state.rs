@@ -15,11 +15,17 @@ pub struct NoState {
     /// What is wrong with it.
     pub obstacle: Box<Obstacle>,
     pub(super) posters: Option<Box<Posters>>,
+    pub(super) is_after_merge: bool,
 }
 
 impl NoState {
     pub(super) fn new(resource: impl ToString, obstacle: Obstacle) -> Self {
-        Self { resource: resource.to_string(), obstacle: Box::new(obstacle), posters: None }
+        Self {
+            resource: resource.to_string(),
+            obstacle: Box::new(obstacle),
+            posters: None,
+            is_after_merge: false,
+        }
     }
 
     /// The protocol's error code.
@@ -47,6 +53,12 @@ impl NoState {
                 *self.obstacle,
                 Obstacle::BranchMoved { .. } | Obstacle::FilesIncomplete { .. } | Obstacle::NamedCheckGone
             )
+    }
+
+    /// Whether the task's PR is merged and a check that its Done cites is gone. GitHub deletes checks after
+    /// a time, so this befalls sound tasks, and leaves an agent nothing to do.
+    pub fn has_check_expired(&self) -> bool {
+        self.is_after_merge && self.is_not_found() || *self.obstacle == Obstacle::NamedCheckGone
     }
 
     /// Who posted the Carriers, if what is missing may be something that only an outsider's Record names.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::forge::{
     ChangedFile, CheckRun, Comment, CommitStatus, Issue, LineComment, PullRequest, Repository, Review,
 };
+use super::wire::host::Host;
 use super::wire::url::{IssueUrl, RepoName, encode_path};
 use super::wire::values::{BranchName, Sha};
 use crate::Time;
@@ -53,6 +54,9 @@ pub enum Query {
     Reviews(u64),
     /// Every page of `GET R/pulls/N/comments`. Gives [`Answer::LineComments`].
     LineComments(u64),
+    /// `GET R/collaborators/LOGIN/permission`. Gives [`Answer::Permission`]. It is asked about someone who
+    /// is shown as an outsider, as the private members of an organisation are to some tokens.
+    Permission(String),
 }
 
 impl Query {
@@ -73,6 +77,7 @@ impl Query {
                 format!("{}/commit/{sha}/checks", repo.web_url())
             }
             Self::Entry { sha, path } => format!("{}/blob/{sha}/{}", repo.web_url(), encode_path(path)),
+            Self::Permission(login) => format!("https://{}/{}", repo.host(), encode_path(login)),
             Self::Elsewhere(name, query) => query.web_url(&name.issue(issue.number)),
         }
     }
@@ -109,6 +114,33 @@ pub enum Answer {
     Reviews(Vec<Review>),
     /// The comments on the lines of a PR.
     LineComments(Vec<LineComment>),
+    /// What someone may do in the repository: `admin`, `write`, `triage`, `read` or `none`.
+    Permission(String),
+}
+
+impl Answer {
+    /// GitHub's replies are decoded as if they came from github.com.
+    pub(super) fn move_to(&mut self, host: &Host) {
+        match self {
+            Self::Repository(repository) => repository.name = repository.name.on(host),
+            Self::Issue(issue) => issue.url.repo = issue.url.repo.on(host),
+            Self::Comments(comments) => comments.iter_mut().for_each(|comment| comment.move_to(host)),
+            _ => {}
+        }
+    }
+
+    /// The author and the association of each comment or review in it.
+    pub(super) fn speakers(&mut self) -> Vec<(&Option<String>, &mut Option<String>)> {
+        fn of(comment: &mut Comment) -> (&Option<String>, &mut Option<String>) {
+            (&comment.author, &mut comment.association)
+        }
+        match self {
+            Self::Comments(all) => all.iter_mut().map(of).collect(),
+            Self::LineComments(all) => all.iter_mut().map(|it| of(&mut it.comment)).collect(),
+            Self::Reviews(all) => all.iter_mut().map(|it| (&it.author, &mut it.association)).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// Why a [`Query`] has no answer.
@@ -130,6 +162,11 @@ impl ReadFailure {
     /// A failure with no status.
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), status: None, retry_at: None }
+    }
+
+    /// Whether GitHub has said no, so that asking again would not help.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.kind, FailureKind::NotFound | FailureKind::Forbidden)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::authors::{correct, doubt};
 use super::forge::{PullActivity, PullRequest};
 use super::query::{Answer, Query, ReadFailure};
 use super::wire::url::RepoName;
@@ -14,7 +15,18 @@ pub(super) type Outcome = Result<Answer, ReadFailure>;
 pub(super) struct Reads(BTreeMap<Query, Box<(Outcome, Option<Outcome>)>>);
 
 impl Reads {
-    pub(super) fn record(&mut self, query: Query, outcome: Outcome) {
+    pub(super) fn record(&mut self, query: Query, mut outcome: Outcome) {
+        for (author, association) in outcome.iter_mut().flat_map(Answer::speakers) {
+            let permission = doubt(None, author.as_deref(), association.as_deref());
+            correct(association, permission.and_then(|query| self.answer(&query)));
+        }
+        if let (Query::Permission(login), Ok(permission)) = (&query, &outcome) {
+            let all = self.0.values_mut().map(Box::as_mut).flat_map(|(a, b)| [a].into_iter().chain(b));
+            let speakers = all.flatten().flat_map(Answer::speakers);
+            for (_, association) in speakers.filter(|(author, _)| author.as_ref() == Some(login)) {
+                correct(association, Some(permission));
+            }
+        }
         match self.0.get_mut(&query).map(Box::as_mut) {
             // A change that was seen stays seen, even if it is undone.
             Some((Ok(first), Some(Ok(closing)))) if !is_steady(first, closing) => {}
@@ -41,6 +53,11 @@ impl Reads {
 
     pub(super) fn closing(&self, query: &Query) -> Option<&Outcome> {
         self.0.get(query)?.1.as_ref()
+    }
+
+    /// The outcomes of the reads of people's permissions.
+    pub(super) fn permissions(&self) -> impl Iterator<Item = &Outcome> {
+        self.0.iter().filter(|(query, _)| matches!(query, Query::Permission(_))).map(|(_, both)| &both.0)
     }
 
     /// Every outcome, in an order that [`record`](Self::record) rebuilds the same reads from.

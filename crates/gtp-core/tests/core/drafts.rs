@@ -23,12 +23,13 @@ proptest! {
         prop_assume!(body.is_some());
         let body = body.unwrap();
 
-        let preflight = task.read(Facts::new(issue()).with_draft(&body)).preflight();
-        let posted = task.clone().post(body).facts().verdict();
+        let blank = || Facts::new(issue()).with_next_step();
+        let preflight = task.read(blank().with_draft(&body)).preflight();
+        let posted = task.clone().post(body).read(blank()).verdict();
         let reasons = |verdict: &Verdict| (verdict.state, Vec::from_iter(verdict.diagnostics.iter().map(|it| it.reason())));
         prop_assert_eq!(preflight.projected.as_ref().ok().map(reasons), posted.as_ref().ok().map(reasons));
         prop_assert_eq!(standing(&preflight.projected), standing(&posted));
-        prop_assert_eq!(&preflight.current, &task.facts().verdict());
+        prop_assert_eq!(&preflight.current, &task.read(blank()).verdict());
         if preflight.clearance == Clearance::Passed {
             prop_assert!(posted.is_ok_and(|verdict| verdict.state != State::Halt));
         }

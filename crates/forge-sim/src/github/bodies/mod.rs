@@ -171,6 +171,7 @@ impl<'a> Bodies<'a> {
     }
 
     pub(super) fn branch(&self, name: &str, sha: &str) -> Value {
+        let (access, is_default) = (&self.world.access, name == self.world.repo.default_branch);
         let (api, encoded) = (&self.api, utf8_percent_encode(name, PATH));
         let date = self.world.commit_dates.get(sha).unwrap_or(&LONG_AGO);
         let author = json!({"name": "owner", "email": "owner@example.com", "date": date});
@@ -189,7 +190,8 @@ impl<'a> Bodies<'a> {
                 "author": self.user("owner"), "committer": self.user("owner"), "parents": [],
             },
             "_links": {"self": format!("{api}/branches/{encoded}"), "html": format!("{}/tree/{encoded}", self.html)},
-            "protected": false, "protection": {"enabled": false},
+            "protected": is_default && (access.protection.is_some() || !access.rulesets.is_empty()),
+            "protection": {"enabled": is_default && access.protection.is_some()},
             "protection_url": format!("{api}/branches/{encoded}/protection"),
         })
     }

@@ -1,5 +1,6 @@
 //! The reads of a repository: each endpoint's filters and order.
 
+mod access;
 mod commits;
 mod contents;
 mod logs;
@@ -34,6 +35,7 @@ pub(super) struct Routes<'a> {
     pub(super) origin: &'a str,
     /// The caller's login.
     pub(super) viewer: Option<&'a str>,
+    pub(super) is_app: bool,
     /// The repositories that this caller may read.
     pub(super) visible: Vec<&'a World>,
     pub(super) world: &'a World,
@@ -44,7 +46,11 @@ pub(super) struct Routes<'a> {
 impl<'a> Routes<'a> {
     pub(super) fn serve(&self, path: &[&str]) -> Reply {
         match path {
-            [] => ok(self.bodies.repository()),
+            [] => self.repository(),
+            ["collaborators", login, "permission"] => self.permission(login),
+            ["rules", "branches", ..] => self.rules(),
+            ["rulesets", id] => self.ruleset(id),
+            ["branches", name, "protection"] if *name == self.world.repo.default_branch => self.protection(),
             ["issues"] => self.issues(),
             ["issues", "comments"] => self.comments(self.listed_issues(), self.request.param("sort")),
             ["issues", number] => ok(self.bodies.issue(self.issue(number, "")?)),

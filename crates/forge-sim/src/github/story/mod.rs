@@ -47,6 +47,7 @@ impl World {
             clock: None,
             ci: None,
             log_base: None,
+            access: super::Access::default(),
             git: None,
         }
     }

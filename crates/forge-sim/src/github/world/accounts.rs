@@ -1,6 +1,9 @@
 //! Who people are, and what their tokens may do.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::is_default;
 
@@ -35,4 +38,25 @@ pub struct Account {
     /// An App's token or the Actions token, which `/user` answers with 403.
     #[serde(default, skip_serializing_if = "is_default")]
     pub app: bool,
+}
+
+/// The roles in a repository, and the rules of its default branch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Access {
+    /// Login to `admin`, `maintain`, `write`, `triage` or `read`. It is apart from a comment's association,
+    /// which shows a private member as an outsider.
+    pub roles: BTreeMap<String, String>,
+    pub rulesets: Vec<Ruleset>,
+    /// The classic protection, as GitHub shows it to an administrator.
+    pub protection: Option<Value>,
+}
+
+/// A ruleset with one rule.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Ruleset {
+    /// Its `type`, and any `parameters`.
+    pub rule: Value,
+    /// The logins that are exempt.
+    pub bypass: Vec<String>,
 }

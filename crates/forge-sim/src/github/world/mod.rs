@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use self::accounts::{Account, User};
+pub use self::accounts::{Access, Account, Ruleset, User};
 pub use self::checks::{CheckOutput, CheckRun, Status};
 pub use self::pulls::{File, LineComment, Pull, Review, ReviewState};
 use super::git::Git;
@@ -60,6 +60,9 @@ pub struct World {
     /// See [`World::serve_logs_from`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub log_base: Option<String>,
+    /// Who may do what, and what guards the default branch.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub access: Access,
     #[serde(skip)]
     pub(super) git: Option<Git>,
 }

@@ -74,7 +74,7 @@ impl<'a> Flow<'a> {
         shared.allow_replacing(replace)?;
         let version = shared.protocol()?.max(if replace.replace { Version::V1_2 } else { Version::V1_0 });
         let reader = Reader::open(issue, &shared.authors).map_err(|unknown| unknown.problem)?;
-        let writer = shared.post.then(github::writer).transpose()?;
+        let writer = shared.post.then(|| github::writer(&reader.issue().repo.host())).transpose()?;
         let wants_login = (replace.replace || shared.post) && reader.github.has_token();
         let login = wants_login.then(|| reader.github.login().ok()).flatten();
         Ok(Self { shared, reader, writer, login, version })

@@ -75,8 +75,8 @@ pub(super) struct Replace {
 impl Replace {
     pub(super) fn also(&self, issue: &IssueUrl) -> Result<Vec<CommentUrl>, Problem> {
         let one = |typed: &String| {
-            match typed.parse() {
-            Ok(PastedUrl::Issue(on, Some(id))) if on.number == issue.number => Ok(issue.comment(id)),
+            match PastedUrl::on(typed, &issue.repo.host()) {
+            Some(PastedUrl::Issue(on, Some(id))) if on.number == issue.number => Ok(issue.comment(id)),
             _ => Err(Problem::new(t!(
                 "\"{typed}\" is not the URL of a comment on {issue}.",
                 "「{typed}」は {issue} のコメントの URL ではありません。"

@@ -135,9 +135,9 @@ impl Loop {
 fn unknown(word: &str) -> Problem {
     let problem =
         Problem::new(t!("gtp loop has no word \"{word}\".", "gtp loop に「{word}」という指定はありません。"));
-    let key = match word.parse() {
-        Ok(PastedUrl::Pull(_)) => Some("pr-ref"),
-        Ok(PastedUrl::Issue(..)) => Some("issue"),
+    let key = match crate::target::pasted(word).ok().flatten() {
+        Some(PastedUrl::Pull(_)) => Some("pr-ref"),
+        Some(PastedUrl::Issue(..)) => Some("issue"),
         _ => word.trim_start_matches('#').parse::<u64>().is_ok().then_some("issue"),
     };
     if let Some(key) = key {

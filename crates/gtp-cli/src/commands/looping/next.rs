@@ -47,7 +47,7 @@ impl<'a> Next<'a> {
     pub(super) fn after_run_stops(&self, stops: &[Stop], state: &LoopState) -> String {
         match (stops.first(), self.source, &state.handoff.repository) {
             (Some(Stop::NoCandidate), Some(Source::Issue(issue)), _) => self.other("status", issue),
-            (Some(Stop::NoCandidate), _, Some(repo)) => self.other("list", repo),
+            (Some(Stop::NoCandidate), _, Some(repo)) => self.other("list", &crate::target::typed(repo)),
             (Some(Stop::TargetRequired | Stop::TargetNotFound), ..) => {
                 self.again(Some("all"), stops, "dry-run")
             }

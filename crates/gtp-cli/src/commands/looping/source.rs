@@ -12,6 +12,7 @@ use crate::options::AuthorsArg;
 use crate::provenance::Provenance;
 use crate::reader::Reader;
 use crate::report::looping::Waiting;
+use crate::target::typed;
 use crate::words::no_state;
 use crate::{github, target};
 
@@ -55,10 +56,11 @@ pub(super) fn words(source: &Source) -> Vec<String> {
     match source {
         Source::Issue(issue) => vec![format!("issue={issue}")],
         Source::Pull(pull) => vec![format!("pr-ref={pull}")],
-        Source::Document(path, repo) => {
-            [format!("doc={path}")].into_iter().chain(repo.iter().map(|it| format!("repo={it}"))).collect()
-        }
-        Source::Repository(repo) => vec!["scope=repo".to_owned(), format!("repo={repo}")],
+        Source::Document(path, repo) => [format!("doc={path}")]
+            .into_iter()
+            .chain(repo.iter().map(|it| format!("repo={}", typed(it))))
+            .collect(),
+        Source::Repository(repo) => vec!["scope=repo".to_owned(), format!("repo={}", typed(repo))],
     }
 }
 
@@ -86,7 +88,7 @@ pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<Built, Probl
             )))
         }
         Source::Pull(url) => {
-            let github = github::connect()?;
+            let github = github::connect(&url.repo.host())?;
             let (repository, pull) = github
                 .read_pull(url)
                 .map_err(|failure| no_state::no_pull(url, &failure, github.has_token()))?;
@@ -100,7 +102,7 @@ pub(super) fn read(source: &Source, authors: &AuthorsArg) -> Result<Built, Probl
             of_tasks(&reader.github, Scope::Issue, repo, vec![verdict], ignored)
         }
         Source::Repository(repo) => {
-            let github = github::connect()?;
+            let github = github::connect(&repo.host())?;
             let survey = github.survey(repo, IssueState::Open, authors.get().as_ref(), |_, _| ());
             let survey =
                 survey.map_err(|failure| no_state::no_listing(repo, &failure, github.has_token()))?;
@@ -134,8 +136,8 @@ fn of_tasks(
 }
 
 fn pull_or_number(text: &str, home: impl FnOnce() -> Result<RepoName, Problem>) -> Result<PullUrl, Problem> {
-    match text.parse() {
-        Ok(PastedUrl::Pull(pull)) => Ok(pull),
+    match target::pasted(text)? {
+        Some(PastedUrl::Pull(pull)) => Ok(pull),
         _ => target::issue_or_number(text, home).map(|issue| issue.repo.pull(issue.number)),
     }
 }

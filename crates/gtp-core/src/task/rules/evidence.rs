@@ -43,7 +43,8 @@ pub(super) fn examine(
             unless(misfit(sha.as_str(), name), &|| of_name(lookup, id, url, name, pull))
         }
         (None, EvidenceTarget::CheckRun(run)) => {
-            let run = lookup.check_run(*run)?;
+            let is_after_merge = pull.merged_at.is_some();
+            let run = lookup.check_run(*run).map_err(|no_state| NoState { is_after_merge, ..no_state })?;
             unless(misfit(&run.head_sha, &run.name), &|| of_run(id, url, run))
         }
         (None, EvidenceTarget::Artifact { sha, path }) => unless(misfit(sha.as_str(), path), &|| {

@@ -56,8 +56,10 @@ pub(super) fn judge<'a>(
         // GitHub's count may include comments that it hides. Only a second listing tells that from a lost page.
         lookup.read_twice(Query::Comments(url.number));
     }
-    let (heard, unheard): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| lookup.hears(comment));
-    let ledger = Ledger::read(heard.iter().copied().chain(draft), replacing);
+    lookup.identify(comments.iter().copied())?;
+    let (accepted, left_out): (Vec<_>, Vec<_>) =
+        comments.into_iter().partition(|comment| lookup.accepts(comment));
+    let ledger = Ledger::read(accepted.iter().copied().chain(draft), replacing);
     let history = History::read(lookup, &url, ledger.standing())?;
     let task = history.task();
 
@@ -78,7 +80,7 @@ pub(super) fn judge<'a>(
         completed_at: None,
         diagnostics: Vec::new(),
         notices: Vec::new(),
-        ignored: unheard
+        ignored: left_out
             .iter()
             .filter(|comment| comment.is_carrier())
             .map(|comment| Ignored::new(&url, comment))
@@ -115,11 +117,11 @@ pub(super) fn judge<'a>(
     verdict.is_contract_changed_by_worker = is_self_served(lookup, &ledger, &verdict);
     *verdict.earlier = earlier::of(lookup, &ledger, replacing, &verdict);
     let task = task.as_ref().filter(|_| verdict.stop.is_none());
-    let work = task.and_then(|task| Work::read(lookup, task, &ledger, &heard, &verdict));
-    verdict.notices = notices::of(&heard, &ledger, is_short, work.as_ref(), &verdict);
+    let work = task.and_then(|task| Work::read(lookup, task, &ledger, &accepted, &verdict));
+    verdict.notices = notices::of(&accepted, &ledger, is_short, work.as_ref(), &verdict);
     verdict.repair = repair::of(lookup, &ledger, work.as_ref(), &verdict);
     let scene =
-        Scene { lookup, ledger: &ledger, said: &heard, work: task.zip(work.as_ref()), verdict: &verdict };
+        Scene { lookup, ledger: &ledger, said: &accepted, work: task.zip(work.as_ref()), verdict: &verdict };
     verdict.next = scene.next();
     if let Some(Work { pull, checks, feedback, outside_scope, has_unread_answer, .. }) = work {
         (verdict.work_pull, verdict.has_unread_answer) = (Some(pull.clone().into()), has_unread_answer);

@@ -53,9 +53,11 @@ impl Scene<'_> {
         if let Some((_, work)) = self.work.filter(|(_, work)| work.pull.is_abandoned()) {
             return Next::new(NextStep::ReopenOrStop, [&work.url]);
         }
-        let mut words = self.said.iter().filter(|it| it.mark().is_none_or(|mark| mark == Mark::Question));
-        let last_word = words.rfind(|it| self.lookup.trusts_author_of(it));
-        if let Some(question) = last_word.filter(|it| it.mark() == Some(Mark::Question)) {
+        let is = |it: &Comment, mark| it.mark() == mark && self.lookup.trusts_author_of(it);
+        let asked = self.said.iter().rposition(|it| is(it, Some(Mark::Question)));
+        if let Some([question, since @ ..]) = asked.map(|at| &self.said[at..])
+            && !since.iter().any(|it| is(it, None))
+        {
             return Next::new(NextStep::Answer, [verdict.issue.url.comment(question.id)]);
         }
         // No Record of the worker's would pass while the PR is outside the scope.

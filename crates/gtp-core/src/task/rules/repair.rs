@@ -9,6 +9,7 @@ use crate::task::lookup::Lookup;
 use crate::task::next::Repair;
 use crate::task::query::{Answer, Query};
 use crate::task::verdict::{Posted, State, Verdict};
+use crate::task::wire::host::Host;
 use crate::task::wire::record;
 use crate::task::wire::url::CommentUrl;
 use crate::task::wire::version::RecordType::{self, Contract, Done, Start, Stop};
@@ -85,7 +86,7 @@ pub(super) fn of(lookup: &Lookup, ledger: &Ledger, work: Option<&Work>, verdict:
             Cause::RecordAfterCompletion { .. } => {
                 let late = carriers(ledger, fault).next().filter(|it| Done.can_replace(it.record_type()))?;
                 if late.sound_record().is_some() && late.record_type() != Some(Done) {
-                    repair.also_replace.extend(fault.urls().next()?.parse().ok());
+                    repair.also_replace.extend(Host::parse_stored(fault.urls().next()?).ok());
                 }
                 Done
             }
@@ -149,5 +150,5 @@ fn is_the_workers(ledger: &Ledger, broken: &Comment) -> bool {
 
 /// The Carriers that a fault names.
 fn carriers<'a>(ledger: &Ledger<'a>, fault: &Diagnostic) -> impl Iterator<Item = &'a Comment> {
-    fault.urls().filter_map(|url| ledger.comment(url.parse::<CommentUrl>().ok()?.id))
+    fault.urls().filter_map(|url| ledger.comment(Host::parse_stored::<CommentUrl>(url).ok()?.id))
 }

@@ -88,7 +88,9 @@ impl<'a> Work<'a> {
             .map(|it| it(number));
         for (kind, queries) in [(NoticeKind::ChecksUnread, &of_checks[..]), (NoticeKind::PrUnread, &of_pull)]
         {
-            work.unread.extend(queries.iter().any(|query| lookup.has_failed(query)).then_some(kind));
+            let has_failed = queries.iter().any(|query| lookup.has_failed(query))
+                || kind == NoticeKind::PrUnread && lookup.has_missed_a_permission();
+            work.unread.extend(has_failed.then_some(kind));
         }
         Some(work)
     }
@@ -103,9 +105,9 @@ impl<'a> Work<'a> {
     /// The comments of an Issue and of a PR's conversation take their ids from one sequence.
     fn has_asked_last(&self, lookup: &Lookup, said: &[&Comment]) -> bool {
         let is_of_worker = |it: &&Comment| {
-            lookup.trusts_author_of(it)
-                && (it.mark().is_some_and(|mark| mark != Mark::Failure)
-                    || it.record_type() == Some(RecordType::Done))
+            (it.mark().is_some_and(|mark| mark != Mark::Failure)
+                || it.record_type() == Some(RecordType::Done))
+                && lookup.trusts_author_of(it)
         };
         let of_worker = self.conversation(lookup).iter().chain(said.iter().copied()).filter(is_of_worker);
         of_worker.max_by_key(|it| it.id).is_some_and(|last| last.mark() == Some(Mark::Question))
@@ -140,8 +142,8 @@ impl<'a> Work<'a> {
         };
         let is_feedback = |comment: &Comment| {
             comment.mark().is_none()
-                && lookup.trusts_author_of(comment)
                 && is_open(comment.author.as_deref(), comment.created_at)
+                && lookup.trusts_author_of(comment)
         };
 
         // GitHub wraps a reply on a line in a review of its own.
@@ -150,9 +152,9 @@ impl<'a> Work<'a> {
         };
         let of_reviews = reviews.iter().filter(|review| {
             matches!(review.state.as_str(), "CHANGES_REQUESTED" | "COMMENTED")
-                && lookup.trusts(review.author.as_deref(), review.association.as_deref())
                 && review.submitted_at.is_some_and(|at| is_open(review.author.as_deref(), at))
                 && !wraps_reply(review)
+                && lookup.trusts(review.author.as_deref(), review.association.as_deref())
         });
         let is_void = |review_id| {
             reviews.iter().any(|it| Some(it.id) == review_id && matches!(&*it.state, "DISMISSED" | "PENDING"))

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde_json::value::RawValue;
 
 use super::flaw::{Flaw, Rule};
+use super::host::Host;
 use super::json::{self, span_in};
 use super::record::Record;
 use super::values::Text;
@@ -70,9 +71,14 @@ pub enum AnyCarrier {
 }
 
 impl AnyCarrier {
-    /// Reads one whole comment. Lines end in LF or CRLF.
+    /// Reads one whole comment on github.com. Lines end in LF or CRLF.
     pub fn read(body: &str) -> Self {
-        Self::read_up_to(body, Version::V1_2)
+        Self::read_on(body, &Host::default())
+    }
+
+    /// Reads one on this host, where the URLs of its Record must be too.
+    pub fn read_on(body: &str, host: &Host) -> Self {
+        Self::read_up_to(body, Version::V1_2, host)
     }
 
     /// Writes the whole comment for a Record. An HTML tag or a code fence in the summary is escaped.
@@ -84,21 +90,21 @@ impl AnyCarrier {
         )
     }
 
-    fn read_up_to(body: &str, newest: Version) -> Self {
+    fn read_up_to(body: &str, newest: Version, host: &Host) -> Self {
         if !body.lines().any(|line| line == MARKER) {
             let miss = |line| Some(NearMiss { kind: near_miss(line)?, span: span_in(body, line) });
             return Self::Ordinary(body.lines().find_map(miss));
         }
         let record = fenced_json(body)
             .and_then(|text| json::parse(body, text).map_err(|flaw| vec![flaw]))
-            .and_then(|root| schema::record(&root, newest));
+            .and_then(|root| schema::record(&root, newest, host));
         record.map_or_else(Self::Invalid, |record| Self::Valid(Box::new(record)))
     }
 }
 
 /// As [`AnyCarrier::read`], for a reader of GTP 1.0, to which a 1.2 Record is invalid.
 pub fn read_carrier(body: &str) -> Carrier {
-    match AnyCarrier::read_up_to(body, Version::V1_0) {
+    match AnyCarrier::read_up_to(body, Version::V1_0, &Host::default()) {
         AnyCarrier::Ordinary(miss) => Carrier::Ordinary(miss),
         AnyCarrier::Invalid(flaws) => Carrier::Invalid(flaws),
         AnyCarrier::Valid(record) => Carrier::Valid(Box::new(record.into_record())),

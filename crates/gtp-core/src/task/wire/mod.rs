@@ -2,6 +2,7 @@
 
 pub(super) mod carrier;
 pub(super) mod flaw;
+pub(super) mod host;
 mod json;
 pub(super) mod mark;
 pub(super) mod paste;

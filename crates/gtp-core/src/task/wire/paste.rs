@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::host::Host;
 use super::url::{IssueUrl, PullUrl, RepoName, decode_path, number};
 use crate::InvalidValue;
 
@@ -22,13 +23,31 @@ pub enum PastedUrl {
     Blob(RepoName, String),
 }
 
+impl PastedUrl {
+    /// As `parse`, for a page on any host. `OWNER/REPO#N` is on `home`.
+    pub fn on_any_host(text: &str, home: &Host) -> Option<Self> {
+        parse(text.trim()).or_else(|| short_issue(text.trim(), home))
+    }
+
+    /// As `parse`, for a page on this host.
+    pub fn on(text: &str, host: &Host) -> Option<Self> {
+        Self::on_any_host(text, host).filter(|url| url.repo().host() == *host)
+    }
+
+    /// The repository that the page belongs to.
+    pub fn repo(&self) -> &RepoName {
+        match self {
+            Self::Repository(repo) | Self::CheckRun(repo, _) | Self::Blob(repo, _) => repo,
+            Self::Issue(IssueUrl { repo, .. }, _) | Self::Pull(PullUrl { repo, .. }) => repo,
+        }
+    }
+}
+
 impl FromStr for PastedUrl {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        parse(text.trim())
-            .or_else(|| short_issue(text.trim()))
-            .ok_or(InvalidValue::new("a known page of github.com"))
+        Self::on(text, &Host::default()).ok_or(InvalidValue::new("a known page of github.com"))
     }
 }
 
@@ -36,11 +55,14 @@ fn parse(text: &str) -> Option<PastedUrl> {
     let text = text.strip_prefix('<').and_then(|inner| inner.strip_suffix('>')).unwrap_or(text);
     let (text, fragment) = text.split_once('#').unwrap_or((text, ""));
     let (text, query) = text.split_once('?').unwrap_or((text, ""));
-    let text = ["https://", "http://"].iter().find_map(|scheme| strip_any_case(text, scheme)).unwrap_or(text);
-    let path = strip_any_case(strip_any_case(text, "www.").unwrap_or(text), "github.com/")?;
+    let after_scheme = ["https://", "http://"].iter().find_map(|scheme| strip_any_case(text, scheme));
+    // With no scheme, only a dot tells a host from an owner.
+    let (host, path) = after_scheme.unwrap_or(text).split_once('/')?;
+    let host: Host = (after_scheme.is_some() || host.contains('.')).then(|| host.parse().ok())??;
     let segments: Vec<&str> = path.trim_end_matches('/').split('/').collect();
     let [owner, repo, page @ ..] = segments.as_slice() else { return None };
     let repo: RepoName = format!("{owner}/{}", repo.strip_suffix(".git").unwrap_or(repo)).parse().ok()?;
+    let repo = repo.on(&host);
     let check_run_id = query.split('&').find_map(|pair| pair.strip_prefix("check_run_id="));
     Some(match (page, check_run_id) {
         ([], _) => PastedUrl::Repository(repo),
@@ -56,10 +78,10 @@ fn parse(text: &str) -> Option<PastedUrl> {
     })
 }
 
-fn short_issue(text: &str) -> Option<PastedUrl> {
+fn short_issue(text: &str, home: &Host) -> Option<PastedUrl> {
     let (repo, number) = text.split_once('#')?;
     let number = number.parse().ok().filter(|number| *number > 0)?;
-    Some(PastedUrl::Issue(repo.parse::<RepoName>().ok()?.issue(number), None))
+    Some(PastedUrl::Issue(repo.parse::<RepoName>().ok()?.on(home).issue(number), None))
 }
 
 fn strip_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

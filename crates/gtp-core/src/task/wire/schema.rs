@@ -6,20 +6,21 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::flaw::{Flaw, Rule, step};
+use super::host::Host;
 use super::json::{Member, Node, Value};
 use super::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop};
 use super::suggest;
-use super::url::{CommentUrl, EvidenceUrl};
+use super::url::{CommentUrl, EvidenceUrl, Hosted};
 use super::values::Text;
 use super::version::{AnyRecord, Version};
 
-/// Reads it as a reader would that knows the versions up to `newest`.
-pub(super) fn record(root: &Node, newest: Version) -> Result<AnyRecord, Vec<Flaw>> {
+/// Reads it as a reader would that knows the versions up to `newest`. Its URLs must be on `host`.
+pub(super) fn record(root: &Node, newest: Version, host: &Host) -> Result<AnyRecord, Vec<Flaw>> {
     let root = Slot { path: "$".to_owned(), span: root.span.clone(), node: Some(root) };
     let is_extended = newest >= Version::V1_2
         && root.field("gtp").as_str() == Some(Version::V1_2.code())
         && root.field("type").as_str() != Some("stop");
-    let mut check = Check { flaws: Vec::new(), is_extended };
+    let mut check = Check { flaws: Vec::new(), is_extended, host: host.clone() };
     match check.record(&root) {
         Some(record) if check.flaws.is_empty() => Ok(record),
         _ => Err(check.flaws),
@@ -65,6 +66,7 @@ struct Check {
     flaws: Vec<Flaw>,
     /// Whether what 1.2 adds is allowed.
     is_extended: bool,
+    host: Host,
 }
 
 impl Check {
@@ -100,14 +102,15 @@ impl Check {
     fn replaces(&mut self, slot: &Slot) -> Option<Vec<CommentUrl>> {
         let items = slot.items().or_else(|| self.reject(slot, Rule::Array))?;
         self.require(items.len() <= AnyRecord::MOST_REPLACED, slot, Rule::MostReplaced)?;
-        Some(self.distinct(slot, &Rule::CommentUrl, &Rule::UniqueReplaced))
+        Some(self.distinct(slot, |check, item| check.url(item, Rule::CommentUrl), &Rule::UniqueReplaced))
     }
 
     fn contract(&mut self, root: &Slot) -> Option<Content> {
         let goal = self.parse(&root.field("goal"), Rule::Text);
         let scope = root.field("scope");
         self.require(scope.items().is_some_and(|items| !items.is_empty()), &scope, Rule::FilledArray);
-        let scope = self.distinct(&scope, &Rule::ScopeEntry, &Rule::UniqueScope);
+        let scope =
+            self.distinct(&scope, |check, item| check.parse(item, Rule::ScopeEntry), &Rule::UniqueScope);
         let pinned = self.by_condition(&root.field("done_conditions"), Self::condition)?;
         let conditions = pinned.iter().map(|(id, (condition, _))| (id.clone(), condition.clone()));
         let mut contract = Contract::new(goal?, scope, ByCondition::new(conditions).ok()?).ok()?;
@@ -118,11 +121,16 @@ impl Check {
     }
 
     /// The items of an array in which none may repeat.
-    fn distinct<T: FromStr + Clone + Eq + Hash>(&mut self, slot: &Slot, each: &Rule, once: &Rule) -> Vec<T> {
+    fn distinct<T: Clone + Eq + Hash>(
+        &mut self,
+        slot: &Slot,
+        read: impl Fn(&mut Self, &Slot) -> Option<T>,
+        once: &Rule,
+    ) -> Vec<T> {
         let mut seen = HashSet::new();
         let entry = |(index, item)| {
             let item = slot.child(&format!("[{index}]"), Some(item));
-            let entry: T = self.parse(&item, each.clone())?;
+            let entry = read(self, &item)?;
             self.require(seen.insert(entry.clone()), &item, once.clone()).map(|()| entry)
         };
         slot.items().unwrap_or_default().iter().enumerate().filter_map(entry).collect()
@@ -144,16 +152,16 @@ impl Check {
     }
 
     fn start(&mut self, root: &Slot) -> Option<Content> {
-        let contract_ref = self.parse(&root.field("contract_ref"), Rule::CommentUrl);
+        let contract_ref = self.url(&root.field("contract_ref"), Rule::CommentUrl);
         let branch = self.parse(&root.field("branch"), Rule::Branch);
         Some(Content::Start(Start { contract_ref: contract_ref?, branch: branch? }))
     }
 
     fn done(&mut self, root: &Slot) -> Option<Content> {
-        let pr_ref = self.parse(&root.field("pr_ref"), Rule::PullUrl);
+        let pr_ref = self.url(&root.field("pr_ref"), Rule::PullUrl);
         let head_sha = self.parse(&root.field("head_sha"), Rule::Sha);
         let evidence = self.by_condition(&root.field("evidence"), |check, slot| {
-            let url: EvidenceUrl = check.parse(slot, Rule::EvidenceUrl)?;
+            let url: EvidenceUrl = check.url(slot, Rule::EvidenceUrl)?;
             check.require(check.is_extended || url.check_name().is_none(), slot, Rule::NamedCheckVersion)?;
             Some(url)
         });
@@ -167,7 +175,7 @@ impl Check {
                 let is_null = matches!(successor.value(), Value::Null);
                 self.require(is_null, &successor, Rule::NoSuccessor).map(|()| Stop::Abandoned)
             }
-            Some("superseded") => self.parse(&successor, Rule::IssueUrl).map(Stop::Superseded),
+            Some("superseded") => self.url(&successor, Rule::IssueUrl).map(Stop::Superseded),
             _ => self.reject(&reason, Rule::StopReason),
         };
         stop.map(Content::Stop)
@@ -184,7 +192,7 @@ impl Check {
             let id = member.key.parse().ok();
             if id.is_none() {
                 let flaw = Flaw::new(Rule::ConditionId, &value.path, member.key_span.clone());
-                self.report(flaw, |rule| suggest::value(rule, Some(&member.key)));
+                self.report(flaw, |rule, host| suggest::value(rule, Some(&member.key), host));
             }
             id.zip(read(self, &value))
         };
@@ -201,7 +209,7 @@ impl Check {
                 object.path.clone() + &step(&member.key),
                 member.key_span.clone(),
             );
-            self.report(flaw, |_| suggest::field(&member.key, &[&missing, optional].concat()));
+            self.report(flaw, |_, _| suggest::field(&member.key, &[&missing, optional].concat()));
         }
         for name in missing {
             self.reject::<()>(&object.field(name), Rule::RequiredField);
@@ -212,19 +220,23 @@ impl Check {
         slot.as_str().and_then(|text| text.parse().ok()).or_else(|| self.reject(slot, rule))
     }
 
+    fn url<T: Hosted>(&mut self, slot: &Slot, rule: Rule) -> Option<T> {
+        slot.as_str().and_then(|text| self.host.parse_url(text).ok()).or_else(|| self.reject(slot, rule))
+    }
+
     fn require(&mut self, holds: bool, slot: &Slot, rule: Rule) -> Option<()> {
         if holds { Some(()) } else { self.reject(slot, rule) }
     }
 
     fn reject<T>(&mut self, slot: &Slot, rule: Rule) -> Option<T> {
         let flaw = Flaw::new(rule, &slot.path, slot.span.clone());
-        self.report(flaw, |rule| suggest::value(rule, slot.node?.as_str()));
+        self.report(flaw, |rule, host| suggest::value(rule, slot.node?.as_str(), host));
         None
     }
 
-    fn report(&mut self, flaw: Flaw, suggest: impl FnOnce(&Rule) -> Option<String>) {
+    fn report(&mut self, flaw: Flaw, suggest: impl FnOnce(&Rule, &Host) -> Option<String>) {
         if self.flaws.len() < Flaw::MOST {
-            let suggestion = suggest(&flaw.rule);
+            let suggestion = suggest(&flaw.rule, &self.host);
             self.flaws.push(flaw.suggesting(suggestion));
         }
     }

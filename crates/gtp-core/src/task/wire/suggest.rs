@@ -4,17 +4,18 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use super::flaw::Rule;
+use super::host::Host;
 use super::paste::PastedUrl;
 use super::values::{BranchName, ConditionId, RecordId, ScopeEntry, Sha, Text};
 use super::version::Version;
 
 /// A replacement for a value that breaks `rule`. `written` is the value if it is a string.
-pub(super) fn value(rule: &Rule, written: Option<&str>) -> Option<String> {
+pub(super) fn value(rule: &Rule, written: Option<&str>, host: &Host) -> Option<String> {
     let mended = match (rule, written.map(str::trim)) {
         (Rule::Version | Rule::StopVersion, _) => Some(Version::V1_0.to_string()),
         (Rule::NoSuccessor, _) => return Some("null".to_owned()),
         (Rule::FilledArray, Some(text)) => {
-            return Some(format!("[{}]", value(&Rule::ScopeEntry, Some(text))?));
+            return Some(format!("[{}]", value(&Rule::ScopeEntry, Some(text), host)?));
         }
         (Rule::RecordType, Some(text)) => nearest(text, &["contract", "start", "done", "stop"]),
         (Rule::EvidenceKind, Some(text)) => nearest(text, &["check", "artifact"]),
@@ -25,7 +26,7 @@ pub(super) fn value(rule: &Rule, written: Option<&str>) -> Option<String> {
         (Rule::Branch, Some(text)) => valid::<BranchName>(text.trim_start_matches("refs/heads/")),
         (Rule::ScopeEntry, Some(text)) => scope_entry(text),
         (Rule::ConditionId, Some(text)) => ConditionId::from_name(text).map(|id| id.to_string()),
-        (_, Some(text)) => url(rule, text.parse().ok()?),
+        (_, Some(text)) => url(rule, PastedUrl::on(text, host)?),
         (_, None) => None,
     };
     mended.map(quoted)

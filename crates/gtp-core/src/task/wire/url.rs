@@ -1,34 +1,53 @@
 //! The canonical GitHub URLs that a Record may hold. Each prints exactly as it was written.
+//! `parse` takes those on github.com, and [`Host::parse_url`] those on another host.
 
 use std::fmt;
 use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::host::Host;
 use super::values::{EvidenceKind, Sha, Text};
 use crate::InvalidValue;
-use crate::macros::{serde_as_string, validated_string};
 
 const ORIGIN: &str = "https://github.com/";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED.remove(b'/');
 
-validated_string!(
-    /// `OWNER/REPO`. Names change and ignore case, so only a repository's id identifies it.
-    RepoName,
-    "a repository such as `acme/app`",
-    |text| {
-        let is_name = |name: &str| {
-            !matches!(name, "" | "." | "..") && !name.contains(|c: char| "/%\\?#".contains(c) || c.is_control())
-        };
-        text.split_once('/').is_some_and(|(owner, repo)| is_name(owner) && is_name(repo))
-    }
+/// `OWNER/REPO`, and the [`Host`] that it is on. Names change and ignore case, so only a repository's id
+/// identifies it. It is shown without its host.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RepoName(
+    /// `OWNER/REPO` on github.com, and the URL of its page elsewhere.
+    String,
 );
 
 impl RepoName {
+    /// `OWNER/REPO`, as it was written.
+    pub fn as_str(&self) -> &str {
+        self.0.rmatch_indices('/').nth(1).map_or(&self.0, |(slash, _)| &self.0[slash + 1..])
+    }
+
+    /// `OWNER/REPO` on github.com, and the URL of its page elsewhere. This is how it is stored.
+    pub fn qualified(&self) -> &str {
+        &self.0
+    }
+
+    /// The GitHub that it is on.
+    pub fn host(&self) -> Host {
+        Host::of_url(&self.0).unwrap_or_default()
+    }
+
+    /// The repository of this name on that host.
+    #[must_use]
+    pub fn on(&self, host: &Host) -> Self {
+        Self(if host.is_public() { self.to_string() } else { format!("https://{host}/{self}") })
+    }
+
     /// The account before the slash.
     pub fn owner(&self) -> &str {
-        self.0.split('/').next().unwrap_or_default()
+        self.as_str().split('/').next().unwrap_or_default()
     }
 
     /// Whether GitHub takes the two for one name.
@@ -38,7 +57,7 @@ impl RepoName {
 
     /// The repository's page.
     pub fn web_url(&self) -> String {
-        format!("{ORIGIN}{self}")
+        format!("https://{}/{self}", self.host())
     }
 
     /// The URL of an Issue of this repository.
@@ -59,12 +78,13 @@ impl RepoName {
 
     /// The Evidence URL of whichever check has this name at a commit, which needs GTP 1.2.
     pub fn named_check(&self, sha: &Sha, name: &str) -> Result<EvidenceUrl, InvalidValue> {
-        format!("{}/commit/{sha}/checks#{}", self.web_url(), utf8_percent_encode(name, ESCAPED)).parse()
+        let name = utf8_percent_encode(name, ESCAPED);
+        Host::parse_stored(&format!("{}/commit/{sha}/checks#{name}", self.web_url()))
     }
 
     /// The Evidence URL of a file at a commit. `path` is from the repository's root, not encoded.
     pub fn artifact(&self, sha: &Sha, path: &str) -> Result<EvidenceUrl, InvalidValue> {
-        format!("{}/blob/{sha}/{}", self.web_url(), encode_path(path)).parse()
+        Host::parse_stored(&format!("{}/blob/{sha}/{}", self.web_url(), encode_path(path)))
     }
 }
 
@@ -154,6 +174,19 @@ impl EvidenceUrl {
     }
 }
 
+impl FromStr for RepoName {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_name = |name: &str| {
+            !matches!(name, "" | "." | "..")
+                && !name.contains(|c: char| "/%\\?#".contains(c) || c.is_control())
+        };
+        let is_valid = text.split_once('/').is_some_and(|(owner, repo)| is_name(owner) && is_name(repo));
+        is_valid.then(|| Self(text.to_owned())).ok_or(InvalidValue::new("a repository such as `acme/app`"))
+    }
+}
+
 impl FromStr for IssueUrl {
     type Err = InvalidValue;
 
@@ -208,9 +241,15 @@ impl FromStr for EvidenceUrl {
     }
 }
 
+impl fmt::Display for RepoName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
 impl fmt::Display for IssueUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{ORIGIN}{}/issues/{}", self.repo, self.number)
+        write!(f, "{}/issues/{}", self.repo.web_url(), self.number)
     }
 }
 
@@ -222,7 +261,7 @@ impl fmt::Display for CommentUrl {
 
 impl fmt::Display for PullUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{ORIGIN}{}/pull/{}", self.repo, self.number)
+        write!(f, "{}/pull/{}", self.repo.web_url(), self.number)
     }
 }
 
@@ -232,7 +271,68 @@ impl fmt::Display for EvidenceUrl {
     }
 }
 
-serde_as_string!(IssueUrl, CommentUrl, PullUrl, EvidenceUrl);
+/// A URL that was read as one on github.com, and can be moved to another host.
+pub(crate) trait Hosted: FromStr<Err = InvalidValue> {
+    fn on_host(self, host: &Host) -> Self;
+}
+
+impl Hosted for IssueUrl {
+    fn on_host(self, host: &Host) -> Self {
+        self.repo.on(host).issue(self.number)
+    }
+}
+
+impl Hosted for CommentUrl {
+    fn on_host(self, host: &Host) -> Self {
+        self.issue.on_host(host).comment(self.id)
+    }
+}
+
+impl Hosted for PullUrl {
+    fn on_host(self, host: &Host) -> Self {
+        self.repo.on(host).pull(self.number)
+    }
+}
+
+impl Hosted for EvidenceUrl {
+    fn on_host(self, host: &Host) -> Self {
+        let text = self.text.replacen(ORIGIN, &format!("https://{host}/"), 1);
+        Self { text, repo: self.repo.on(host), ..self }
+    }
+}
+
+macro_rules! serde_as_url {
+    ($($name:ty),+) => {$(
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Host::parse_stored(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+            }
+        }
+    )+};
+}
+
+serde_as_url!(IssueUrl, CommentUrl, PullUrl, EvidenceUrl);
+
+impl Serialize for RepoName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.qualified())
+    }
+}
+
+impl<'de> Deserialize<'de> for RepoName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let host = Host::of_url(&text).unwrap_or_default();
+        let name = text.strip_prefix(&format!("https://{host}/")).unwrap_or(&text);
+        name.parse().map(|name: Self| name.on(&host)).map_err(serde::de::Error::custom)
+    }
+}
 
 fn split(text: &str) -> Option<(RepoName, &str)> {
     let path = text
