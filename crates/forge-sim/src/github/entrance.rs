@@ -86,6 +86,7 @@ fn route(root: &mut World, request: &Request) -> Reply {
             Write::Comment(routes.issue(number, "/comments").map_err(keep_method)?.number)
         }
         ["pulls"] => Write::Pull,
+        ["statuses", _] => Write::Status,
         _ => return Err(not_found()),
     };
     let (account, now) = (account.ok_or_else(requires_authentication)?, root.now());

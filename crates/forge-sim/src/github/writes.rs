@@ -1,4 +1,4 @@
-//! The two writes that a client can make, and GitHub's reasons to refuse each.
+//! The writes that a client can make, and GitHub's reasons to refuse each.
 
 use serde_json::{Value, json};
 
@@ -10,12 +10,15 @@ use crate::{Request, Response};
 /// The limit that GitHub's refusal states. It has been seen to take more, which a client cannot count on.
 const MAX_BODY: usize = 65_536;
 const MAX_TITLE: usize = 256;
+const MAX_DESCRIPTION: usize = 140;
 
 #[derive(Clone, Copy)]
 pub(super) enum Write {
     /// On the Issue or PR with this number.
     Comment(u64),
     Pull,
+    /// On the commit that ends the path.
+    Status,
 }
 
 impl Write {
@@ -30,6 +33,7 @@ impl Write {
             let needs = match self {
                 Self::Comment(_) => "issues=write; pull_requests=write",
                 Self::Pull => "pull_requests=write",
+                Self::Status => "statuses=write",
             };
             return Err(match account.app {
                 true => not_for_apps().with_header("X-Accepted-GitHub-Permissions", needs),
@@ -48,6 +52,13 @@ impl Write {
                 let number = world.add_pull(proposed_pull(world, &account.user, &input)?);
                 let pull = world.pull_mut(number).clone();
                 Bodies::new(origin, world).pull_in_full(&pull)
+            }
+            Self::Status => {
+                let (sha, state) = (request.segments().pop().unwrap_or_default(), status_state(&input)?);
+                world.add_status(input["context"].as_str().unwrap_or("default"), &sha, state);
+                let place = world.statuses.len() - 1;
+                world.statuses[place].target_url = input["target_url"].as_str().map(Into::into);
+                Bodies::new(origin, world).status_in_full(place, &world.statuses[place])
             }
         };
         Ok(Response::json(201, &created).with_header("Location", created["url"].as_str().unwrap_or_default()))
@@ -69,6 +80,20 @@ fn comment_body(input: &Value) -> Reply<&str> {
     let error =
         json!({"resource": "IssueComment", "code": "unprocessable", "field": "data", "message": message});
     Err(validation_failed(error))
+}
+
+fn status_state(input: &Value) -> Reply<&str> {
+    let description = input["description"].as_str().unwrap_or_default();
+    let (field, message) = match required(input, "state")? {
+        _ if description.chars().count() > MAX_DESCRIPTION => {
+            ("description", format!("description is too long (maximum is {MAX_DESCRIPTION} characters)"))
+        }
+        state @ ("error" | "failure" | "pending" | "success") => return Ok(state),
+        _ => ("state", "state is not included in the list".into()),
+    };
+    Err(validation_failed(
+        json!({"resource": "Status", "code": "custom", "field": field, "message": message}),
+    ))
 }
 
 fn proposed_pull(world: &World, user: &User, input: &Value) -> Reply<Pull> {
