@@ -56,7 +56,8 @@ enum Command {
 impl Gl {
     /// The arguments of this process. It exits on a usage error, and after printing help.
     pub(crate) fn read() -> Self {
-        Self::try_parse().unwrap_or_else(|error| help::improved(error, Self::command()).exit())
+        Self::try_parse()
+            .unwrap_or_else(|error| gtp_term::exit_with_usage(&help::improved(error, Self::command())))
     }
 
     pub(crate) fn run(self) -> Exit {

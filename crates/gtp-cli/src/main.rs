@@ -19,7 +19,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    let code = args::Gtp::parse().run().unwrap_or_else(|problem| {
+    let gtp = args::Gtp::try_parse().unwrap_or_else(|error| gtp_term::exit_with_usage(&error));
+    let code = gtp.run().unwrap_or_else(|problem| {
         problem.report();
         exit::CANNOT_TELL
     });

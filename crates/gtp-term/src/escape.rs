@@ -1,4 +1,4 @@
-//! Keeping other people's text as text: on a terminal, in JSON and in a command.
+//! Keeping other people's text as text: on a terminal, in a CI log, in JSON and in a command.
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
@@ -22,6 +22,29 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
+/// Breaks up what the runner of GitHub Actions would obey: `##[` anywhere, and `::` first on a line.
+///
+/// The mark's last character is spelled as in JSON, so a JSON string keeps its value. This must come after
+/// wrapping and joining, either of which can make a mark.
+pub(crate) fn inert_in_logs(text: Cow<'_, str>) -> Cow<'_, str> {
+    // The runner compares by the rules of a language, which may pass over invisible characters.
+    let may_be_unseen = |c: char| !c.is_ascii() && !c.is_alphanumeric();
+    let (mut safe, mut from) = (String::new(), 0);
+    for (at, last) in text.match_indices(['[', ':']) {
+        let mut before = text[..at].chars().rev().filter(|c| !may_be_unseen(*c));
+        let is_mark = if last == "[" {
+            before.take(2).eq(['#', '#'])
+        } else {
+            before.next() == Some(':') && before.take_while(|c| !"\r\n".contains(*c)).all(char::is_whitespace)
+        };
+        if is_mark {
+            let _ = write!(safe, "{}\\u{:04x}", &text[from..at], last.as_bytes()[0]);
+            from = at + 1;
+        }
+    }
+    if from == 0 { text } else { (safe + &text[from..]).into() }
+}
+
 /// One word of a command to paste into a shell.
 pub fn quoted(word: &impl ToString) -> String {
     let word = word.to_string();
@@ -37,5 +60,5 @@ pub fn json_text(value: &impl Serialize) -> String {
         let _ = write!(safe, "{}\\u{:04x}", &json[from..at], u32::from(c));
         from = at + c.len_utf8();
     }
-    safe + &json[from..]
+    inert_in_logs((safe + &json[from..]).into()).into_owned()
 }

@@ -24,6 +24,6 @@ pub use environment::variable;
 pub use escape::{escape, json_text, quoted};
 pub use install::{Install, Released};
 pub use lang::Lang;
-pub use output::{print_json, print_verbatim};
+pub use output::{exit_with_usage, print_json, print_verbatim};
 pub use page::{Page, Tone};
 pub use problem::{Exit, Problem};

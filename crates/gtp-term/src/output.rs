@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
 
-use crate::escape::json_text;
+use crate::environment::variable;
+use crate::escape::{inert_in_logs, json_text};
 use crate::problem::Problem;
 use crate::t;
 
@@ -13,9 +14,23 @@ pub fn print_json(value: &impl Serialize) -> Result<(), Problem> {
     print_verbatim(&json_text(value))
 }
 
-/// Prints on stdout, byte for byte, a document that the program itself has made safe.
+/// Prints on stdout a document that the program itself has made safe for a terminal.
+///
+/// Scripts read it back, so it goes byte for byte, except for the runner's commands in GitHub Actions.
 pub fn print_verbatim(text: &str) -> Result<(), Problem> {
-    write(io::stdout().lock(), text)
+    let text = if variable("GITHUB_ACTIONS").is_some() { inert_in_logs(text.into()) } else { text.into() };
+    write(io::stdout().lock(), &text)
+}
+
+/// Ends the process with the argument parser's message, which may quote an argument.
+pub fn exit_with_usage(error: &clap::Error) -> ! {
+    let text = error.render().to_string();
+    let safe = inert_in_logs(text.as_str().into());
+    if safe == text || !error.use_stderr() {
+        error.exit()
+    }
+    let _ = write(io::stderr().lock(), &safe);
+    std::process::exit(error.exit_code())
 }
 
 pub(crate) fn write(mut stream: impl Write, text: &str) -> Result<(), Problem> {

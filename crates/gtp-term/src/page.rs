@@ -6,7 +6,7 @@ use std::io::IsTerminal;
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
-use crate::escape::escape;
+use crate::escape::{escape, inert_in_logs};
 use crate::problem::Problem;
 use crate::{output, t, wrap};
 
@@ -128,7 +128,7 @@ impl Page {
             };
             let style = tone.style();
             for row in rows {
-                let _ = writeln!(out, "{style}{row}{style:#}");
+                let _ = writeln!(out, "{style}{}{style:#}", inert_in_logs(row.into()));
             }
         }
         out
@@ -161,5 +161,15 @@ mod tests {
     fn a_value_cannot_add_a_line_or_an_escape_sequence() {
         let page = Page::new().item("- ", "a\n{\u{1b}[2J\u{202e}\u{85}").render(None);
         assert_eq!(page, "- a\\n{\\u{1b}[2J\\u{202e}\\u{85}\n");
+    }
+
+    #[test]
+    fn no_row_is_a_command_to_the_actions_runner() {
+        let shown = |lead, text, width| Page::new().item(lead, text).render(width);
+        assert_eq!(shown("#", "#[error]a ###[b]", None), "##\\u005berror]a ###\\u005bb]\n");
+        assert_eq!(shown(" \u{3000}", ":::error::a", None), " \u{3000}:\\u003a:error::a\n");
+        assert_eq!(shown("- ", "title ::error::a", Some(12)), "- title\n  :\\u003aerror::a\n");
+        assert_eq!(shown("", "#\u{200b}#[a]", None), "#\u{200b}#\\u005ba]\n");
+        assert_eq!(shown("- ", "::a std::fs #[test] ## [b]", None), "- ::a std::fs #[test] ## [b]\n");
     }
 }

@@ -29,6 +29,19 @@ fn get_prints_one_value_from_either_side_of_the_command() {
 }
 
 #[test]
+fn a_title_is_no_command_to_the_actions_runner() {
+    const TITLE: &str = "::error::a ##[error]b";
+    let lab = Lab::new();
+    lab.issue(TITLE);
+    let json = lab.gl(["list-issues"]);
+    assert!(!json.clone().text().contains("##["));
+    assert_eq!(json.value()[0]["title"], TITLE);
+    let get = lab.gl(["list-issues", "--get", "0.title"]);
+    assert_eq!(get.clone().text(), format!("{TITLE}\n"));
+    assert_eq!(get.env("GITHUB_ACTIONS", "true").text(), ":\\u003aerror::a ##\\u005berror]b\n");
+}
+
+#[test]
 fn label_conn_picks_the_project_from_either_side_of_the_command() {
     let (default, work, folder) = (Lab::new(), Lab::new(), TempDir::new().unwrap());
     let mut text = String::from("gitlab:\n");
