@@ -10,6 +10,8 @@ use crate::git;
 /// A copy of the repository's own, since a package holds only what is under its crate.
 const PROTOCOL: &str = include_str!("../../assets/GTP.md");
 
+const WORKFLOW: &str = include_str!("../../assets/gtp-gate.yml");
+
 const SKILLS: &[(&str, &str)] = &[
     ("gtp-task", include_str!("../../assets/skills/gtp-task/SKILL.md")),
     ("loop-controller-run", include_str!("../../assets/skills/loop-controller-run/SKILL.md")),
@@ -45,6 +47,7 @@ const RELEASED: Released = Released {
 const EXAMPLES: &str = "Examples:
   gtp init
   gtp init --skills
+  gtp init --workflow acme/gtp@v1.2.3
   gtp init --update";
 
 /// Adopt GTP: write GTP.md, and point AGENTS.md and any CLAUDE.md to it
@@ -57,6 +60,9 @@ pub(crate) struct Init {
     /// Also install the Agent Skills under .agents/skills and .claude/skills
     #[arg(long)]
     skills: bool,
+    /// Also write .github/workflows/gtp-gate.yml, which runs the gate with the action in this copy of gtp's source
+    #[arg(long, value_name = "OWNER/REPO@REF")]
+    workflow: Option<String>,
     /// Replace what an earlier release wrote, installed skills included, unless it was edited
     #[arg(long)]
     update: bool,
@@ -67,6 +73,7 @@ pub(crate) struct Init {
 
 impl Init {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
+        let workflow = self.workflow.as_deref().map(workflow).transpose()?;
         let mut install =
             Install::new(&git::root().unwrap_or_else(|| ".".into()))?.update(RELEASED, self.update);
         install.file("GTP.md", PROTOCOL);
@@ -78,6 +85,9 @@ impl Init {
             install.skills(SKILLS);
         } else if self.update {
             install.installed_skills(SKILLS);
+        }
+        if let Some(text) = &workflow {
+            install.file(".github/workflows/gtp-gate.yml", text);
         }
         if self.json {
             let root = install.root().to_string_lossy();
@@ -91,11 +101,39 @@ impl Init {
                     "Commit these files. Then open one Issue for each task, and give an agent its URL.",
                     "これらのファイルをコミットしてください。その後はタスクごとに Issue を 1 つ作成し、その URL をエージェントに渡します。"
                 ));
+                if workflow.is_some() {
+                    page.text(t!(
+                        "Once the workflow is on the default branch, make `gtp-gate` a required status check.",
+                        "ワークフローがデフォルトブランチに入ったら、`gtp-gate` を必須のステータスチェックにしてください。"
+                    ));
+                }
             }
             page.print()?;
         }
         Ok(if install.is_complete() { YES } else { CANNOT_TELL })
     }
+}
+
+/// The gate's workflow. No character of `action` may mean anything to YAML or to Actions.
+fn workflow(action: &str) -> Result<String, Problem> {
+    let is_word = |word: &str| {
+        !word.trim_matches('.').is_empty()
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
+    };
+    let is_action = action.split_once('@').is_some_and(|(repository, reference)| {
+        repository.split('/').count() == 2 && repository.split('/').chain(reference.split('/')).all(is_word)
+    });
+    if is_action {
+        return Ok(WORKFLOW.replace("OWNER/REPO@REF", action));
+    }
+    Err(Problem::new(t!(
+        "--workflow takes OWNER/REPO@REF, and \"{action}\" is not of that form.",
+        "--workflow には OWNER/REPO@REF を指定します。「{action}」はその形式ではありません。"
+    ))
+    .hint(t!(
+        "Name a repository on your GitHub that holds gtp's source, then @ and a commit or tag of it.",
+        "お使いの GitHub 上で gtp のソースを持つリポジトリに、@ とそのコミットかタグを続けて指定してください。"
+    )))
 }
 
 fn adapter_paragraph() -> &'static str {

@@ -1,5 +1,6 @@
 //! The `gtp` binary, run as people run it, against a simulated GitHub on loopback.
 
+mod action;
 mod authors;
 mod check;
 mod conformance;
