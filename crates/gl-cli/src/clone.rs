@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gtp_core::idd::Project;
 use gtp_core::idd::workflow::claim::Brief;
 use gtp_runner::{git_output, unattended_git};
-use gtp_term::{Page, Problem, git, t};
+use gtp_term::{Page, Problem, t};
 
 use crate::config;
 use crate::context::Context;
@@ -15,7 +15,7 @@ pub(crate) fn fresh(context: &Context, project: &Project, brief: &Brief) -> Resu
     let Brief { iid, branch, .. } = brief;
     let label = context.label_conn.as_deref();
     let configured = config::project(label)?;
-    let origin = git::configured_origin_url().filter(|url| configured.is_at(url));
+    let origin = configured.origin_url();
     let source = if origin.is_some() { "origin".to_owned() } else { configured.web_url() };
     let url = origin.as_ref().unwrap_or(&project.clone_url);
     let folder = clone(url, branch, &config::token_variables(label)?).map_err(|reason| {

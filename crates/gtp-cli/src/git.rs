@@ -4,10 +4,33 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
+use gtp_core::Remote;
 use gtp_core::task::Sha;
 use gtp_term::Problem;
-use gtp_term::git::{line, output};
-pub(crate) use gtp_term::git::{origin_url, root};
+pub(crate) use gtp_term::git::{checkout, checkout_or_warn};
+use gtp_term::git::{commit, hosted_at, line, output, tracking_ref};
+
+/// The names of the remotes.
+pub(crate) fn remotes() -> Vec<String> {
+    line(&["remote"]).unwrap_or_default().lines().map(str::to_owned).collect()
+}
+
+/// `origin`, or what the clone has in its place: the remote that git was told to clone as, or the only one.
+pub(crate) fn usual_remote(remotes: &[String]) -> Option<String> {
+    let known = |name: String| remotes.contains(&name).then_some(name);
+    known("origin".into())
+        .or_else(|| known(line(&["config", "clone.defaultRemoteName"])?))
+        .or_else(|| remotes.first().filter(|_| remotes.len() == 1).cloned())
+}
+
+fn origin() -> String {
+    usual_remote(&remotes()).unwrap_or_else(|| "origin".into())
+}
+
+/// The repositories that `origin` may stand for, best first. See [`hosted_at`] for which can be trusted.
+pub(crate) fn origin_remotes() -> Result<impl Iterator<Item = Remote>, Problem> {
+    hosted_at(&origin())
+}
 
 /// The checked-out branch. `None` when HEAD is detached.
 pub(crate) fn current_branch() -> Option<String> {
@@ -17,18 +40,24 @@ pub(crate) fn current_branch() -> Option<String> {
 
 /// Fails in git's own words outside a checkout, or in one that git refuses to read.
 pub(crate) fn require_checkout() -> Result<(), Problem> {
-    output(&["rev-parse", "--show-toplevel"]).map(drop)
+    match checkout()? {
+        Some(_) => Ok(()),
+        None => output(&["rev-parse", "--show-toplevel"]).map(drop),
+    }
 }
 
-/// The commit that a branch, a tag or any other revision names.
-pub(crate) fn commit(revision: &str) -> Option<Sha> {
-    let commit = format!("{revision}^{{commit}}");
-    line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])?.parse().ok()
+/// Where HEAD left the history of the commit `other`. A clone's ids may be longer than GitHub's.
+pub(crate) fn merge_base(other: &str) -> Option<String> {
+    line(&["merge-base", other, "HEAD"])
 }
 
-/// Where HEAD left the history of `other`.
-pub(crate) fn merge_base(other: &Sha) -> Option<Sha> {
-    line(&["merge-base", other.as_str(), "HEAD"])?.parse().ok()
+/// What `git restore` needs in this checkout to reach every one of `paths`.
+pub(crate) fn restore_options(paths: &[String]) -> Vec<&'static str> {
+    let is_sparse = line(&["config", "--type=bool", "core.sparseCheckout"]).is_some_and(|it| it == "true");
+    let has_submodule = gtp_term::git::root()
+        .is_some_and(|root| paths.iter().any(|path| root.join(path).join(".git").is_file()));
+    let options = [(is_sparse, "--ignore-skip-worktree-bits"), (has_submodule, "--recurse-submodules")];
+    options.into_iter().filter_map(|(is_needed, option)| is_needed.then_some(option)).collect()
 }
 
 pub(crate) fn is_shallow() -> bool {
@@ -39,7 +68,7 @@ pub(crate) fn is_shallow() -> bool {
 pub(crate) fn has_unpushed(branch: &str, pushed: &Sha) -> bool {
     let Some(local) = commit(&format!("refs/heads/{branch}")) else { return false };
     // A clone that has not fetched that head still knows what it last saw of the branch.
-    let known = commit(pushed.as_str()).or_else(|| commit(&format!("refs/remotes/origin/{branch}")));
+    let known = commit(pushed.as_str()).or_else(|| commit(&tracking_ref(&origin(), branch)));
     known
         .is_none_or(|known| output(&["merge-base", "--is-ancestor", local.as_str(), known.as_str()]).is_err())
 }
@@ -52,7 +81,8 @@ pub(crate) fn is_past(pushed: &Sha) -> bool {
 /// Whether the file is in the checkout, and neither tracked nor ignored.
 pub(crate) fn is_untracked(file: &Path) -> bool {
     let ask = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--"].map(OsStr::new);
-    output(&[&ask[..], &[file.as_os_str()]].concat()).is_ok_and(|listed| !listed.is_empty())
+    checkout_or_warn().is_some()
+        && output(&[&ask[..], &[file.as_os_str()]].concat()).is_ok_and(|listed| !listed.is_empty())
 }
 
 /// A rename is a deletion and an addition. A submodule changes only when its commit does.
@@ -62,9 +92,8 @@ const PLAIN: [&str; 3] = ["-z", "--no-renames", "--ignore-submodules=dirty"];
 ///
 /// One diff of `base` against the working tree would miss a commit that only the working tree undoes.
 /// Both commands are of the kind whose output no configuration reshapes.
-pub(crate) fn changed_since(base: &Sha) -> Result<BTreeSet<String>, Problem> {
-    let committed =
-        output(&[&["diff-tree", "-r", "--name-only"], &PLAIN[..], &[base.as_str(), "HEAD"]].concat())?;
+pub(crate) fn changed_since(base: &str) -> Result<BTreeSet<String>, Problem> {
+    let committed = output(&[&["diff-tree", "-r", "--name-only"], &PLAIN[..], &[base, "HEAD"]].concat())?;
     Ok(committed.split_terminator('\0').map(str::to_owned).chain(uncommitted()?).collect())
 }
 

@@ -15,7 +15,7 @@ pub(crate) fn of(content: &Content, verdict: Option<&Verdict>) -> Vec<Note> {
     let is_its_clone = verdict.is_none_or(|verdict| is_clone_for(&verdict.issue.url));
     match (content, verdict) {
         (Content::Contract(contract), _) => {
-            let root = is_its_clone.then(|| git::root().unwrap_or_else(|| ".".into()));
+            let root = is_its_clone.then(|| git::checkout_or_warn().unwrap_or_else(|| ".".into()));
             let slips = contract.scope().iter().filter_map(|entry| of_entry(entry, root.as_deref()));
             slips.map(|message| ("doubtful_scope", message)).collect()
         }
@@ -65,6 +65,7 @@ fn of_entry(entry: &ScopeEntry, root: Option<&Path>) -> Option<String> {
 fn left_behind(done: &Done, verdict: &Verdict) -> Vec<Note> {
     let (Some(branch), Some(contract)) = (&verdict.branch, &verdict.contract) else { return Vec::new() };
     let mut notes = Vec::new();
+    git::checkout_or_warn();
     if git::has_unpushed(branch.as_str(), &done.head_sha) {
         notes.push((UNPUSHED, t!(
             "The branch {branch} has commits here that are not in {sha}, which the Done claims. Push them first and draft again: a push after the Done makes it stale.",

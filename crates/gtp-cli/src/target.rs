@@ -49,9 +49,7 @@ pub(crate) fn issue_or_number(
 
 /// The repository of the checkout's `origin`.
 pub(crate) fn origin() -> Result<RepoName, Problem> {
-    // `insteadOf` may lead to github.com from an abbreviation, or away from it to a mirror.
-    let urls = [git::origin_url, gtp_term::git::configured_origin_url].into_iter().filter_map(|url| url());
-    let remote = urls.flat_map(|url| url.parse()).find(Remote::is_github);
+    let remote = git::origin_remotes()?.find(Remote::is_github);
     remote.and_then(|remote| remote.path().parse().ok()).ok_or_else(|| {
         Problem::new(t!(
             "No repository was named, and there is no git remote `origin` on github.com here.",

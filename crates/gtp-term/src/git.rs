@@ -1,9 +1,20 @@
 //! Running git, and the questions that both commands ask of a checkout.
 
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+mod checkout;
+mod hosts;
+mod index;
+mod ssh;
+mod tracking;
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+pub use self::checkout::{checkout, checkout_or_warn};
+pub use self::hosts::hosted_at;
+pub(crate) use self::index::is_link_as_file;
+pub use self::index::may_track;
+pub use self::tracking::{commit, fetched_into, tracking_ref};
 use crate::{Problem, t};
 
 /// The URL of the remote `origin`.
@@ -13,31 +24,12 @@ pub fn origin_url() -> Option<String> {
 
 /// The same as the user wrote it, before any `insteadOf` rewrites it.
 pub fn configured_origin_url() -> Option<String> {
-    Some(line(&["config", "--get-all", "remote.origin.url"])?.lines().next()?.to_owned())
+    hosts::written_url("origin")
 }
 
-/// The top folder of the checkout.
+/// The top folder of the checkout. [`checkout()`] also says why there is none.
 pub fn root() -> Option<PathBuf> {
     line(&["rev-parse", "--show-toplevel"]).map(PathBuf::from)
-}
-
-/// Whether git tracks the file that `path` leads to. In a checkout that git cannot read, it may well.
-pub fn may_track(path: &Path) -> bool {
-    let Ok(file) = dunce::canonicalize(path) else { return false };
-    // Git starts at the top, because a folder that came with the clone could pose as a bare repository.
-    let Some(top) = file.ancestors().find(|folder| folder.join(".git").exists()) else { return false };
-    // Where names ignore letter case, the name on disk need not be the one that git has.
-    let mut pattern = OsString::from(":(icase,literal)");
-    pattern.push(file.strip_prefix(top).unwrap_or(&file));
-    let args = [
-        OsStr::new("-C"),
-        top.as_os_str(),
-        OsStr::new("--no-literal-pathspecs"),
-        OsStr::new("ls-files"),
-        OsStr::new("--"),
-        &pattern,
-    ];
-    !output(&args).is_ok_and(|listed| listed.is_empty())
 }
 
 /// The one line that git answers, if it succeeds.
@@ -59,7 +51,9 @@ pub fn output(args: &[impl AsRef<OsStr>]) -> Result<String, Problem> {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
-    let reason = stderr.lines().next().unwrap_or_default();
+    // A warning may come before the reason, and the cure after it.
+    let reason =
+        Vec::from_iter(stderr.lines().map(str::trim).filter(|line| !line.is_empty()).take(6)).join(" ");
     Err(Problem::new(t!(
         "git cannot read a checkout here: {reason}",
         "git がここのチェックアウトを読めません: {reason}"

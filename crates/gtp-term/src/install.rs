@@ -1,5 +1,6 @@
 //! Putting our files into a user's repository without overwriting theirs, and saying what became of each.
 
+mod links;
 mod text;
 
 use std::fs;
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use self::text::{appended, in_style_of, plain, replaced, sha256, unwrapped};
-use crate::{Page, Problem, Tone, files, t};
+use crate::{Page, Problem, Tone, files, git, t};
 
 const MAX_FILE_MIB: u64 = 16;
 
@@ -83,6 +84,11 @@ impl Install {
             is_updating: false,
             entries: Vec::new(),
         })
+    }
+
+    /// At the top of the git checkout, or in the current folder outside any repository.
+    pub fn here() -> Result<Self, Problem> {
+        Self::new(&git::checkout()?.unwrap_or_else(|| ".".into()))
     }
 
     /// In a dry run nothing is written, and each outcome is the one to expect.
@@ -209,8 +215,7 @@ impl Install {
         new: &str,
         existing: impl FnOnce(&Self, &Path, &str) -> Result<Outcome, Problem>,
     ) {
-        let file = self.root.join(path);
-        let outcome = self.confine(&file).and_then(|()| {
+        let outcome = links::follow(&self.root, path).and_then(|file| {
             if file.exists() {
                 existing(self, &file, &read(&file)?)
             } else if self.is_dry_run {
@@ -235,20 +240,6 @@ impl Install {
     fn rewrite(&self, file: &Path, new: &str) -> Result<(), Problem> {
         files::check_size(file, new, MAX_FILE_MIB)?;
         if self.is_dry_run { Ok(()) } else { files::write(file, new) }
-    }
-
-    /// A cloned repository can hold a link to any file of the user's, such as a shell's profile.
-    fn confine(&self, file: &Path) -> Result<(), Problem> {
-        let nearest = file.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(file);
-        if dunce::canonicalize(nearest).is_ok_and(|real| real.starts_with(&self.root)) {
-            return Ok(());
-        }
-        Err(Problem::new(t!(
-            "{name} goes through a symbolic link that is broken or leads out of this folder.",
-            "{name} は、壊れているかこのフォルダーの外を指すシンボリックリンクを経由しています。",
-            name = nearest.display()
-        ))
-        .hint(t!("Repair or remove the link.", "リンクを直すか、削除してください。")))
     }
 }
 

@@ -30,7 +30,7 @@ impl Checkout {
         &self.path
     }
 
-    fn bin(&self) -> PathBuf {
+    pub(crate) fn bin(&self) -> PathBuf {
         self.folder.path().join("bin")
     }
 
@@ -66,6 +66,24 @@ impl Default for Checkout {
     fn default() -> Self {
         Self::new()
     }
+}
+
+/// Runs a script as if it were pasted into a shell, where git can reach only local folders. It must succeed.
+#[track_caller]
+pub fn sh(folder: &Path, script: &str) {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-ec", script]).current_dir(folder).env_clear().env("PATH", env::var_os("PATH").unwrap());
+    shell.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_ALLOW_PROTOCOL", "file");
+    for role in ["AUTHOR", "COMMITTER"] {
+        shell.env(format!("GIT_{role}_NAME"), "agent").env(format!("GIT_{role}_EMAIL"), "agent@example.com");
+    }
+    let output = shell.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}: {script}\n{}",
+        folder.display(),
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 /// Makes git runnable from the folder `bin`.

@@ -8,6 +8,7 @@ mod links;
 mod manual;
 mod reference;
 mod run;
+mod setups;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,12 +16,13 @@ use std::thread;
 
 #[cfg(unix)]
 pub use agent::ScriptedAgent;
-pub use checkout::Checkout;
+pub use checkout::{Checkout, sh};
 pub use invocation::{Invocation, Program};
 pub use links::check_links;
 pub use manual::{check_command_lines, root};
 pub use reference::check_reference;
 pub use run::{Run, Running};
+pub use setups::in_refused_checkouts;
 
 /// Two runs, joined for a snapshot.
 pub fn in_both_languages(command: impl Fn() -> Invocation) -> String {

@@ -1,7 +1,7 @@
 //! `gl init`
 
 use clap::Args;
-use gtp_term::{Exit, Install, Released, git, t};
+use gtp_term::{Exit, Install, Released, t};
 use serde_json::json;
 
 use crate::context::Context;
@@ -39,9 +39,7 @@ pub(crate) struct Init {
 
 impl Init {
     pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
-        let mut install = Install::new(&git::root().unwrap_or_else(|| ".".into()))?
-            .dry_run(self.dry_run)
-            .update(RELEASED, self.update);
+        let mut install = Install::here()?.dry_run(self.dry_run).update(RELEASED, self.update);
         install.file("connections.yaml.example", EXAMPLE);
         if self.skills {
             install.skills(SKILLS);

@@ -56,8 +56,8 @@ impl Run {
         let options = self.args.options(numbers.collect::<Result<_, _>>()?)?;
         let (connection, gitlab) = (config::connection(context.label_conn.as_deref())?, &context.gitlab()?);
         // An `origin` on a forge may be another project's. A path is taken on trust.
-        let is_ours = |url: String| connection.project.is_at(&url) || url.parse::<Remote>().is_err();
-        let needs_url = self.args.yes && !git::configured_origin_url().is_some_and(is_ours);
+        let is_path = || git::configured_origin_url().is_some_and(|url| url.parse::<Remote>().is_err());
+        let needs_url = self.args.yes && !is_path() && connection.project.origin_url().is_none();
         let url = needs_url.then(|| gitlab.project()).transpose()?.map(|project| &*project.clone_url);
         let job = if self.role == Role::Reviewer { Job::Review } else { Job::Work };
         let source = Source {

@@ -152,7 +152,7 @@ fn submit(
 ) -> Result<Exit, Failure> {
     let (body, gitlab) = (body.read_required()?, context.gitlab()?);
     let mut session = mode.session(&gitlab)?;
-    if git::root().is_some()
+    if git::checkout_or_warn().is_some()
         && let Some((branch, sha)) = session.decide(|facts| work::pushed(facts, issue.iid))?
     {
         require_pushed(&branch, &sha)?;
@@ -174,12 +174,9 @@ fn submit(
 
 /// In a clone that has the branch, what is submitted must be all that was committed.
 fn require_pushed(branch: &str, pushed: &str) -> Result<(), Problem> {
-    let commit = |name: &str| {
-        git::line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
-    };
-    let Some(local) = commit(&format!("refs/heads/{branch}")) else { return Ok(()) };
+    let Some(local) = git::commit(&format!("refs/heads/{branch}")) else { return Ok(()) };
     // A clone that has not fetched that commit still knows what it last saw of the branch.
-    let known = commit(pushed).or_else(|| commit(&format!("refs/remotes/origin/{branch}")));
+    let known = git::commit(pushed).or_else(|| git::commit(&git::tracking_ref("origin", branch)));
     if known.is_none_or(|known| git::output(&["merge-base", "--is-ancestor", &local, &known]).is_ok()) {
         return Ok(());
     }
@@ -229,7 +226,10 @@ fn after_claim(Brief { iid, branch, feedback, .. }: &Brief, is_cloned: bool) -> 
     let work = if is_cloned {
         t!("Work in the clone, then commit and push.", "クローン内で作業し、コミットして push してください。")
     } else {
-        let switch = format!("`git fetch origin && git switch {}`", quoted(branch));
+        // A single-branch or shallow clone fetches no other branch until it is told to.
+        let is_left_out = git::origin_url().is_some() && git::fetched_into("origin", branch).is_none();
+        let widen = if is_left_out { "git remote set-branches --add origin '*' && " } else { "" };
+        let switch = format!("`{widen}git fetch origin && git switch {}`", quoted(branch));
         t!(
             "Run {switch}, do the work, then commit and push.",
             "{switch} でブランチを切り替えて作業し、コミットして push してください。"

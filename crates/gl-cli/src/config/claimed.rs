@@ -28,6 +28,9 @@ struct Claim {
     workspace: PathBuf,
     label: Option<String>,
     origin: Option<String>,
+    /// What else `origin` may stand for.
+    #[serde(default)]
+    other_origins: Vec<String>,
     connections: Option<PathBuf>,
     variables: BTreeMap<String, String>,
 }
@@ -60,8 +63,14 @@ pub(super) fn label(given: Option<&str>) -> Option<&str> {
     given.or_else(|| claim()?.label.as_deref())
 }
 
-pub(super) fn origin_url() -> Option<String> {
-    claim().map_or_else(git::origin_url, |claim| claim.origin.clone())
+/// The repositories that `origin` may stand for, best first.
+pub(super) fn origins() -> Result<Box<dyn Iterator<Item = Remote>>, Problem> {
+    Ok(match claim() {
+        Some(claim) => {
+            Box::new(claim.origin.iter().chain(&claim.other_origins).filter_map(|url| url.parse().ok()))
+        }
+        None => Box::new(git::hosted_at("origin")?),
+    })
 }
 
 pub(super) fn variable(name: &str) -> Option<String> {
@@ -97,12 +106,18 @@ pub(super) fn require_same(project: &Project, label: Option<&str>) -> Result<(),
 pub(crate) fn remember_clone(clone: &Path, label: Option<&str>, project: &Project) -> Result<(), Problem> {
     let record = record_of(clone).ok_or_else(|| places::no_home("gl-clones"))?;
     let names = PROJECT_VARIABLES.into_iter().chain(["GITLAB_NODE_ID"]);
+    let mut origins = origins().into_iter().flatten().map(|remote| {
+        let server =
+            if remote.is_http() { remote.web_origin().into() } else { format!("ssh://{}", remote.host()) };
+        format!("{server}/{}.git", remote.path())
+    });
     let claim = Claim {
         clone: clone.canonicalize().unwrap_or_else(|_| clone.to_owned()),
         project: project.web_url(),
         workspace: workspace()?,
         label: self::label(label).map(str::to_owned),
-        origin: origin_url().filter(|url| url.parse::<Remote>().is_ok()).map(|url| without_credentials(&url)),
+        origin: origins.next(),
+        other_origins: origins.collect(),
         connections: named_connections(),
         variables: names
             .filter_map(|name| Some((name.to_owned(), without_credentials(&variable(name)?))))

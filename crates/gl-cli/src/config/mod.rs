@@ -2,6 +2,7 @@
 
 mod claimed;
 mod connections;
+mod origin;
 mod outline;
 mod places;
 mod project;

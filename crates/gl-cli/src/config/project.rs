@@ -2,10 +2,11 @@
 
 use gtp_core::{Remote, WebRoot};
 use gtp_http::Root;
-use gtp_term::{Problem, t};
+use gtp_term::{Problem, git, t};
 
-use super::claimed::{self, variable};
+use super::claimed::variable;
 use super::connections::Entry;
+use super::origin;
 
 pub(crate) struct Project {
     /// Ends in `/api/v4`.
@@ -29,15 +30,19 @@ impl Project {
         let named = ["GL_PROJECT_URL", "GITLAB_PROJECT_URL"]
             .into_iter()
             .find_map(|name| Some((name, variable(name)?)));
+        let base = variable("GITLAB_BASE_URL").map(|url| parse_root(&url, "GITLAB_BASE_URL")).transpose()?;
         let (remote, chooser) = match named {
             Some((name, url)) => (parse_url(&url, name)?, Chooser::Environment),
             None => match entrys_url(entry)? {
                 Some(remote) => (remote, Chooser::Entry),
-                None => (origin().ok_or_else(no_project)?, Chooser::Origin),
+                None => {
+                    let server = if base.is_some() { base.clone() } else { entrys_root(entry)? };
+                    (origin::project(server.as_ref())?.ok_or_else(no_project)?, Chooser::Origin)
+                }
             },
         };
-        let (root, chosen_by) = match variable("GITLAB_BASE_URL") {
-            Some(url) => (parse_root(&url, "GITLAB_BASE_URL")?, Chooser::Environment),
+        let (root, chosen_by) = match base {
+            Some(root) => (root, Chooser::Environment),
             None => match entrys_root_for(entry, &remote)? {
                 Some(root) => (root, Chooser::Entry),
                 None => (remote.web_root(), chooser),
@@ -51,12 +56,17 @@ impl Project {
         Ok(Self { api, path: remote.path_below(&root).to_owned(), root, chosen_by })
     }
 
-    /// Whether a git URL names this project. GitLab ignores the letter case of a path.
-    pub(crate) fn is_at(&self, url: &str) -> bool {
-        url.parse().is_ok_and(|remote: Remote| {
-            remote.host() == self.root.host()
-                && remote.path_below(&self.root).eq_ignore_ascii_case(&self.path)
-        })
+    /// The URL to clone this project from, if the checkout's `origin` stands for it.
+    pub(crate) fn origin_url(&self) -> Option<String> {
+        git::checkout_or_warn();
+        // As it is written if that will do, so that the clone has the same `origin` and git rewrites it once.
+        let written = git::configured_origin_url().filter(|url| url.parse().is_ok_and(|it| self.is_at(&it)));
+        written.or_else(|| git::hosted_at("origin").ok()?.any(|it| self.is_at(&it)).then(git::origin_url)?)
+    }
+
+    /// GitLab ignores the letter case of a path.
+    fn is_at(&self, remote: &Remote) -> bool {
+        remote.host() == self.root.host() && remote.path_below(&self.root).eq_ignore_ascii_case(&self.path)
     }
 
     pub(crate) fn tokens_page(&self) -> String {
@@ -66,11 +76,6 @@ impl Project {
     pub(crate) fn web_url(&self) -> String {
         self.root.join(&self.path)
     }
-}
-
-/// The checkout's `origin`, if it can be a GitLab project.
-pub(super) fn origin() -> Option<Remote> {
-    claimed::origin_url()?.parse().ok().filter(|remote: &Remote| !remote.is_github())
 }
 
 pub(super) fn entrys_url(entry: &Entry) -> Result<Option<Remote>, Problem> {

@@ -5,8 +5,8 @@ use gtp_http::Token;
 use gtp_term::{Problem, files, quoted, t, variable};
 
 use super::connections::{DEFAULT_LABEL, Entry, split_at_variable};
-use super::places;
-use super::project::{Chooser, Project, entrys_root, entrys_url, origin};
+use super::project::{Chooser, Project, entrys_root, entrys_url};
+use super::{origin, places};
 
 const VARIABLES: [&str; 2] = ["GITLAB_TOKEN", "GL_TOKEN"];
 const SHELL_FILES: [&str; 4] = [".bashrc", ".bash_profile", ".profile", ".zshrc"];
@@ -110,7 +110,9 @@ fn require_trust(entry: &Entry, project: &Project) -> Result<(), Problem> {
     let is_origins = |origin: Remote| {
         origin.host() == server.host() && (project.api.is_private() || origin.web_origin() == server.origin())
     };
-    if server.origin() == "https://gitlab.com" || !entry.came_with_clone() || origin().is_some_and(is_origins)
+    if server.origin() == "https://gitlab.com"
+        || !entry.came_with_clone()
+        || origin::own().into_iter().flatten().any(is_origins)
     {
         return Ok(());
     }

@@ -11,6 +11,7 @@ mod crossing;
 mod docs;
 mod doctor;
 mod feedback;
+mod git_setups;
 mod help;
 mod init;
 mod issues;

@@ -5,7 +5,6 @@ use gtp_term::{Exit, Install, Problem, Released, print_json, t};
 use serde_json::json;
 
 use crate::exit::{CANNOT_TELL, YES};
-use crate::git;
 
 /// A copy of the repository's own, since a package holds only what is under its crate.
 const PROTOCOL: &str = include_str!("../../assets/GTP.md");
@@ -67,8 +66,7 @@ pub(crate) struct Init {
 
 impl Init {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
-        let mut install =
-            Install::new(&git::root().unwrap_or_else(|| ".".into()))?.update(RELEASED, self.update);
+        let mut install = Install::here()?.update(RELEASED, self.update);
         install.file("GTP.md", PROTOCOL);
         install.paragraph("AGENTS.md", adapter_paragraph());
         if install.root().join("CLAUDE.md").exists() {

@@ -11,7 +11,7 @@ use gtp_term::{Exit, Problem, print_json, t};
 use crate::options::AuthorsArg;
 use crate::provenance::Provenance;
 use crate::words::no_state;
-use crate::{github, target};
+use crate::{git, github, target};
 
 const EXAMPLES: &str = "Examples:
   gtp run --label agent
@@ -38,7 +38,7 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn run(self) -> Result<Exit, Problem> {
-        let repo = &target::origin().map_err(|_| no_origin())?;
+        let repo = &target::origin().map_err(|_| git::checkout().err().unwrap_or_else(no_origin))?;
         let numbers = self.args.issues.iter().map(|typed| number(typed, repo));
         let options = self.args.options(numbers.collect::<Result<_, _>>()?)?;
         let (github, authors) = (&github::connect()?, self.authors.get());

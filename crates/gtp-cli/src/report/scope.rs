@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gtp_core::task::{Contract, Posted, Sha, State, Verdict};
+use gtp_core::task::{Contract, Posted, State, Verdict};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
@@ -14,9 +14,11 @@ pub(crate) struct Report<'a> {
     pub(crate) contract: &'a Posted<Contract>,
     pub(crate) checked_out: Option<String>,
     pub(crate) base: String,
-    pub(crate) merge_base: Sha,
+    pub(crate) merge_base: String,
     pub(crate) changed: BTreeSet<String>,
     pub(crate) outside: Vec<String>,
+    /// What `git restore` needs beyond the usual in this checkout.
+    pub(crate) restore_options: Vec<&'static str>,
     /// Whether the checkout has work that the Done's commit lacks.
     pub(crate) makes_done_stale: bool,
 }
@@ -108,6 +110,7 @@ impl Report<'_> {
 
     fn remedy(&self, page: &mut Page) {
         let at = short(&self.merge_base);
+        let options = String::from_iter(self.restore_options.iter().flat_map(|option| [" ", option]));
         page.heading(t!("A PR with these paths halts the task. To put it right:", "このまま PR に含めるとタスクが halt します。対処方法:"))
             .item("- ", t!(
                 "Move an untracked file away, or have git ignore it.",
@@ -117,7 +120,7 @@ impl Report<'_> {
                 "For any other, keep a copy if you need one, run this at the top of the checkout with its path in place of PATH, and commit:",
                 "それ以外は、必要に応じてバックアップを取り、リポジトリのルートで次のコマンドを実行してコミットします（PATH は該当のパスに置き換えます）:"
             ))
-            .line(format!("    git restore --source={at} --staged --worktree -- PATH"))
+            .line(format!("    git restore --source={at} --staged --worktree{options} -- PATH"))
             .item("- ", t!(
                 "If the work needs them, ask whoever set the terms to widen the scope:",
                 "作業に必要な変更なら、Contract を定めた人に次のコマンドで範囲を広げてもらいます:"

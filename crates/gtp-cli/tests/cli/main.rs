@@ -7,6 +7,7 @@ mod docs;
 mod draft;
 mod faults;
 mod gate;
+mod git_setups;
 mod init;
 mod limits;
 mod list;

@@ -1,11 +1,15 @@
 //! `gtp scope`, with real git.
 
+mod layouts;
+
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use forge_sim::Server;
 use forge_sim::github::World;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
+use test_kit::sh;
 
 use crate::support::{Checkout, Gtp, ISSUE, gtp, in_both_languages};
 

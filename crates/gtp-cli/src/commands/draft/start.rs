@@ -55,8 +55,10 @@ impl Start {
 
 fn checked_out() -> Result<BranchName, Problem> {
     branch_name(&git::current_branch().ok_or_else(|| {
-        Problem::new(t!("No branch is checked out here.", "チェックアウト中のブランチがありません。"))
-            .hint(give_a_name())
+        git::checkout().err().unwrap_or_else(|| {
+            Problem::new(t!("No branch is checked out here.", "チェックアウト中のブランチがありません。"))
+                .hint(give_a_name())
+        })
     })?)
 }
 

@@ -8,6 +8,7 @@ use gtp_core::handoff::{LoopState, Request, Runner, Skill};
 use gtp_term::git;
 
 pub(super) fn add_to(request: &mut Request, state: &LoopState) {
+    git::checkout_or_warn();
     let (in_project, own_home): (&[&str], _) = match request.runner {
         Some(Runner::Claude) => (&[".claude"], "CLAUDE_CONFIG_DIR"),
         Some(Runner::Codex) => (&[".agents", ".codex"], "CODEX_HOME"),

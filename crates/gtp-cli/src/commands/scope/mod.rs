@@ -1,7 +1,9 @@
 //! `gtp scope`
 
+mod base;
+
 use clap::Args;
-use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, Query, Sha, State, Verdict};
+use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, Query, State, Verdict};
 use gtp_term::{Exit, Problem, print_json, t};
 
 use crate::exit::{NO, YES};
@@ -45,8 +47,8 @@ impl Scope {
             .map_err(|no_state| explain(reader.issue(), &no_state, reader.source()))?;
         let contract = verdict.contract.as_ref().ok_or_else(|| no_contract(&verdict))?;
 
-        let (base, tip) = self.base(&verdict.repository.default_branch)?;
-        let merge_base = git::merge_base(&tip).ok_or_else(|| no_merge_base(&base))?;
+        let (base, merge_base) =
+            base::find(self.base.as_deref(), &verdict.issue.url.repo, &verdict.repository.default_branch)?;
         let changed = git::changed_since(&merge_base)?;
         let outside = contract.content.outside_scope(changed.iter().map(String::as_str));
 
@@ -62,22 +64,12 @@ impl Scope {
             base,
             merge_base,
             changed,
+            restore_options: git::restore_options(&outside),
             outside,
             makes_done_stale,
         };
         if self.json { print_json(&report.json()) } else { report.text().print() }?;
         Ok(if report.outside.is_empty() { YES } else { NO })
-    }
-
-    /// The base's name, and its commit.
-    fn base(&self, default_branch: &str) -> Result<(String, Sha), Problem> {
-        if let Some(base) = &self.base {
-            return Ok((base.clone(), git::commit(base).ok_or_else(|| unknown_base(base))?));
-        }
-        let base = format!("origin/{default_branch}");
-        // In full, since a local branch or a tag named `origin/main` would come first.
-        let tip = git::commit(&format!("refs/remotes/{base}")).ok_or_else(|| not_fetched(&base))?;
-        Ok((base, tip))
     }
 }
 
@@ -116,48 +108,4 @@ fn no_contract(verdict: &Verdict) -> Problem {
     let status = command("status", issue, verdict.authors.as_ref());
     Problem::new(message)
         .hint(t!("`{status}` says what to do.", "次にすることは `{status}` で確認できます。"))
-}
-
-fn unknown_base(base: &str) -> Problem {
-    Problem::new(t!(
-        "\"{base}\" names no commit in this clone.",
-        "「{base}」に該当するコミットがこのクローンにありません。"
-    ))
-    .hint(t!(
-        "Give --base a branch, a tag or a SHA that has been fetched.",
-        "--base には fetch 済みのブランチ、タグ、SHA のいずれかを指定してください。"
-    ))
-}
-
-fn not_fetched(base: &str) -> Problem {
-    Problem::new(t!(
-        "This clone has not fetched {base}, the repository's default branch.",
-        "デフォルトブランチ {base} がまだ fetch されていません。"
-    ))
-    .hint(t!(
-        "Run `git fetch origin` (in a single-branch clone, after `git remote set-branches origin '*'`), or give --base.",
-        "`git fetch origin` を実行するか（単一ブランチのクローンでは先に `git remote set-branches origin '*'`）、--base を指定してください。"
-    ))
-}
-
-fn no_merge_base(base: &str) -> Problem {
-    if git::is_shallow() {
-        Problem::new(t!(
-            "This clone is shallow, and lacks the commit where HEAD left {base}.",
-            "shallow クローンのため、HEAD と {base} の分岐点が見つかりません。"
-        ))
-        .hint(t!(
-            "Run `git fetch --unshallow origin`.",
-            "`git fetch --unshallow origin` を実行してください。"
-        ))
-    } else {
-        Problem::new(t!(
-            "HEAD and {base} have no commit in common.",
-            "HEAD と {base} に共通のコミットがありません。"
-        ))
-        .hint(t!(
-            "Check out the task's branch, or give --base the branch that it came from.",
-            "タスクのブランチをチェックアウトするか、--base に分岐元のブランチを指定してください。"
-        ))
-    }
 }

@@ -1,0 +1,40 @@
+//! Which GitLab project the checkout's `origin` is. The token follows, so a mirror or a gateway must not be taken.
+
+use gtp_core::{Remote, WebRoot};
+use gtp_term::{Problem, t};
+
+use super::claimed;
+
+/// `server` is the GitLab that the configuration names, if it names one.
+pub(super) fn project(server: Option<&WebRoot>) -> Result<Option<Remote>, Problem> {
+    let host = server.map_or("gitlab.com", WebRoot::host);
+    if let Some(known) = claimed::origins()?.find(|remote| remote.host() == host) {
+        return Ok(Some(known));
+    }
+    match &own()?[..] {
+        [written, contacted] if server.is_none() => Err(unclear(written, contacted)),
+        found => Ok(found.first().cloned()),
+    }
+}
+
+/// The best of what `origin` may stand for, unless that is on GitHub. If `insteadOf` turns ssh into http(s) on
+/// another host, that one follows: it may be a mirror, or the web address of the same GitLab.
+pub(super) fn own() -> Result<Vec<Remote>, Problem> {
+    let mut found = claimed::origins()?;
+    let Some(best) = found.next().filter(|best| !best.is_github()) else { return Ok(Vec::new()) };
+    let web = if best.is_http() { None } else { found.find(|other| other.is_http() && !other.is_github()) };
+    let web = web.filter(|web| web.host() != best.host());
+    Ok([best].into_iter().chain(web).collect())
+}
+
+fn unclear(written: &Remote, contacted: &Remote) -> Problem {
+    let (host, other) = (written.host(), contacted.web_origin());
+    Problem::new(t!(
+        "`origin` is on {host}, but git's `insteadOf` sends it to {other}. Either could be your GitLab, so no token was sent.",
+        "`origin` は {host} を指していますが、git の `insteadOf` により {other} に置き換えられています。どちらが GitLab か判断できないため、トークンは送っていません。"
+    ))
+    .hint(t!(
+        "Name your GitLab in GITLAB_BASE_URL, or save the project's URL with `gl configure`.",
+        "GITLAB_BASE_URL に GitLab を指定するか、プロジェクトの URL を `gl configure` で保存してください。"
+    ))
+}
