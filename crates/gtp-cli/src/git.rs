@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gtp_core::Remote;
 use gtp_core::task::Sha;
@@ -51,13 +51,19 @@ pub(crate) fn merge_base(other: &str) -> Option<String> {
     line(&["merge-base", other, "HEAD"])
 }
 
-/// What `git restore` needs in this checkout to reach every one of `paths`.
-pub(crate) fn restore_options(paths: &[String]) -> Vec<&'static str> {
-    let is_sparse = line(&["config", "--type=bool", "core.sparseCheckout"]).is_some_and(|it| it == "true");
-    let has_submodule = gtp_term::git::root()
-        .is_some_and(|root| paths.iter().any(|path| root.join(path).join(".git").is_file()));
-    let options = [(is_sparse, "--ignore-skip-worktree-bits"), (has_submodule, "--recurse-submodules")];
-    options.into_iter().filter_map(|(is_needed, option)| is_needed.then_some(option)).collect()
+/// `git restore`, with what it needs in this checkout to reach every one of `paths`.
+pub(crate) fn restore_command(paths: &[String]) -> String {
+    let is_on = |key| line(&["config", "--type=bool", key]).is_some_and(|value| value == "true");
+    let is_submodule = |root: PathBuf| paths.iter().any(|path| root.join(path).join(".git").is_file());
+    let words = [
+        ("git", true),
+        // A sparse index has no entry for a file outside the checked-out folders.
+        (" -c index.sparse=false", is_on("index.sparse")),
+        (" restore", true),
+        (" --ignore-skip-worktree-bits", is_on("core.sparseCheckout")),
+        (" --recurse-submodules", gtp_term::git::root().is_some_and(is_submodule)),
+    ];
+    words.into_iter().filter_map(|(word, is_needed)| is_needed.then_some(word)).collect()
 }
 
 pub(crate) fn is_shallow() -> bool {

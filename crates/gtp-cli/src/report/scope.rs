@@ -17,8 +17,8 @@ pub(crate) struct Report<'a> {
     pub(crate) merge_base: String,
     pub(crate) changed: BTreeSet<String>,
     pub(crate) outside: Vec<String>,
-    /// What `git restore` needs beyond the usual in this checkout.
-    pub(crate) restore_options: Vec<&'static str>,
+    /// How the command that restores a path starts in this checkout.
+    pub(crate) restore: String,
     /// Whether the checkout has work that the Done's commit lacks.
     pub(crate) makes_done_stale: bool,
 }
@@ -109,8 +109,7 @@ impl Report<'_> {
     }
 
     fn remedy(&self, page: &mut Page) {
-        let at = short(&self.merge_base);
-        let options = String::from_iter(self.restore_options.iter().flat_map(|option| [" ", option]));
+        let (restore, at) = (&self.restore, short(&self.merge_base));
         page.heading(t!("A PR with these paths halts the task. To put it right:", "このまま PR に含めるとタスクが halt します。対処方法:"))
             .item("- ", t!(
                 "Move an untracked file away, or have git ignore it.",
@@ -120,7 +119,7 @@ impl Report<'_> {
                 "For any other, keep a copy if you need one, run this at the top of the checkout with its path in place of PATH, and commit:",
                 "それ以外は、必要に応じてバックアップを取り、リポジトリのルートで次のコマンドを実行してコミットします（PATH は該当のパスに置き換えます）:"
             ))
-            .line(format!("    git restore --source={at} --staged --worktree{options} -- PATH"))
+            .line(format!("    {restore} --source={at} --staged --worktree -- PATH"))
             .item("- ", t!(
                 "If the work needs them, ask whoever set the terms to widen the scope:",
                 "作業に必要な変更なら、Contract を定めた人に次のコマンドで範囲を広げてもらいます:"

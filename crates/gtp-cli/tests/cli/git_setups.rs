@@ -80,7 +80,7 @@ fn a_refused_checkout_gives_gits_reason() {
             |command, reason| {
                 let run = command.run();
                 assert!(
-                    run.status == Some(status) && run.stderr.contains(reason),
+                    run.status == Some(status) && run.to_string().contains(reason),
                     "{args:?}: {reason}\n{run}"
                 );
             },

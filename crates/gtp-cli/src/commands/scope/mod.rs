@@ -64,7 +64,7 @@ impl Scope {
             base,
             merge_base,
             changed,
-            restore_options: git::restore_options(&outside),
+            restore: git::restore_command(&outside),
             outside,
             makes_done_stale,
         };

@@ -72,7 +72,7 @@ fn make(task: &Task, name: &str, script: &str) -> PathBuf {
 fn restore(scope: impl Fn() -> Gtp, clone: &Path, paths: &[&str]) {
     assert_eq!(outside(scope()), json!(paths), "{}", clone.display());
     let text = scope().run().stdout;
-    let command = text.lines().find(|line| line.contains("git restore")).unwrap();
+    let command = text.lines().find(|line| line.ends_with("-- PATH")).unwrap();
     for path in paths {
         sh(clone, &command.replace("PATH", path));
     }
