@@ -1,5 +1,6 @@
 //! From what a user types to the Issue or repository that it names.
 
+use gtp_core::Remote;
 use gtp_core::task::{Host, IssueUrl, PastedUrl, RepoName};
 use gtp_term::{Problem, t};
 
@@ -64,20 +65,12 @@ pub(crate) fn issue_or_number(
 
 /// The repository of the checkout's `origin`.
 pub(crate) fn origin() -> Result<RepoName, Problem> {
-    // `insteadOf` may lead to github.com from an abbreviation, or away from it to a mirror.
-    let urls = [git::origin_url, gtp_term::git::configured_origin_url].into_iter().filter_map(|url| url());
-    let on_github = |remote: gtp_core::Remote| {
-        let host = if remote.is_github() { Host::default() } else { Host::of_url(remote.web_origin())? };
-        // An SSH URL does not tell the port of the web pages.
-        let home = github::hosts().ok()?.home();
-        let is_home = !remote.is_http() && home.to_string().split(':').next() == Some(remote.host());
-        let host = if is_home { home } else { host };
-        Some(
-            remote.path().parse::<RepoName>().ok().filter(|_| github::is_known(&host) == Ok(true))?.on(&host),
-        )
+    let home = github::hosts()?.home();
+    let on_github = |remote: Remote| {
+        let repo = RepoName::of_remote(&remote, &home)?;
+        (github::is_known(&repo.host()) == Ok(true)).then_some(repo)
     };
-    github::hosts()?;
-    urls.flat_map(|url| url.parse()).find_map(on_github).ok_or_else(|| {
+    git::origin_remotes()?.find_map(on_github).ok_or_else(|| {
         Problem::new(t!(
             "No repository was named, and there is no git remote `origin` on GitHub here.",
             "リポジトリが指定されておらず、GitHub を指す git リモート `origin` も見つかりません。"

@@ -5,6 +5,7 @@ mod drafts;
 mod gate;
 mod handoff;
 mod histories;
+mod hosts;
 mod idd_plan;
 mod idd_sections;
 mod idd_text;

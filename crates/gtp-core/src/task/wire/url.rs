@@ -1,5 +1,5 @@
 //! The canonical GitHub URLs that a Record may hold. Each prints exactly as it was written.
-//! `parse` takes those on github.com, and [`Host::parse_url`] those on another host.
+//! `parse` takes those on github.com, and `Host::parse_url` those on another host.
 
 use std::fmt;
 use std::str::FromStr;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::host::Host;
 use super::values::{EvidenceKind, Sha, Text};
-use crate::InvalidValue;
+use crate::{InvalidValue, Remote};
 
 const ORIGIN: &str = "https://github.com/";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -24,6 +24,19 @@ pub struct RepoName(
 );
 
 impl RepoName {
+    /// The repository behind a git remote, if its host is a GitHub. An SSH URL does not tell the port of the
+    /// web pages, so that of `home` is taken.
+    pub fn of_remote(remote: &Remote, home: &Host) -> Option<Self> {
+        let host = match remote {
+            _ if remote.is_github() => Host::default(),
+            _ if !remote.is_http() && home.to_string().split(':').next() == Some(remote.host()) => {
+                home.clone()
+            }
+            _ => Host::of_url(remote.web_origin())?,
+        };
+        Some(remote.path().parse::<Self>().ok()?.on(&host))
+    }
+
     /// `OWNER/REPO`, as it was written.
     pub fn as_str(&self) -> &str {
         self.0.rmatch_indices('/').nth(1).map_or(&self.0, |(slash, _)| &self.0[slash + 1..])

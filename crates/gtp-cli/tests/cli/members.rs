@@ -1,0 +1,85 @@
+//! Private members and bots, both of whom GitHub shows as outsiders.
+
+use forge_sim::github::{User, World};
+use forge_sim::{Fault, Server, When};
+
+use crate::list::{Stage, stop, task};
+use crate::support::{ISSUE, Run, gtp};
+
+const PR: &str = "https://github.com/acme/app/pull/2";
+
+/// A task whose Records from the `first` on are by `login`, who is shown as an outsider.
+fn world(stage: Stage, first: usize, login: &str, role: &str) -> World {
+    let mut world = World::new("acme/app");
+    task(&mut world, "work", stage);
+    for comment in &mut world.issue_mut(1).comments[first..] {
+        (comment.user, comment.association) = (Some(login.into()), "CONTRIBUTOR".into());
+    }
+    world.access.roles.insert(login.into(), role.into());
+    world.add_token("of-actions", &User::new("github-actions[bot]", "NONE")).app = true;
+    world
+}
+
+fn in_actions(server: &Server<World>, args: &[&str]) -> Run {
+    gtp(args).args(["--lang=en"]).server(server).env("GITHUB_TOKEN", "of-actions").run()
+}
+
+fn asked(server: &Server<World>) -> usize {
+    server.log().requests().filter(|it| it.path().ends_with("/permission")).count()
+}
+
+#[test]
+fn a_permission_makes_a_member_of_a_person_but_not_of_a_bot() {
+    for (login, role, reason, questions) in [
+        ("carol", "maintain", "await_merge", 1),
+        ("carol", "triage", "await_merge", 1),
+        ("carol", "read", "outside_author", 1),
+        ("app[bot]", "write", "outside_author", 0),
+    ] {
+        let server = Server::start(world(Stage::Done, 1, login, role));
+        let answer = in_actions(&server, &["gate", PR, "--json"]).json();
+        assert_eq!((&answer["reason"], asked(&server)), (&reason.into(), questions), "{login} {role}");
+    }
+}
+
+#[test]
+fn members_stands_for_all_who_count_by_default() {
+    let mut world = world(Stage::Done, 0, "carol", "write");
+    stop(&mut world, 1);
+    let stop = world.issue_mut(1).comments.last_mut().unwrap();
+    (stop.user, stop.association) = (Some("stranger".into()), "NONE".into());
+    let server = Server::start(world);
+    let gate = || in_actions(&server, &["gate", PR, "--allow-unmanaged", "--authors=@Members", "--json"]);
+    assert_eq!(gate().json()["reason"], "await_merge");
+
+    // The task would otherwise vanish, and its PR pass as one that has none.
+    server.fault(When::path("/carol/permission"), Fault::status(502));
+    assert_eq!(gate().status, Some(2));
+}
+
+#[test]
+fn a_private_members_review_is_feedback() {
+    let mut world = world(Stage::Done, 3, "carol", "write");
+    world.request_changes(&User::new("carol", "NONE"), 2, "Rename it.");
+    let server = Server::start(world);
+    let listed = in_actions(&server, &["status", ISSUE, "--json"]).json();
+    assert_eq!(listed["next"]["step"], "address_review", "{listed}");
+}
+
+#[test]
+fn nobody_is_asked_about_for_an_issue_that_is_no_task() {
+    let mut world = world(Stage::Contract, 1, "carol", "write");
+    let plain = world.open_issue("A bug");
+    world.post_comment_as(&User::new("visitor", "NONE"), plain, "Me too.");
+    let server = Server::start(world);
+    assert_eq!((in_actions(&server, &["list", "acme/app"]).status, asked(&server)), (Some(0), 0));
+}
+
+#[test]
+fn advice_keeps_the_bot_that_started_the_task() {
+    let server = Server::start(world(Stage::Pr, 1, "claude[bot]", "none"));
+    let refusal = in_actions(&server, &["draft", "done", ISSUE]).to_string();
+    assert!(refusal.contains("--authors '@members,claude[bot]'"), "{refusal}");
+    let status = in_actions(&server, &["status", ISSUE, "--json", "--authors=@members,claude[bot]"]).json();
+    assert_eq!((&status["state"], &status["ignored"]), (&"in_progress".into(), &serde_json::json!([])));
+}
