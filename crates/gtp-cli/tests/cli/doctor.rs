@@ -77,8 +77,8 @@ fn it_tells_whether_the_tokens_records_count() {
 #[test]
 fn a_token_without_checks_is_a_warning_and_one_without_issues_fails() {
     let server = server("write", |_| ());
-    server.fault(When::path("/check-runs"), Fault::Reply(not_accessible("checks=read")));
+    server.fault(When::target_contains("/check-runs"), Fault::Reply(not_accessible("checks=read")));
     insta::assert_snapshot!(in_both_languages(|| doctor(&server)).replace(&server.url(), "API"));
-    server.fault(When::path("/issues"), Fault::Reply(not_accessible("issues=read")));
+    server.fault(When::target_contains("/issues"), Fault::Reply(not_accessible("issues=read")));
     assert_eq!((outcome(doctor(&server), "reading"), doctor(&server).run().status), ("fail".into(), Some(1)));
 }

@@ -53,7 +53,7 @@ fn members_stands_for_all_who_count_by_default() {
     assert_eq!(gate().json()["reason"], "await_merge");
 
     // The task would otherwise vanish, and its PR pass as one that has none.
-    server.fault(When::path("/carol/permission"), Fault::status(502));
+    server.fault(When::target_contains("/carol/permission"), Fault::status(502));
     assert_eq!(gate().status, Some(2));
 }
 
@@ -63,7 +63,7 @@ fn a_private_members_review_is_feedback() {
     world.request_changes(&User::new("carol", "NONE"), 2, "Rename it.");
     let server = Server::start(world);
     let listed = in_actions(&server, &["status", ISSUE, "--json"]).json();
-    assert_eq!(listed["next"]["step"], "address_review", "{listed}");
+    assert_eq!(listed["next_step"], "address_review", "{listed}");
 }
 
 #[test]
