@@ -165,8 +165,18 @@ impl<'a> Lookup<'a> {
         consult!(self, Query::CheckRun(id), CheckRun)
     }
 
-    pub(super) fn all_check_runs(&self, sha: &Sha) -> Result<&'a [CheckRun], NoState> {
-        consult!(self, Query::AllCheckRunsOf(sha.clone()), CheckRuns).map(Vec::as_slice)
+    /// A commit's Check Runs, to look for `name` among. Its jobs alone cannot show that a name has none.
+    pub(super) fn all_check_runs(&self, sha: &Sha, name: &str) -> Result<&'a [CheckRun], NoState> {
+        let query = Query::AllCheckRunsOf(sha.clone());
+        match self.consult(&query)? {
+            Answer::Jobs(jobs) if jobs.iter().any(|job| job.name == name) => Ok(jobs),
+            Answer::Jobs(_) => {
+                let failure = ReadFailure::new(FailureKind::Forbidden, "HTTP 403: Resource not accessible");
+                let failure = ReadFailure { status: Some(403), ..failure };
+                Err(self.no_state(&query, Obstacle::Failed(query.clone(), failure)))
+            }
+            _ => consult!(self, query, CheckRuns).map(Vec::as_slice),
+        }
     }
 
     pub(super) fn statuses(&self, sha: &Sha) -> Result<&'a [CommitStatus], NoState> {

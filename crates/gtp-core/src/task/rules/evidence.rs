@@ -88,7 +88,7 @@ fn of_name(
     let by_the_merge =
         |at: Option<Time>| at.zip(pull.merged_at).is_some_and(|(at, merged_at)| at <= merged_at);
 
-    let runs = lookup.all_check_runs(&pull.head.sha)?.iter().filter(|run| run.name == name);
+    let runs = lookup.all_check_runs(&pull.head.sha, name)?.iter().filter(|run| run.name == name);
     let seen = runs.clone().filter(|run| by_the_merge(run.completed_at)).max_by_key(|run| run.id);
     let seen = seen.filter(|run| CheckResult::of_run(run) == CheckResult::Passed);
     if let Some(run) = seen.or(runs.max_by_key(|run| run.id)) {

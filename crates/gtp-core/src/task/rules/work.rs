@@ -75,6 +75,9 @@ impl<'a> Work<'a> {
         let of_checks = [Query::AllCheckRunsOf(sha.clone()), Query::StatusesOf(sha.clone())];
         let (runs, statuses) =
             (glance!(lookup, of_checks[0], CheckRuns), glance!(lookup, of_checks[1], Statuses));
+        // Jobs are better than nothing, but other Apps' checks are still unread.
+        let jobs = glance!(lookup, of_checks[0], Jobs);
+        let runs = runs.or(jobs);
         // A token may read one kind and not the other.
         let statuses = statuses.map_or(&[][..], Vec::as_slice);
         work.checks = runs.map(|runs| Check::all(&verdict.repository.name, sha, runs, statuses));
@@ -88,7 +91,9 @@ impl<'a> Work<'a> {
             .map(|it| it(number));
         for (kind, queries) in [(NoticeKind::ChecksUnread, &of_checks[..]), (NoticeKind::PrUnread, &of_pull)]
         {
-            work.unread.extend(queries.iter().any(|query| lookup.has_failed(query)).then_some(kind));
+            let is_partial = kind == NoticeKind::ChecksUnread && jobs.is_some();
+            work.unread
+                .extend((is_partial || queries.iter().any(|it| lookup.has_failed(it))).then_some(kind));
         }
         Some(work)
     }
