@@ -12,8 +12,8 @@ use ureq::{Agent, AsSendBody, Body, Proxy};
 use url::Url;
 
 use crate::meter::Meter;
-use crate::parallel::Slots;
-use crate::{Error, MAX_IN_FLIGHT, Root, Token};
+use crate::parallel::{Slots, WIDEST};
+use crate::{Error, Root, Token};
 
 const MAX_ERROR_BODY: u64 = 64 * 1024;
 const MAX_MESSAGE_CHARS: usize = 300;
@@ -81,7 +81,8 @@ impl Getter {
             .http_status_as_error(false)
             // ureq would drop the token on every redirect, and its same-host rule ignores the port.
             .max_redirects(0)
-            .max_idle_connections_per_host(MAX_IN_FLIGHT)
+            .max_idle_connections(WIDEST)
+            .max_idle_connections_per_host(WIDEST)
             .timeout_connect(Some(Duration::from_secs(10)))
             .timeout_recv_response(Some(Duration::from_secs(20)))
             .timeout_global(Some(Duration::from_secs(120)));

@@ -14,6 +14,7 @@ mod meter;
 mod parallel;
 mod root;
 mod sender;
+mod width;
 
 pub use allowance::Allowance;
 pub use error::Error;
