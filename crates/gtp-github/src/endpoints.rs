@@ -15,7 +15,8 @@ use crate::{GitHub, shapes};
 /// GitHub lists no more of a PR's files than this.
 pub(crate) const MAX_LISTED_FILES: u64 = 3000;
 /// As a Record, a Carrier can take twelve times its bytes.
-const MAX_CARRIERS: Limit = Limit::CarriersMib(8);
+pub(crate) const MAX_CARRIERS_MIB: usize = 8;
+const MAX_CARRIERS: Limit = Limit::CarriersMib(MAX_CARRIERS_MIB);
 
 const VERSION: (&str, &str) = ("X-GitHub-Api-Version", "2022-11-28");
 const JSON: (&str, &str) = ("Accept", "application/vnd.github+json");
@@ -45,10 +46,17 @@ impl GitHub {
         Ok(self.get::<shapes::User>("/user").map_err(failure)?.body.login)
     }
 
-    /// The sub-issues of an Issue.
+    /// The sub-issues of an Issue. On an Enterprise Server that lacks the feature there are none.
     pub fn sub_issues(&self, url: &IssueUrl) -> Result<Vec<Issue>, ReadFailure> {
-        let path = format!("{}/issues/{}/sub_issues", repo_path(&url.repo), url.number);
-        self.all::<shapes::Issue, _>(&path, None).map_err(failure)
+        let issue = format!("{}/issues/{}", repo_path(&url.repo), url.number);
+        match self.all::<shapes::Issue, _>(&format!("{issue}/sub_issues"), None) {
+            Err(Error::Status { status: 404, .. })
+                if self.is_on_enterprise_server(&issue).map_err(failure)? =>
+            {
+                Ok(Vec::new())
+            }
+            listed => listed.map_err(failure),
+        }
     }
 
     pub(crate) fn read_counted(
@@ -95,27 +103,23 @@ impl GitHub {
                     self.all::<shapes::Pull, _>(&format!("{base}/pulls?state=all&head={head}"), None)?,
                 )
             }
-            Query::Pull(n) => {
-                let reply = self.get::<shapes::Pull>(&format!("{base}/pulls/{n}"))?;
-                let date = reply.header("date").and_then(|it| DateTimeParser::new().parse_timestamp(it).ok());
-                let mut pull = PullRequest::from(reply.body);
-                pull.activity.read_at = date.and_then(|date| Time::from_unix(date.as_second()));
-                Answer::Pull(pull)
-            }
+            Query::Pull(n) => Answer::Pull(self.pull(repo, *n)?),
             Query::Files(n) => {
-                Answer::Files(self.all::<shapes::File, _>(&format!("{base}/pulls/{n}/files"), items)?)
+                let page = |target: &str| self.get::<Vec<shapes::File>>(target);
+                Answer::Files(paging::read_shrinking(&format!("{base}/pulls/{n}/files"), items, page)?)
             }
             Query::CheckRun(id) => {
-                Answer::CheckRun(self.one::<shapes::CheckRun, _>(&format!("{base}/check-runs/{id}"))?)
+                let run = self.one::<shapes::CheckRun, _>(&format!("{base}/check-runs/{id}"));
+                Answer::CheckRun(run.or_else(|error| self.job_instead(&base, *id, error))?)
             }
             Query::CheckRunsOf(sha) | Query::AllCheckRunsOf(sha) => {
                 let filter = if matches!(query, Query::AllCheckRunsOf(_)) { "?filter=all" } else { "" };
                 let page = |target: &str| self.get::<shapes::CheckRuns>(target);
-                Answer::CheckRuns(paging::read(
-                    &format!("{base}/commits/{sha}/check-runs{filter}"),
-                    None,
-                    page,
-                )?)
+                let runs = paging::read(&format!("{base}/commits/{sha}/check-runs{filter}"), None, page);
+                match query {
+                    Query::AllCheckRunsOf(_) => self.runs_or_jobs(&base, sha, runs)?,
+                    _ => Answer::CheckRuns(runs?),
+                }
             }
             Query::StatusesOf(sha) => Answer::Statuses(
                 self.all::<shapes::Status, _>(&format!("{base}/commits/{sha}/statuses"), None)?,
@@ -133,6 +137,14 @@ impl GitHub {
             Query::Elsewhere(other, query) => self.answer(other, query, None)?,
             _ => return Err(Error::Malformed(format!("this version of gtp-github cannot read {query:?}"))),
         })
+    }
+
+    pub(crate) fn pull(&self, repo: &RepoName, number: u64) -> Result<PullRequest, Error> {
+        let reply = self.get::<shapes::Pull>(&format!("{}/pulls/{number}", repo_path(repo)))?;
+        let date = reply.header("date").and_then(|it| DateTimeParser::new().parse_timestamp(it).ok());
+        let mut pull = PullRequest::from(reply.body);
+        pull.activity.read_at = date.and_then(|date| Time::from_unix(date.as_second()));
+        Ok(pull)
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, target: &str) -> Result<Reply<T>, Error> {

@@ -2,7 +2,11 @@
 //! A separate [`Writer`] posts comments, and has no way to merge.
 #![warn(missing_docs)]
 
+mod brake;
+mod bulk;
 mod endpoints;
+mod fallback;
+mod listing;
 mod paging;
 mod shapes;
 mod survey;
@@ -17,6 +21,9 @@ pub use writer::{WriteError, Writer};
 /// Where github.com serves its API.
 pub const API_ROOT: &str = "https://api.github.com";
 
+/// GitHub allows 100 requests at once, shared by all that use the token.
+const IN_FLIGHT: usize = 16;
+
 /// GitHub's REST API, read-only.
 #[derive(Debug)]
 pub struct GitHub {
@@ -26,7 +33,7 @@ pub struct GitHub {
 impl GitHub {
     /// Reads through `http`, whose root is that of the API.
     pub fn new(http: Getter) -> Self {
-        Self { http }
+        Self { http: http.with_in_flight(IN_FLIGHT) }
     }
 
     /// Whether requests carry a token. Without one, private repositories look absent.

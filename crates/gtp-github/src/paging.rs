@@ -7,6 +7,8 @@ use crate::GitHub;
 
 pub(crate) const PER_PAGE: u64 = 100;
 const MAX_PAGES: u64 = 500;
+/// With the smallest, the 3,000 files of a PR still fit in [`MAX_PAGES`].
+const SMALLER_PAGES: [u64; 2] = [30, 10];
 
 impl GitHub {
     /// `expected` only says which pages to ask for first. The list ends where GitHub links no next page.
@@ -24,14 +26,44 @@ pub(crate) fn read<Page: IntoIterator<Item: Into<T>> + Send, T>(
     expected: Option<u64>,
     get: impl Fn(&str) -> Result<Reply<Page>, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
-    let first = format!("{path}{}per_page={PER_PAGE}", if path.contains('?') { '&' } else { '?' });
+    read_by(PER_PAGE, path, expected, &get)
+}
+
+/// As [`read`], for a list whose pages GitHub refuses with 422 when they take too long to make.
+pub(crate) fn read_shrinking<Page: IntoIterator<Item: Into<T>> + Send, T>(
+    path: &str,
+    expected: Option<u64>,
+    get: impl Fn(&str) -> Result<Reply<Page>, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    SMALLER_PAGES.into_iter().fold(read_by(PER_PAGE, path, expected, &get), |outcome, size| match outcome {
+        // The first page goes alone, in case this size is refused too.
+        Err(Error::Status { status: 422, .. }) => read_by(size, path, None, &get),
+        outcome => outcome,
+    })
+}
+
+/// The number of a list's last page, if the reply for `page` tells.
+pub(crate) fn last_page<T>(reply: &Reply<T>, page: u64) -> Option<u64> {
+    match Links::of(reply) {
+        Links { next: None, .. } => Some(page),
+        Links { last_page, .. } => last_page.filter(|last| *last > page),
+    }
+}
+
+fn read_by<Page: IntoIterator<Item: Into<T>> + Send, T>(
+    size: u64,
+    path: &str,
+    expected: Option<u64>,
+    get: &(impl Fn(&str) -> Result<Reply<Page>, Error> + Sync),
+) -> Result<Vec<T>, Error> {
+    let first = format!("{path}{}per_page={size}", if path.contains('?') { '&' } else { '?' });
     let numbered = |page| if page == 1 { first.clone() } else { format!("{first}&page={page}") };
     let too_many = || Error::TooLarge(Limit::Pages(MAX_PAGES as usize));
     let pages = |from: u64, to: u64| {
         (to <= MAX_PAGES).then(|| Vec::from_iter((from..=to).map(numbered))).ok_or_else(too_many)
     };
 
-    let mut wave = pages(1, expected.unwrap_or(0).div_ceil(PER_PAGE).max(1))?;
+    let mut wave = pages(1, expected.unwrap_or(0).div_ceil(size).max(1))?;
     let (mut items, mut read) = (Vec::new(), 0);
     loop {
         let mut links = Links::default();

@@ -84,6 +84,8 @@ pub(crate) struct Comment {
     author_association: Option<String>,
     /// Only on a line of a PR.
     pull_request_review_id: Option<u64>,
+    /// Only in a conversation.
+    pub(crate) issue_url: Option<String>,
 }
 
 /// Emptied as it is decoded if the core would drop it, so that a page never holds ordinary prose.

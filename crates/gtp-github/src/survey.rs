@@ -3,14 +3,18 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use gtp_core::task::survey::{self, Survey};
-use gtp_core::task::{Authors, Facts, Issue, PullRequest, PullUrl, ReadFailure, RepoName, Repository, gate};
-use gtp_http::{MAX_IN_FLIGHT, encode, fan_out};
+use gtp_core::task::{
+    Answer, Authors, Facts, Issue, PullRequest, PullUrl, Query, ReadFailure, RepoName, Repository, gate,
+};
+use gtp_http::encode;
 
-use crate::endpoints::{failure, repo_path};
+use crate::endpoints::failure;
+use crate::listing::Filter;
 use crate::task::Reader;
-use crate::{GitHub, shapes};
+use crate::{GitHub, IN_FLIGHT};
 
 /// Which Issues to read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +25,14 @@ pub enum IssueState {
     Closed,
     /// Both.
     All,
+}
+
+/// What came of reading the Issues of a list.
+struct Read {
+    repository: Repository,
+    issues: Vec<(Issue, Facts)>,
+    /// The failure that ended the reading early, if it was an outage.
+    outage: Option<ReadFailure>,
 }
 
 impl GitHub {
@@ -38,11 +50,12 @@ impl GitHub {
             IssueState::Closed => "state=closed",
             IssueState::All => "state=all",
         };
-        let (repository, issues) = self.read_issues(repo, &[filter], authors, |_| true, progress)?;
-        Ok(Survey::new(repository, issues))
+        let read = self.read_issues(repo, Filter::Plain(filter), authors, |_| true, progress)?;
+        Ok(Survey::new(read.repository, read.issues))
     }
 
-    /// The facts of each open Issue that has all of these labels, by number.
+    /// The facts of each open Issue that has all of these labels, by number. It fails if the Issues cannot
+    /// be listed, or an outage ends the reading.
     pub fn read_labelled(
         &self,
         repo: &RepoName,
@@ -56,7 +69,8 @@ impl GitHub {
             true => "state=open".to_owned(),
             false => format!("state=open&labels={}", labels.join(",")),
         };
-        Ok(self.read_issues(repo, &[&filter], authors, |_| true, |_, _| ())?.1)
+        let read = self.read_issues(repo, Filter::Plain(&filter), authors, |_| true, |_, _| ())?;
+        read.outage.map_or(Ok(read.issues), Err)
     }
 
     /// A PR, and what [`gate::Decision::of_pull`] needs of the Issues that could be its task.
@@ -65,13 +79,9 @@ impl GitHub {
         url: &PullUrl,
         authors: Option<&Authors>,
     ) -> Result<(PullRequest, Vec<Facts>), ReadFailure> {
-        let target = format!("{}/pulls/{}", repo_path(&url.repo), url.number);
-        let pull = PullRequest::from(self.get::<shapes::Pull>(&target).map_err(failure)?.body);
-        // In this order, an Issue that is closed or reopened between the two lists is in the second.
-        let recent = format!("state=all&since={}", encode(&pull.created_at.to_string()));
+        let pull = self.pull(&url.repo, url.number).map_err(failure)?;
         let matters = |facts: &Facts| gate::may_be_task_of(facts, &pull);
-        let (_, issues) =
-            self.read_issues(&url.repo, &["state=open", &recent], authors, matters, |_, _| ())?;
+        let issues = self.read_issues(&url.repo, Filter::Around(&pull), authors, matters, |_, _| ())?.issues;
         Ok((pull, issues.into_iter().map(|(_, facts)| facts).collect()))
     }
 
@@ -79,22 +89,34 @@ impl GitHub {
     fn read_issues(
         &self,
         repo: &RepoName,
-        filters: &[&str],
+        filter: Filter,
         authors: Option<&Authors>,
         matters: impl Fn(&Facts) -> bool + Sync,
         progress: impl Fn(usize, usize) + Sync,
-    ) -> Result<(Repository, Vec<(Issue, Facts)>), ReadFailure> {
-        let (repository, opening) = self.listing(repo, filters)?;
+    ) -> Result<Read, ReadFailure> {
+        let (repository, opening) = self.listing(repo, filter)?;
         let listed = Vec::from_iter(opening.values());
         let mut reader = Reader::new(self);
-        reader.is_crowded = listed.iter().filter(|issue| issue.comment_count > 0).count() > MAX_IN_FLIGHT;
+        reader.known = Some(&repository.name);
+        let comments = reader.bulk_comments(&repository.name, &listed);
+        // The gate follows few Issues past their comments, so with those in hand it has room.
+        let is_busy = |issue: &Issue| {
+            issue.comment_count > 0
+                && (matches!(filter, Filter::Plain(_)) || !comments.contains_key(&issue.url.number))
+        };
+        reader.is_crowded = listed.iter().filter(|issue| is_busy(issue)).count() > IN_FLIGHT;
+        let comments = Mutex::new(comments);
 
         let finished = AtomicUsize::new(0);
-        let begun = fan_out(&listed, |issue| {
-            let facts = reader.advance(
-                survey::begin(&repository, issue, authors.cloned()).with_next_step(),
-                |facts, query| !survey::shared_queries(facts).contains(query) && matters(facts),
-            );
+        let begun = self.http.fan_out(&listed, |issue| {
+            let mut facts = survey::begin(&repository, issue, authors.cloned()).with_next_step();
+            let known = comments.lock().unwrap_or_else(PoisonError::into_inner).remove(&issue.url.number);
+            if let Some(known) = known {
+                facts.record(Query::Comments(issue.url.number), Ok(Answer::Comments(known)));
+            }
+            let facts = reader.advance(facts, |facts, query| {
+                !survey::shared_queries(facts).contains(query) && matters(facts)
+            });
             progress(finished.fetch_add(1, Ordering::Relaxed) + 1, listed.len());
             ((*issue).clone(), facts)
         });
@@ -105,7 +127,7 @@ impl GitHub {
         let mut issues = BTreeMap::from_iter(opening.keys().copied().zip(begun));
         // An Issue that the closing list leaves open, by failing or by lacking it, is closed by its own reads.
         let mut unsettled = Vec::from_iter(opening.keys().copied());
-        if let Ok((repository, closing)) = reader.ask(|| self.listing(&repository.name, filters)) {
+        if let Ok((repository, closing)) = reader.ask(|| self.listing(&repository.name, filter)) {
             unsettled.retain(|number| !closing.contains_key(number));
             for (number, issue) in closing {
                 let is_settled = issues.get_mut(&number).is_some_and(|(_, facts)| {
@@ -118,7 +140,7 @@ impl GitHub {
                 }
             }
         }
-        let settled = fan_out(&unsettled, |number| {
+        let settled = self.http.fan_out(&unsettled, |number| {
             let facts = issues[number].1.clone();
             let facts = if facts.has_changed() { facts } else { reader.complete(facts) };
             reader.settle(facts, &blank(*number))
@@ -126,23 +148,7 @@ impl GitHub {
         for (number, facts) in unsettled.into_iter().zip(settled) {
             issues.entry(number).and_modify(|(_, old)| *old = facts);
         }
-        Ok((repository, issues.into_values().collect()))
-    }
-
-    /// The repository, and its Issues by number. GitHub lists PRs among them.
-    fn listing(
-        &self,
-        repo: &RepoName,
-        filters: &[&str],
-    ) -> Result<(Repository, BTreeMap<u64, Issue>), ReadFailure> {
-        let repository =
-            Repository::from(self.get::<shapes::Repository>(&repo_path(repo)).map_err(failure)?.body);
-        let mut issues = BTreeMap::new();
-        for filter in filters {
-            let path = format!("{}/issues?{filter}", repo_path(&repository.name));
-            let listed: Vec<Issue> = self.all::<shapes::Issue, _>(&path, None).map_err(failure)?;
-            issues.extend(listed.into_iter().filter(|it| !it.is_pull_request).map(|it| (it.url.number, it)));
-        }
-        Ok((repository, issues))
+        let outage = reader.brake.cause().filter(survey::is_outage);
+        Ok(Read { repository, issues: issues.into_values().collect(), outage })
     }
 }

@@ -92,7 +92,9 @@ impl GitHub {
             );
             // A token may read one kind and not the other.
             let runs = match runs {
-                Err(Error::Status { status: 403, .. }) => Vec::new(),
+                Err(error @ Error::Status { status: 403, .. }) => {
+                    self.jobs_instead(&base, sha, error).unwrap_or_default()
+                }
                 runs => Vec::from_iter(runs?.body.into_iter().map(CheckRun::from)),
             };
             Ok(Check::all(&repository.name, sha, &runs, &statuses.unwrap_or_default()))

@@ -1,11 +1,10 @@
 //! Reading one task: the core's rounds, each fetched in parallel.
 
-use std::sync::OnceLock;
-
-use gtp_core::task::{Answer, Facts, FailureKind, Query, ReadFailure};
+use gtp_core::task::{Answer, Facts, Query, ReadFailure, RepoName};
 use gtp_http::fan_out;
 
 use crate::GitHub;
+use crate::brake::Brake;
 
 /// How often a task that changes under the reader is read again.
 const REREADS: usize = 2;
@@ -18,29 +17,31 @@ impl GitHub {
     }
 }
 
-/// One job's reads. After a rate limit it asks for nothing more, since asking on can prolong the limit.
+/// One job's reads, which end when its [`Brake`] says so.
 pub(crate) struct Reader<'a> {
-    github: &'a GitHub,
+    pub(crate) github: &'a GitHub,
     /// Whether other tasks keep every connection busy. A round's reads then go one by one, so that none
-    /// is left queueing past the check for a rate limit.
+    /// is left queueing past the brake.
     pub(crate) is_crowded: bool,
-    limit: OnceLock<ReadFailure>,
+    /// A repository that has just been read. With one, the job also stops in an outage.
+    pub(crate) known: Option<&'a RepoName>,
+    pub(crate) brake: Brake,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(github: &'a GitHub) -> Self {
-        Self { github, is_crowded: false, limit: OnceLock::new() }
+        Self { github, is_crowded: false, known: None, brake: Brake::default() }
     }
 
     pub(crate) fn ask<T>(&self, read: impl FnOnce() -> Result<T, ReadFailure>) -> Result<T, ReadFailure> {
-        if let Some(limit) = self.limit.get() {
-            return Err(limit.clone());
+        if let Some(cause) = self.brake.cause() {
+            return Err(cause);
         }
-        read().inspect_err(|failure| {
-            if failure.kind == FailureKind::RateLimited {
-                self.limit.get_or_init(|| failure.clone());
-            }
-        })
+        let outcome = read();
+        let probe =
+            self.known.map(|repo| move || self.github.read(repo, &Query::Repository(repo.clone())).err());
+        self.brake.note(outcome.as_ref().err(), probe);
+        outcome
     }
 
     /// Reads afresh from `blank` while the task changes under the reader.

@@ -21,12 +21,12 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let (few, states) = ours(bench, FEW, 3)?;
     let questions = states.into_iter().map(|(url, state)| (["status".into(), url], json!({"state": state})));
     let reference = bench.reference_at_best(questions)?;
-    bench.at_least("times faster", reference.div_duration_f64(few.median), 10.0);
+    bench.at_least("times faster", reference.div_duration_f64(few.median), 25.0);
 
     bench.scenario = "list, 2,000";
     let (many, _) = ours(bench, MANY, 1)?;
     bench.at_most("times as long", many.median.div_duration_f64(few.median), (MANY / FEW) as f64);
-    bench.at_most("peak MB", many.peak_mb, 100.0);
+    bench.at_most("peak MB", many.peak_mb, 64.0);
     Ok(())
 }
 
@@ -40,7 +40,7 @@ fn ours(bench: &mut Bench, issues: usize, runs: usize) -> Result<(Figures, State
     let tasks = states.iter().filter(|(_, state)| **state != "unmanaged");
     let expected = BTreeMap::from_iter(tasks.map(|(url, state)| (Some(url.as_str()), Some(*state))));
     ensure!(listed == expected, "{}: gtp listed the wrong tasks or states", bench.scenario);
-    bench.at_most("in flight", figures.log.peak_in_flight() as f64, 8.0);
+    bench.at_most("in flight", figures.log.peak_in_flight() as f64, 16.0);
     Ok((figures, states))
 }
 

@@ -14,6 +14,7 @@ mod list;
 mod measure;
 mod passes;
 mod queue;
+mod quota;
 mod roles;
 mod tasks;
 mod throttled;
@@ -37,6 +38,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("chains", chains::run),
     ("files", large::files),
     ("list", list::run),
+    ("quota", quota::run),
     ("loop", controller::dry_run),
     ("run", gtp_run::run),
     ("gl-start", gl::start),

@@ -24,7 +24,12 @@ impl Handler for World {
         self.stamp(response.with_header("X-GitHub-Media-Type", "github.v3"))
     }
 
-    fn stamp(&self, response: Response) -> Response {
+    fn stamp(&self, mut response: Response) -> Response {
+        const VERSION: &str = "x-github-enterprise-version";
+        if let Some(version) = self.enterprise_version.as_ref().filter(|_| response.header(VERSION).is_none())
+        {
+            response = response.with_header(VERSION, version);
+        }
         match response.header("date") {
             Some(_) => response,
             None => response.with_header("Date", self.now().strftime("%a, %d %b %Y %H:%M:%S GMT")),

@@ -53,6 +53,13 @@ impl Pager<'_> {
         reply(&render(&items[start..end]), next.into_iter().collect())
     }
 
+    /// Refuses a page that begins past this many items.
+    pub(super) fn within(&self, depth: usize) -> super::refusals::Reply<()> {
+        let message = "In order to keep the API fast for everyone, pagination is limited for this resource.";
+        let is_within = (self.page() - 1).saturating_mul(self.size()) < depth;
+        if is_within { Ok(()) } else { Err(super::refusals::error(422, message)) }
+    }
+
     fn number(&self, name: &str) -> Option<usize> {
         self.request.param(name)?.parse().ok().filter(|&number| number > 0)
     }

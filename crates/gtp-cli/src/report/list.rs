@@ -1,7 +1,7 @@
 //! The text and the JSON of `gtp list`. The JSON's keys are a public interface: add, never rename.
 
-use gtp_core::task::survey::{Row, Survey};
-use gtp_core::task::{FailureKind, NextAction, NextStep, NoState, Verdict, WaitsFor};
+use gtp_core::task::survey::{Row, Survey, is_interruption};
+use gtp_core::task::{NextAction, NextStep, Verdict, WaitsFor};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
@@ -23,12 +23,21 @@ pub(crate) fn text(survey: &Survey, source: Provenance, lists_unmanaged: bool) -
         listed = survey.tasks.len(),
         unmanaged = survey.unmanaged
     ));
+    let unread = survey.tasks.iter().filter(|row| row.is_unread()).count();
+    if unread > 0 {
+        page.text(t!(
+            "Not read: {unread} of those listed, which may be no tasks.",
+            "うち {unread} 件は読み取れていないため、タスクかどうかも不明です。"
+        ))
+        .tone(Tone::Caution);
+    }
     show_notes(&mut page, authors::ignored(&survey.ignored));
 
     let digits = survey.tasks.iter().map(|row| row.issue.url.number.to_string().len()).max().unwrap_or(0);
     let indent = " ".repeat(digits + 5);
-    for rows in survey.tasks.chunk_by(|a, b| a.waits_for() == b.waits_for()) {
-        let (title, tone) = heading(rows[0].waits_for());
+    for rows in survey.tasks.chunk_by(|a, b| (a.waits_for(), a.is_unread()) == (b.waits_for(), b.is_unread()))
+    {
+        let (title, tone) = heading(&rows[0]);
         page.heading(title).tone(tone);
         for row in rows {
             let lead = format!("  #{:<digits$}  {:CODE$}  ", row.issue.url.number, code(row.seen()));
@@ -51,10 +60,10 @@ pub(crate) fn text(survey: &Survey, source: Provenance, lists_unmanaged: bool) -
     }
 
     let gaps = survey.tasks.iter().filter_map(|row| row.verdict.as_ref().err());
-    if let Some(limit) =
-        gaps.chain(survey.gap.as_ref().map(|(_, gap)| gap)).find(|no_state| is_rate_limit(no_state))
+    if let Some(cause) =
+        gaps.chain(survey.gap.as_ref().map(|(_, gap)| gap)).find(|no_state| is_interruption(no_state))
     {
-        let problem = no_state::explain(&survey.repository.name.issue(0), limit, source);
+        let problem = no_state::explain(&survey.repository.name.issue(0), cause, source);
         page.heading(t!("This list is incomplete", "この一覧は不完全です")).tone(Tone::Caution);
         page.item("  ", problem.message);
         page.item(
@@ -69,7 +78,11 @@ pub(crate) fn text(survey: &Survey, source: Provenance, lists_unmanaged: bool) -
     page
 }
 
-fn heading(waits_for: Option<WaitsFor>) -> (String, Tone) {
+fn heading(row: &Row) -> (String, Tone) {
+    if row.is_unread() {
+        return (t!("Not read", "未取得"), Tone::Caution);
+    }
+    let waits_for = row.waits_for();
     let tone = if waits_for == Some(WaitsFor::Person) { Tone::Caution } else { Tone::Strong };
     (waits_for.map_or_else(|| t!("Ended", "終了"), next::waits_for), tone)
 }
@@ -102,17 +115,13 @@ fn details(page: &mut Page, indent: &str, row: &Row, source: Provenance) {
                 page.line(format!("{indent}{url}"));
             }
         }
-        // A rate limit is explained once, at the end.
-        (None, Err(no_state)) if !is_rate_limit(no_state) => {
+        // A rate limit or an outage is explained once, at the end.
+        (None, Err(no_state)) if !is_interruption(no_state) => {
             let problem = no_state::explain(&row.issue.url, no_state, source);
             page.item(indent, problem.message).item(indent, problem.hint.unwrap_or_default());
         }
         _ => {}
     }
-}
-
-fn is_rate_limit(no_state: &NoState) -> bool {
-    no_state.failure().is_some_and(|failure| failure.kind == FailureKind::RateLimited)
 }
 
 pub(crate) fn json(survey: &Survey, source: Provenance, lists_unmanaged: bool) -> Value {

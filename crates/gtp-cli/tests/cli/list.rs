@@ -155,26 +155,26 @@ fn what_is_no_repository_is_refused() {
 }
 
 #[test]
-fn pages_and_the_repository_are_shared_with_eight_in_flight_at_most() {
+fn pages_and_the_repository_are_shared_with_sixteen_in_flight_at_most() {
     let server = Server::start(merged_tasks(40));
     server.set_latency(Duration::from_millis(10));
     let run = list(&server).args(["--state", "all", "--json"]).run();
     assert_eq!((run.status, &run.json()["unmanaged"]), (Some(0), &json!(40)));
     assert_eq!(column(&run.json(), "state"), json!(vec!["done"; 40]));
     let log = server.log();
-    // Twice the repository and two pages. For each task: comments, the PR twice, its files and its check.
-    assert_eq!(log.request_count(), 2 * 3 + 40 * 5, "{log}");
-    assert!((2..=8).contains(&log.peak_in_flight()), "{}", log.peak_in_flight());
+    // Twice the repository and two pages, and two of comments. For each task: the PR twice, its files and its check.
+    assert_eq!(log.request_count(), 2 * 3 + 2 + 40 * 4, "{log}");
+    assert!((2..=16).contains(&log.peak_in_flight()), "{}", log.peak_in_flight());
 }
 
 #[test]
 fn a_rate_limit_ends_the_asking_and_what_was_read_is_shown() {
     let server = Server::start(merged_tasks(30));
-    let limit = || server.fault(When::from_nth(100), Fault::Reply(primary_rate_limit(4_102_444_800)));
+    let limit = || server.fault(When::from_nth(70), Fault::Reply(primary_rate_limit(4_102_444_800)));
     limit();
     let run = list(&server).args(["--json"]).run();
     assert_eq!(run.status, Some(2));
-    assert!(server.log().request_count() <= 100 + 8, "{}", server.log());
+    assert!(server.log().request_count() <= 70 + 16, "{}", server.log());
     let json = run.json();
     let tasks = json["tasks"].as_array().unwrap();
     let count = |state: Value, how: &str| {

@@ -74,6 +74,7 @@ fn each_reason_for_no_state_has_its_own_message() {
     ]
     .concat();
     server.fault(When::target_contains("check-runs"), Fault::Reply(not_accessible("checks=read")));
+    server.fault(When::target_contains("/actions/"), Fault::Reply(not_accessible("actions=read")));
     said += &say(&[ISSUE], "right");
     server.reset();
     server.fault(When::always(), Fault::Reply(primary_rate_limit(4_102_444_800)));

@@ -1,11 +1,14 @@
 //! Many tasks of one repository: the reads that they share, and which of them a person sees first.
 
+mod bulk;
+
+pub use self::bulk::BulkComments;
 use super::authors::{Authors, Ignored};
 use super::facts::Facts;
 use super::forge::{Issue, Repository};
 use super::next::{NextStep, WaitsFor};
 use super::no_state::{NoState, Obstacle};
-use super::query::{Answer, FailureKind, Query};
+use super::query::{Answer, FailureKind, Query, ReadFailure};
 use super::verdict::{State, Verdict};
 use super::wire::url::IssueUrl;
 use crate::macros::coded_enum;
@@ -31,6 +34,20 @@ pub fn share(facts: &mut Facts, repository: &Repository, issue: &Issue) {
 /// The queries that one read of the repository and of its Issue list answers for every task.
 pub fn shared_queries(facts: &Facts) -> [Query; 2] {
     [Query::Repository(facts.issue.repo.clone()), Query::Issue(facts.issue.number)]
+}
+
+/// Whether a failure is the server's or the network's, and so says nothing about what was asked for.
+pub fn is_outage(failure: &ReadFailure) -> bool {
+    match failure.kind {
+        FailureKind::Network => true,
+        FailureKind::Server => failure.status.is_none_or(|status| status == 408 || status >= 500),
+        _ => false,
+    }
+}
+
+/// Whether a rate limit or an outage is why there is no state, so that waiting is the cure.
+pub fn is_interruption(no_state: &NoState) -> bool {
+    no_state.failure().is_some_and(|failure| failure.kind == FailureKind::RateLimited || is_outage(failure))
 }
 
 coded_enum! {
@@ -65,8 +82,8 @@ pub struct Row {
     pub issue: Issue,
     /// Where it stands, or why that cannot be told.
     pub verdict: Result<Verdict, NoState>,
-    /// What the reads add up to, if a rate limit refused only the shared closing reads. It is worth
-    /// showing, but nothing proves that the Issue held still, so nothing should act on it.
+    /// What the reads add up to, if a rate limit or an outage took only the shared closing reads. It is
+    /// worth showing, but nothing proves that the Issue held still, so nothing should act on it.
     pub unconfirmed: Option<Verdict>,
 }
 
@@ -87,9 +104,14 @@ impl Row {
         self.seen().map_or(NextStep::Inspect, |verdict| verdict.next.step)
     }
 
-    /// Who has to act, unless the task has ended.
+    /// Whether a rate limit or an outage kept it from being read. It may be no task at all.
+    pub fn is_unread(&self) -> bool {
+        self.seen().is_none() && self.verdict.as_ref().is_err_and(is_interruption)
+    }
+
+    /// Who has to act, unless the task has ended or [is unread](Self::is_unread).
     pub fn waits_for(&self) -> Option<WaitsFor> {
-        self.next_step().waits_for()
+        self.next_step().waits_for().filter(|_| !self.is_unread())
     }
 
     /// How it stands.
@@ -106,8 +128,8 @@ impl Row {
 
 fn unconfirmed(facts: &Facts, no_state: &NoState) -> Option<Verdict> {
     let shared = shared_queries(facts);
-    let Obstacle::Failed(query, failure) = &*no_state.obstacle else { return None };
-    if failure.kind != FailureKind::RateLimited || !shared.contains(query) {
+    let Obstacle::Failed(query, _) = &*no_state.obstacle else { return None };
+    if !is_interruption(no_state) || !shared.contains(query) {
         return None;
     }
     let mut assumed = facts.clone();
@@ -123,7 +145,7 @@ fn unconfirmed(facts: &Facts, no_state: &NoState) -> Option<Verdict> {
 pub struct Survey {
     /// The repository.
     pub repository: Repository,
-    /// By [`WaitsFor`] with the ended ones last, then by [`Group`], then by number.
+    /// By [`WaitsFor`] with the unread and the ended ones last, then by [`Group`], then by number.
     pub tasks: Vec<Row>,
     /// How many Issues have no Carrier.
     pub unmanaged: usize,

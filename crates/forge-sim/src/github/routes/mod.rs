@@ -1,5 +1,6 @@
 //! The reads of a repository: each endpoint's filters and order.
 
+mod actions;
 mod commits;
 mod contents;
 mod logs;
@@ -20,6 +21,8 @@ use crate::{Request, Response};
 
 /// GitHub lists no more of a PR's files than this.
 const MAX_FILES: usize = 3000;
+/// Nor of a repository's comments than this.
+const MAX_COMMENTS: usize = 30_000;
 
 pub(super) fn named<'a>(worlds: &[&'a World], name: &str) -> Option<&'a World> {
     worlds.iter().copied().find(|world| world.repo.full_name.eq_ignore_ascii_case(name))
@@ -49,6 +52,9 @@ impl<'a> Routes<'a> {
             ["issues", "comments"] => self.comments(self.listed_issues(), self.request.param("sort")),
             ["issues", number] => ok(self.bodies.issue(self.issue(number, "")?)),
             ["issues", number, "comments"] => self.comments([self.issue(number, "/comments")?], None),
+            ["issues", _, "sub_issues" | "parent"] if self.world.enterprise_version.is_some() => {
+                Err(not_found())
+            }
             ["issues", number, "sub_issues"] => self.sub_issues(self.issue(number, "/sub_issues")?),
             ["issues", number, "parent"] => self.parent(self.issue(number, "/parent")?),
             ["issues", number, "dependencies", "blocked_by"] => {
@@ -61,6 +67,8 @@ impl<'a> Routes<'a> {
             ["pulls", number, "reviews"] => self.reviews(self.pull(number)?),
             ["pulls", number, "comments"] => self.line_comments(self.pull(number)?),
             ["check-runs", id] => ok(self.bodies.check_run(self.check_run(id)?)),
+            ["actions", "runs"] => self.workflow_runs(),
+            ["actions", "runs", id, "jobs"] => self.jobs(id),
             ["actions", "jobs", id, "logs"] => self.job_log(self.check_run(id)?),
             ["actions", "jobs", id] => match self.check_run(id)? {
                 run if run.app() == CheckRun::ACTIONS => ok(self.bodies.job(run)),
@@ -148,6 +156,10 @@ impl<'a> Routes<'a> {
         }
         if sort.is_some() && self.param_is("direction", "desc") {
             comments.reverse();
+        }
+        if comments.len() > MAX_COMMENTS && self.request.path().ends_with("/issues/comments") {
+            self.pager.within(MAX_COMMENTS)?;
+            comments.truncate(MAX_COMMENTS);
         }
         Ok(self
             .pager

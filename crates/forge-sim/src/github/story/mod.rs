@@ -45,6 +45,7 @@ impl World {
             accounts: BTreeMap::new(),
             default_author: User::default(),
             clock: None,
+            enterprise_version: None,
             ci: None,
             log_base: None,
             git: None,

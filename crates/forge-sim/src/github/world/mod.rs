@@ -54,6 +54,9 @@ pub struct World {
     /// The time, unless something in the world is later. See [`World::now`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub clock: Option<Timestamp>,
+    /// Makes it an Enterprise Server of this version, which says so in a header and has no sub-issues.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub enterprise_version: Option<String>,
     /// See [`World::play_ci`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub ci: Option<String>,

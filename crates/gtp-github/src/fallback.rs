@@ -1,0 +1,87 @@
+//! Other ways to an answer, where a token may not use the Checks API or a server has no sub-issues.
+
+use gtp_core::task::{Answer, CheckRun, Sha};
+use gtp_http::{Error, fan_out};
+use serde::Deserialize;
+
+use crate::paging::{self, PER_PAGE};
+use crate::{GitHub, shapes};
+
+#[derive(Deserialize)]
+struct WorkflowRuns {
+    total_count: usize,
+    workflow_runs: Vec<WorkflowRun>,
+}
+
+#[derive(Deserialize)]
+struct WorkflowRun {
+    id: u64,
+}
+
+/// A job has the id, name, commit, status and conclusion of its Check Run.
+#[derive(Deserialize)]
+struct Jobs {
+    jobs: Vec<shapes::CheckRun>,
+}
+
+impl GitHub {
+    /// The job behind a Check Run that could not be read. `base` is the repository's path.
+    pub(crate) fn job_instead(&self, base: &str, id: u64, error: Error) -> Result<CheckRun, Error> {
+        instead(error, || {
+            Ok(Some(self.get::<shapes::CheckRun>(&format!("{base}/actions/jobs/{id}"))?.body.into()))
+        })
+    }
+
+    /// Every attempt at every job of a commit whose Check Runs could not be read.
+    pub(crate) fn jobs_instead(&self, base: &str, sha: &Sha, error: Error) -> Result<Vec<CheckRun>, Error> {
+        instead(error, || {
+            let target = format!("{base}/actions/runs?head_sha={sha}&per_page={PER_PAGE}");
+            let WorkflowRuns { total_count, workflow_runs } = self.get(&target)?.body;
+            // With a run left out, an older job could stand for a newer one of its name.
+            if total_count > workflow_runs.len() {
+                return Ok(None);
+            }
+            let page = |target: &str| self.get::<Jobs>(target)?.try_map(|page| Ok(page.jobs));
+            let of_run = |run: &WorkflowRun| {
+                paging::read::<_, CheckRun>(
+                    &format!("{base}/actions/runs/{}/jobs?filter=all", run.id),
+                    None,
+                    page,
+                )
+            };
+            let mut jobs =
+                fan_out(&workflow_runs, of_run).into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+            jobs.retain(|job| job.head_sha == sha.as_str());
+            // No job at all must not read as a commit that has no checks.
+            Ok((!jobs.is_empty()).then_some(jobs))
+        })
+    }
+
+    /// The answer to a list of a commit's Check Runs, which says if it holds only jobs.
+    pub(crate) fn runs_or_jobs(
+        &self,
+        base: &str,
+        sha: &Sha,
+        runs: Result<Vec<CheckRun>, Error>,
+    ) -> Result<Answer, Error> {
+        runs.map(Answer::CheckRuns).or_else(|error| self.jobs_instead(base, sha, error).map(Answer::Jobs))
+    }
+
+    /// Whether the Issue at this path is there, on an Enterprise Server. Those may have no sub-issues.
+    pub(crate) fn is_on_enterprise_server(&self, issue: &str) -> Result<bool, Error> {
+        Ok(self.get::<shapes::Issue>(issue)?.header("x-github-enterprise-version").is_some())
+    }
+}
+
+/// Tries `other` if `error` is a missing permission. If that finds nothing, the permission is still what
+/// is missing: another App's check is no job, and a 404 for it must not say that it does not exist.
+fn instead<T>(error: Error, other: impl FnOnce() -> Result<Option<T>, Error>) -> Result<T, Error> {
+    if !matches!(&error, Error::Status { status: 403, message } if message.contains("not accessible")) {
+        return Err(error);
+    }
+    match other() {
+        Ok(None) | Err(Error::Status { status: 403 | 404, .. }) => Err(error),
+        Ok(Some(found)) => Ok(found),
+        Err(other) => Err(other),
+    }
+}

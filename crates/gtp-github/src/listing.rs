@@ -1,0 +1,69 @@
+//! Listing a repository's Issues.
+
+use std::collections::BTreeMap;
+
+use gtp_core::Time;
+use gtp_core::task::{Issue, PullRequest, ReadFailure, RepoName, Repository};
+use gtp_http::encode;
+use jiff::Timestamp;
+
+use crate::endpoints::{failure, repo_path};
+use crate::paging::PER_PAGE;
+use crate::{GitHub, shapes};
+
+/// In seconds, how far behind its `Date` header GitHub's data is allowed to be.
+const LAG: i64 = 600;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Filter<'a> {
+    /// A query string.
+    Plain(&'a str),
+    /// Those that are open, or were updated since this PR was opened.
+    Around(&'a PullRequest),
+}
+
+impl GitHub {
+    /// The repository, and its Issues by number.
+    pub(crate) fn listing(
+        &self,
+        repo: &RepoName,
+        filter: Filter,
+    ) -> Result<(Repository, BTreeMap<u64, Issue>), ReadFailure> {
+        let repository =
+            Repository::from(self.get::<shapes::Repository>(&repo_path(repo)).map_err(failure)?.body);
+        let list = |query: &str| -> Result<Vec<Issue>, ReadFailure> {
+            let path = format!("{}/issues?{query}", repo_path(&repository.name));
+            self.all::<shapes::Issue, _>(&path, None).map_err(failure)
+        };
+        let listed = match filter {
+            Filter::Plain(query) => list(query)?,
+            Filter::Around(pull) => {
+                let mut listed = list("state=open")?;
+                for query in after_the_open(pull, &listed) {
+                    listed.extend(list(&query)?);
+                }
+                listed
+            }
+        };
+        // GitHub lists PRs among them.
+        let issues = listed.into_iter().filter(|it| !it.is_pull_request).map(|it| (it.url.number, it));
+        Ok((repository, issues.collect()))
+    }
+}
+
+/// The lists that follow that of the `open` Issues. An Issue that is closed or reopened meanwhile is in
+/// the last of them.
+fn after_the_open(pull: &PullRequest, open: &[Issue]) -> Vec<String> {
+    let query = |state: &str, since: Time| format!("state={state}&since={}", encode(&since.to_string()));
+    let repeated = open.iter().filter(|issue| issue.updated_at >= pull.created_at).count() as u64;
+    // Rounded, so that the URL stays the same for a while.
+    let just_now = pull.activity.read_at.and_then(|read_at| {
+        let seconds = read_at.to_string().parse::<Timestamp>().ok()?.as_second();
+        Time::from_unix((seconds / LAG - 1) * LAG)
+    });
+    match just_now.filter(|just_now| repeated > PER_PAGE && *just_now > pull.created_at) {
+        // One list of all that was updated would have pages of open Issues again.
+        Some(just_now) => vec![query("closed", pull.created_at), query("all", just_now)],
+        None => vec![query("all", pull.created_at)],
+    }
+}
