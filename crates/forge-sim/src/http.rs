@@ -53,6 +53,11 @@ impl Request {
         self.params().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
+    /// Whether GitHub counts it against the hourly quota, given the status of its reply.
+    pub(crate) fn costs_quota(&self, status: Option<u16>) -> bool {
+        status != Some(304) || self.header("authorization").is_none()
+    }
+
     /// Reads the next request. Any error, the end of the stream included, ends the connection.
     pub(crate) fn read(stream: &mut impl BufRead) -> io::Result<Self> {
         let mut head = Vec::new();

@@ -31,6 +31,11 @@ impl Log {
         self.exchanges.len()
     }
 
+    /// The requests that count against GitHub's hourly quota: all but those with a token that got a 304.
+    pub fn counted_requests(&self) -> usize {
+        self.exchanges.iter().filter(|exchange| exchange.request.costs_quota(exchange.status)).count()
+    }
+
     pub fn requests(&self) -> impl Iterator<Item = &Request> {
         self.exchanges.iter().map(|exchange| &exchange.request)
     }

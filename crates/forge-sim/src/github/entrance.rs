@@ -1,5 +1,6 @@
 //! The way in: credentials, finding the repository, and handing a request to the reads or the writes.
 
+use std::convert::identity;
 use std::iter::once;
 
 use super::bodies::Bodies;
@@ -20,7 +21,8 @@ impl Handler for World {
         };
         catch_up(self);
         self.other_repos.values_mut().for_each(catch_up);
-        let (Ok(response) | Err(response)) = route(self, request);
+        let response = stored_log(self, request.path())
+            .unwrap_or_else(|| self.metered(request, |world| route(world, request).unwrap_or_else(identity)));
         self.stamp(response.with_header("X-GitHub-Media-Type", "github.v3"))
     }
 
@@ -33,9 +35,6 @@ impl Handler for World {
 }
 
 fn route(root: &mut World, request: &Request) -> Reply {
-    if let Some(log) = stored_log(root, request.path()) {
-        return Ok(log);
-    }
     if request.header("user-agent").is_none() {
         return Err(error(403, "Request forbidden by administrative rules: no User-Agent header."));
     }

@@ -6,6 +6,7 @@ mod clock;
 mod entrance;
 mod git;
 mod paging;
+mod quota;
 mod refusals;
 mod routes;
 mod story;

@@ -48,6 +48,7 @@ impl World {
             ci: None,
             log_base: None,
             git: None,
+            quota: Default::default(),
         }
     }
 

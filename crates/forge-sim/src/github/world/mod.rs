@@ -13,6 +13,7 @@ pub use self::accounts::{Account, User};
 pub use self::checks::{CheckOutput, CheckRun, Status};
 pub use self::pulls::{File, LineComment, Pull, Review, ReviewState};
 use super::git::Git;
+use super::quota::Quota;
 
 /// One repository, and the others that its Records may name. Anything absent answers 404.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -62,6 +63,8 @@ pub struct World {
     pub log_base: Option<String>,
     #[serde(skip)]
     pub(super) git: Option<Git>,
+    #[serde(skip)]
+    pub(super) quota: Quota,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
