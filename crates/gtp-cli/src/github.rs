@@ -11,7 +11,7 @@ const TOKEN_VARIABLES: [&str; 2] = ["GITHUB_TOKEN", "GH_TOKEN"];
 pub(crate) fn connect() -> Result<GitHub, Problem> {
     let root = root()?;
     let token = token(&root)?;
-    Ok(GitHub::new(Getter::new(root, token)))
+    Ok(GitHub::new(crate::cache::attach(Getter::new(root, token))))
 }
 
 /// The one client that can write.

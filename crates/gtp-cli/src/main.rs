@@ -1,6 +1,7 @@
 //! The `gtp` command.
 
 mod args;
+mod cache;
 mod commands;
 mod exit;
 mod git;

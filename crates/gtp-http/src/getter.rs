@@ -1,6 +1,7 @@
 //! GET, with redirects, retries and limits.
 
-use std::io::{BufReader, Read};
+use std::io::Read;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -11,7 +12,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody, Body, Proxy};
 use url::Url;
 
-use crate::meter::Meter;
+use crate::cache::{Cache, Entry, Place};
 use crate::parallel::Slots;
 use crate::{Error, MAX_IN_FLIGHT, Root, Token};
 
@@ -27,6 +28,7 @@ pub struct Getter {
     agent: Agent,
     pub(crate) root: Root,
     token: Option<Token>,
+    cache: Option<Cache>,
     pub(crate) slots: Slots,
     /// How long to wait at a rate limit that does not say. GitHub asks for a minute, which is too long.
     pub(crate) unstated_wait: Option<Duration>,
@@ -54,6 +56,13 @@ impl<T> Reply<T> {
     pub fn header(&self, name: &str) -> Option<&str> {
         header(&self.headers, name)
     }
+}
+
+/// What one request of a read led to.
+pub(crate) enum Hop<T> {
+    Arrived(T),
+    /// To this `Location`.
+    Moved(String),
 }
 
 /// A failed attempt, and whether another is worth making.
@@ -89,10 +98,18 @@ impl Getter {
             agent: config.build().into(),
             root,
             token,
+            cache: None,
             slots: Slots::default(),
             unstated_wait: None,
             limit: Mutex::default(),
         }
+    }
+
+    /// Keeps the replies of [`get`](Self::get) below `folder`, and asks for them again with their ETags.
+    /// Every read still goes to the server. Without a token nothing is kept, since a 304 then spares no quota.
+    #[must_use]
+    pub fn with_cache(self, folder: &Path) -> Self {
+        Self { cache: self.token.as_ref().and_then(|token| Cache::new(folder, token)), ..self }
     }
 
     /// Whether requests carry a token.
@@ -108,16 +125,64 @@ impl Getter {
         headers: &[(&str, &str)],
     ) -> Result<Reply<T>, Error> {
         let url = self.root.locate(target)?;
-        persist(|| self.attempt(url.clone(), headers, Root::follow, |response| self.decode(response)))
+        persist(|| {
+            self.attempt(url.clone(), Root::follow, |url| {
+                let place = self.cache.as_ref().map(|cache| cache.place(url, headers));
+                let mut stored = place.as_ref().and_then(Place::open);
+                // If the stored reply proves damaged, the second turn asks without its ETag.
+                loop {
+                    if let Some(hop) = self.read(url, headers, place.as_ref(), stored.take())? {
+                        return Ok(hop);
+                    }
+                }
+            })
+        })
+    }
+
+    /// One request. `None` if the server confirmed a stored reply that cannot be used.
+    fn read<T: DeserializeOwned>(
+        &self,
+        url: &Url,
+        headers: &[(&str, &str)],
+        place: Option<&Place>,
+        stored: Option<Entry>,
+    ) -> Result<Option<Hop<Reply<T>>>, Setback> {
+        let mut request =
+            headers.iter().fold(Request::builder(), |it, (name, value)| it.header(*name, *value));
+        if let Some(stored) = &stored {
+            request = request.header("If-None-Match", stored.etag());
+        }
+        let response = self.call(url, request, ())?;
+        match stored.filter(|_| response.status() == 304) {
+            Some(stored) => Ok(self.replay(stored, response.into_parts().0.headers).map(Hop::Arrived)),
+            None => self.hop(response, |response| self.decode(response, place)).map(Some),
+        }
+    }
+
+    /// Gives a success to `read`, and tells a redirect from a refusal.
+    pub(crate) fn hop<T>(
+        &self,
+        response: Response<Body>,
+        read: impl FnOnce(Response<Body>) -> Result<T, Error>,
+    ) -> Result<Hop<T>, Setback> {
+        let location = header(response.headers(), "location").filter(|_| response.status().is_redirection());
+        match location.map(str::to_owned) {
+            Some(location) => {
+                // A connection is reused only once its body has been read.
+                short_body(response.into_body());
+                Ok(Hop::Moved(location))
+            }
+            None if response.status().is_success() => Ok(Hop::Arrived(read(response)?)),
+            None => Err(self.heed(self.refusal(response))),
+        }
     }
 
     /// `follow` says where a redirect leads, or that it is not followed.
     pub(crate) fn attempt<T>(
         &self,
         mut url: Url,
-        headers: &[(&str, &str)],
         follow: fn(&Root, &Url, &str) -> Result<Url, Error>,
-        read: impl Fn(Response<Body>) -> Result<T, Error>,
+        ask: impl Fn(&Url) -> Result<Hop<T>, Setback>,
     ) -> Result<T, Setback> {
         let _slot = self.slots.take();
         // Asking on can prolong a limit, and reads that were queued would all be refused too.
@@ -127,16 +192,10 @@ impl Getter {
             return Err(Setback { error: limit.clone(), retry_after: None });
         }
         for _ in 0..=MAX_REDIRECTS {
-            let request = Request::builder();
-            let request = headers.iter().fold(request, |it, (name, value)| it.header(*name, *value));
-            let response = self.call(&url, request, ())?;
-            match header(response.headers(), "location").filter(|_| response.status().is_redirection()) {
-                Some(location) => url = follow(&self.root, &url, location)?,
-                None if response.status().is_success() => return Ok(read(response)?),
-                None => return Err(self.heed(self.refusal(response))),
+            match ask(&url)? {
+                Hop::Arrived(reply) => return Ok(reply),
+                Hop::Moved(location) => url = follow(&self.root, &url, &location)?,
             }
-            // A connection is reused only once its body has been read.
-            short_body(response.into_body());
         }
         Err(Error::Redirects(MAX_REDIRECTS).into())
     }
@@ -163,18 +222,6 @@ impl Getter {
         let response =
             request.body(body).map_err(ureq::Error::from).and_then(|request| self.agent.run(request));
         response.map_err(|error| Error::Network(self.quote(&error.to_string())))
-    }
-
-    pub(crate) fn decode<T: DeserializeOwned>(&self, response: Response<Body>) -> Result<Reply<T>, Error> {
-        let (head, body) = response.into_parts();
-        let mut meter = Meter::new(body.into_reader());
-        let decoded = serde_json::from_reader(BufReader::new(&mut meter));
-        meter.check()?;
-        match decoded {
-            Ok(body) => Ok(Reply { body, length: meter.bytes, headers: head.headers }),
-            Err(error) if error.is_io() => Err(Error::Network(self.quote(&error.to_string()))),
-            Err(error) => Err(Error::Malformed(self.quote(&error.to_string()))),
-        }
     }
 
     pub(crate) fn refusal(&self, response: Response<Body>) -> Setback {

@@ -6,6 +6,8 @@
 #![warn(missing_docs)]
 
 mod allowance;
+mod cache;
+mod decode;
 mod error;
 mod getter;
 mod limit;

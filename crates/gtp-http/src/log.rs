@@ -3,7 +3,8 @@
 use std::io::Read;
 
 use ureq::Body;
-use ureq::http::Response;
+use ureq::http::{Request, Response};
+use url::Url;
 
 use crate::getter::persist;
 use crate::{Error, Getter, Limit, Root};
@@ -27,7 +28,8 @@ impl Getter {
                 _ => Ok(as_shown(&String::from_utf8_lossy(&kept), kept.len() == bytes)),
             }
         };
-        persist(|| self.attempt(url.clone(), &[], Root::follow_away, tail))
+        let ask = |url: &Url| self.hop(self.call(url, Request::builder(), ())?, tail);
+        persist(|| self.attempt(url.clone(), Root::follow_away, ask))
     }
 }
 

@@ -18,13 +18,15 @@ pub(crate) struct Meter<R> {
     /// Commas and opening brackets. Every value but the outermost follows one.
     values: usize,
     depth: usize,
+    /// One more than the commas of the outermost value, if that is an array.
+    pub(crate) rows: usize,
     is_in_string: bool,
     is_escaped: bool,
 }
 
 impl<R> Meter<R> {
     pub(crate) fn new(source: R) -> Self {
-        Self { source, bytes: 0, values: 0, depth: 0, is_in_string: false, is_escaped: false }
+        Self { source, bytes: 0, values: 0, depth: 0, rows: 0, is_in_string: false, is_escaped: false }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -39,6 +41,12 @@ impl<R: Read> Read for Meter<R> {
         let length = self.source.read(buffer)?;
         self.bytes += length;
         for byte in &buffer[..length] {
+            let begins_row = match byte {
+                b'[' => self.depth == 0,
+                b',' => self.depth == 1 && self.rows > 0,
+                _ => false,
+            };
+            self.rows += usize::from(begins_row && !self.is_in_string);
             match byte {
                 _ if self.is_escaped => self.is_escaped = false,
                 b'"' => self.is_in_string = !self.is_in_string,

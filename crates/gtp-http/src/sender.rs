@@ -64,7 +64,7 @@ impl Sender {
                     204 => {
                         Ok(Reply { body: Value::Null, length: 0, headers: response.into_parts().0.headers })
                     }
-                    200..300 => Ok(client.decode(response)?),
+                    200..300 => Ok(client.decode(response, None)?),
                     _ => Err(client.refusal(response)),
                 });
             outcome.map_err(|Setback { error, retry_after }| Setback {

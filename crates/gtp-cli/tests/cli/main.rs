@@ -1,6 +1,7 @@
 //! The `gtp` binary, run as people run it, against a simulated GitHub on loopback.
 
 mod authors;
+mod cache;
 mod check;
 mod conformance;
 mod docs;
