@@ -62,7 +62,7 @@ impl Reader {
     pub(crate) fn check_runs(&self, repo: &RepoName, sha: &Sha) -> Result<Vec<CheckRun>, Problem> {
         let page = format!("{}/commit/{sha}/checks", repo.web_url());
         match self.github.read(repo, &Query::CheckRunsOf(sha.clone())) {
-            Ok(Answer::CheckRuns(runs)) => Ok(runs),
+            Ok(Answer::CheckRuns(runs) | Answer::Jobs(runs)) => Ok(runs),
             Ok(_) => Ok(Vec::new()),
             Err(failure) => Err(no_state::failed(&page, &failure, self.github.has_token())),
         }

@@ -116,10 +116,8 @@ impl GitHub {
                 let filter = if matches!(query, Query::AllCheckRunsOf(_)) { "?filter=all" } else { "" };
                 let page = |target: &str| self.get::<shapes::CheckRuns>(target);
                 let runs = paging::read(&format!("{base}/commits/{sha}/check-runs{filter}"), None, page);
-                match query {
-                    Query::AllCheckRunsOf(_) => self.runs_or_jobs(&base, sha, runs)?,
-                    _ => Answer::CheckRuns(runs?),
-                }
+                let jobs = |error| self.jobs_instead(&base, sha, filter, error).map(Answer::Jobs);
+                runs.map(Answer::CheckRuns).or_else(jobs)?
             }
             Query::StatusesOf(sha) => Answer::Statuses(
                 self.all::<shapes::Status, _>(&format!("{base}/commits/{sha}/statuses"), None)?,

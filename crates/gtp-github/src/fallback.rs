@@ -1,6 +1,6 @@
 //! Other ways to an answer, where a token may not use the Checks API or a server has no sub-issues.
 
-use gtp_core::task::{Answer, CheckRun, Sha};
+use gtp_core::task::{CheckRun, Sha};
 use gtp_http::{Error, fan_out};
 use serde::Deserialize;
 
@@ -32,8 +32,15 @@ impl GitHub {
         })
     }
 
-    /// Every attempt at every job of a commit whose Check Runs could not be read.
-    pub(crate) fn jobs_instead(&self, base: &str, sha: &Sha, error: Error) -> Result<Vec<CheckRun>, Error> {
+    /// The jobs of a commit whose Check Runs could not be read. `filter` is the query of that read, which
+    /// means the same for jobs.
+    pub(crate) fn jobs_instead(
+        &self,
+        base: &str,
+        sha: &Sha,
+        filter: &str,
+        error: Error,
+    ) -> Result<Vec<CheckRun>, Error> {
         instead(error, || {
             let target = format!("{base}/actions/runs?head_sha={sha}&per_page={PER_PAGE}");
             let WorkflowRuns { total_count, workflow_runs } = self.get(&target)?.body;
@@ -44,7 +51,7 @@ impl GitHub {
             let page = |target: &str| self.get::<Jobs>(target)?.try_map(|page| Ok(page.jobs));
             let of_run = |run: &WorkflowRun| {
                 paging::read::<_, CheckRun>(
-                    &format!("{base}/actions/runs/{}/jobs?filter=all", run.id),
+                    &format!("{base}/actions/runs/{}/jobs{filter}", run.id),
                     None,
                     page,
                 )
@@ -55,16 +62,6 @@ impl GitHub {
             // No job at all must not read as a commit that has no checks.
             Ok((!jobs.is_empty()).then_some(jobs))
         })
-    }
-
-    /// The answer to a list of a commit's Check Runs, which says if it holds only jobs.
-    pub(crate) fn runs_or_jobs(
-        &self,
-        base: &str,
-        sha: &Sha,
-        runs: Result<Vec<CheckRun>, Error>,
-    ) -> Result<Answer, Error> {
-        runs.map(Answer::CheckRuns).or_else(|error| self.jobs_instead(base, sha, error).map(Answer::Jobs))
     }
 
     /// Whether the Issue at this path is there, on an Enterprise Server. Those may have no sub-issues.

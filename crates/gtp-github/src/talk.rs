@@ -93,7 +93,7 @@ impl GitHub {
             // A token may read one kind and not the other.
             let runs = match runs {
                 Err(error @ Error::Status { status: 403, .. }) => {
-                    self.jobs_instead(&base, sha, error).unwrap_or_default()
+                    self.jobs_instead(&base, sha, "", error).unwrap_or_default()
                 }
                 runs => Vec::from_iter(runs?.body.into_iter().map(CheckRun::from)),
             };

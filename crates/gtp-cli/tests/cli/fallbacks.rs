@@ -64,6 +64,15 @@ fn a_job_stands_in_for_its_check_run_and_a_failed_rerun_is_still_seen() {
 }
 
 #[test]
+fn a_done_is_drafted_from_jobs() {
+    let mut world = at(Stage::Pr);
+    world.add_check_run("tests", &sha(), Some("success"));
+    let server = without_checks(world);
+    let run = gtp(["draft", "done", ISSUE]).server(&server).run();
+    assert!(run.status == Some(0) && run.stdout.contains("\"tests\": \"https://"), "{run}");
+}
+
+#[test]
 fn another_apps_check_is_refused_and_not_missing() {
     let mut world = at(Stage::Done);
     world.check_run_mut(1000).app = Some("circleci".into());

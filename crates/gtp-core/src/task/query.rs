@@ -101,7 +101,7 @@ pub enum Answer {
     CheckRun(CheckRun),
     /// The Check Runs of a commit.
     CheckRuns(Vec<CheckRun>),
-    /// For [`Query::AllCheckRunsOf`] when the token may not read checks: the commit's jobs in GitHub
+    /// In place of the Check Runs of a commit, if the token may not read checks: its jobs in GitHub
     /// Actions. Other Apps may have Check Runs that are not among them.
     Jobs(Vec<CheckRun>),
     /// The `type` of what is at a path: `file`, `dir`, `symlink` or `submodule`.
