@@ -15,7 +15,7 @@ pub(crate) struct Credential {
 
 pub(crate) fn connect(host: &Host) -> Result<GitHub, Problem> {
     let (root, token) = (root(host)?, credential(host)?.map(|it| it.token));
-    Ok(GitHub::new(Getter::new(root, token)))
+    Ok(GitHub::new(crate::cache::attach(Getter::new(root, token))))
 }
 
 /// The one client that can write.

@@ -6,6 +6,8 @@
 #![warn(missing_docs)]
 
 mod allowance;
+mod cache;
+mod decode;
 mod error;
 mod getter;
 mod limit;
@@ -14,6 +16,7 @@ mod meter;
 mod parallel;
 mod root;
 mod sender;
+mod width;
 
 pub use allowance::Allowance;
 pub use error::Error;

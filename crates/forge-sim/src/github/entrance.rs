@@ -1,5 +1,6 @@
 //! The way in: credentials, finding the repository, and handing a request to the reads or the writes.
 
+use std::convert::identity;
 use std::iter::once;
 
 use super::bodies::Bodies;
@@ -20,11 +21,17 @@ impl Handler for World {
         };
         catch_up(self);
         self.other_repos.values_mut().for_each(catch_up);
-        let (Ok(response) | Err(response)) = route(self, request);
+        let response = stored_log(self, request.path())
+            .unwrap_or_else(|| self.metered(request, |world| route(world, request).unwrap_or_else(identity)));
         self.stamp(response.with_header("X-GitHub-Media-Type", "github.v3"))
     }
 
-    fn stamp(&self, response: Response) -> Response {
+    fn stamp(&self, mut response: Response) -> Response {
+        const VERSION: &str = "x-github-enterprise-version";
+        if let Some(version) = self.enterprise_version.as_ref().filter(|_| response.header(VERSION).is_none())
+        {
+            response = response.with_header(VERSION, version);
+        }
         match response.header("date") {
             Some(_) => response,
             None => response.with_header("Date", self.now().strftime("%a, %d %b %Y %H:%M:%S GMT")),
@@ -33,9 +40,6 @@ impl Handler for World {
 }
 
 fn route(root: &mut World, request: &Request) -> Reply {
-    if let Some(log) = stored_log(root, request.path()) {
-        return Ok(log);
-    }
     if request.header("user-agent").is_none() {
         return Err(error(403, "Request forbidden by administrative rules: no User-Agent header."));
     }

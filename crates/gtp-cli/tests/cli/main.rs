@@ -2,12 +2,14 @@
 
 mod action;
 mod authors;
+mod cache;
 mod check;
 mod conformance;
 mod docs;
 mod doctor;
 mod draft;
 mod enterprise;
+mod fallbacks;
 mod faults;
 mod gate;
 mod git_setups;
@@ -19,6 +21,7 @@ mod members;
 mod next_step;
 mod own_clone;
 mod posting;
+mod quota;
 mod released;
 mod replacing;
 mod run;

@@ -45,10 +45,12 @@ impl World {
             accounts: BTreeMap::new(),
             default_author: User::default(),
             clock: None,
+            enterprise_version: None,
             ci: None,
             log_base: None,
             access: super::Access::default(),
             git: None,
+            quota: Default::default(),
         }
     }
 

@@ -13,6 +13,7 @@ pub use self::accounts::{Access, Account, Ruleset, User};
 pub use self::checks::{CheckOutput, CheckRun, Status};
 pub use self::pulls::{File, LineComment, Pull, Review, ReviewState};
 use super::git::Git;
+use super::quota::Quota;
 
 /// One repository, and the others that its Records may name. Anything absent answers 404.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -54,6 +55,9 @@ pub struct World {
     /// The time, unless something in the world is later. See [`World::now`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub clock: Option<Timestamp>,
+    /// Makes it an Enterprise Server of this version, which says so in a header and has no sub-issues.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub enterprise_version: Option<String>,
     /// See [`World::play_ci`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub ci: Option<String>,
@@ -65,6 +69,8 @@ pub struct World {
     pub access: Access,
     #[serde(skip)]
     pub(super) git: Option<Git>,
+    #[serde(skip)]
+    pub(super) quota: Quota,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
