@@ -155,5 +155,13 @@ coded_enum! {
         TooLarge = "too_large",
         /// Redirects went on too long, or led to another origin.
         Redirected = "redirected",
+        /// A proxy variable cannot be used.
+        InvalidProxy = "invalid_proxy",
+        /// No trusted CA signed the server's certificate.
+        UnknownCa = "unknown_ca",
+        /// The server gave a CA's certificate as its own.
+        CaAsServer = "ca_as_server",
+        /// The server's certificate has another fault.
+        InvalidCertificate = "invalid_certificate",
     }
 }
