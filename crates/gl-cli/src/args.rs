@@ -1,6 +1,7 @@
 //! The command line.
 
 use clap::{CommandFactory, Parser, Subcommand};
+use gtp_term::network::Verbosity;
 use gtp_term::{Completions, Exit, Lang};
 
 use crate::commands::{
@@ -20,6 +21,8 @@ pub(crate) struct Gl {
     /// The language of messages [default: GTP_LANG, else the locale's]
     #[arg(long, global = true, ignore_case = true, display_order = 100)]
     lang: Option<Lang>,
+    #[command(flatten)]
+    verbosity: Verbosity,
     #[command(subcommand)]
     command: Command,
 }
@@ -63,6 +66,7 @@ impl Gl {
         if let Some(lang) = self.lang {
             lang.choose();
         }
+        self.verbosity.choose();
         self.command.run(&self.context).unwrap_or_else(|failure| {
             self.context.explain(failure).report();
             FAILED

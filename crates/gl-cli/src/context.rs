@@ -3,7 +3,7 @@
 use clap::Args;
 use gtp_gitlab::GitLab;
 use gtp_http::Sender;
-use gtp_term::{Problem, quoted};
+use gtp_term::{Problem, network, quoted};
 
 use crate::config;
 use crate::output::Output;
@@ -23,7 +23,8 @@ impl Context {
     /// The client, made when a command first needs it.
     pub(crate) fn gitlab(&self) -> Result<GitLab, Problem> {
         let connection = config::connection(self.label_conn.as_deref())?;
-        Ok(GitLab::new(Sender::new(connection.project.api, connection.token), &connection.project.path))
+        let sender = Sender::new(connection.project.api, connection.token).with_observer(network::show);
+        Ok(GitLab::new(sender, &connection.project.path))
     }
 
     /// A failure in words, which name the project and the source of the token where those matter.

@@ -1,6 +1,7 @@
 //! The command line.
 
 use clap::{CommandFactory, Parser, Subcommand};
+use gtp_term::network::Verbosity;
 use gtp_term::{Completions, Exit, Lang, Problem};
 
 use crate::commands::{check, draft, gate, init, list, looping, run, scope, status};
@@ -13,6 +14,8 @@ pub(crate) struct Gtp {
     /// The language of the output [default: GTP_LANG, else the locale's]
     #[arg(long, global = true, ignore_case = true, display_order = 100)]
     lang: Option<Lang>,
+    #[command(flatten)]
+    verbosity: Verbosity,
     #[command(subcommand)]
     command: Command,
 }
@@ -28,7 +31,8 @@ Examples:
 
 Exit codes: 0 yes, 1 no, 2 could not tell.
 The token is GITHUB_TOKEN, else GH_TOKEN, else that of `gh auth token`.
-GTP_API_URL replaces https://api.github.com.";
+GTP_API_URL replaces https://api.github.com.
+GTP_CACHE is the folder for GitHub's replies, or `off`.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -49,6 +53,7 @@ impl Gtp {
         if let Some(lang) = self.lang {
             lang.choose();
         }
+        self.verbosity.choose();
         match self.command {
             Command::Run(command) => command.run(),
             Command::Status(command) => command.run(),

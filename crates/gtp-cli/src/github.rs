@@ -11,7 +11,7 @@ const TOKEN_VARIABLES: [&str; 2] = ["GITHUB_TOKEN", "GH_TOKEN"];
 pub(crate) fn connect() -> Result<GitHub, Problem> {
     let root = root()?;
     let token = token(&root)?;
-    Ok(GitHub::new(crate::cache::attach(Getter::new(root, token))))
+    Ok(GitHub::new(crate::cache::attach(Getter::new(root, token).with_observer(gtp_term::network::show))))
 }
 
 /// The one client that can write.
@@ -27,7 +27,7 @@ pub(crate) fn writer() -> Result<Writer, Problem> {
             "GITHUB_TOKEN を設定するか、`gh auth login` を実行してください。"
         ))
     })?;
-    Ok(Writer::new(Sender::new(root, token)))
+    Ok(Writer::new(Sender::new(root, token).with_observer(gtp_term::network::show)))
 }
 
 /// Every token for GitHub that this process knows of, none of which may reach an agent.

@@ -47,6 +47,18 @@ pub enum Error {
     /// The token could not stand in a header.
     #[error("a token is one word of printable ASCII")]
     InvalidToken,
+    /// The proxy variable of this name cannot be used. Its value may hold a password, and is left out.
+    #[error("{0} is not the URL of a supported proxy")]
+    InvalidProxy(&'static str),
+    /// No trusted CA signed the server's certificate.
+    #[error("the server's certificate is not signed by a trusted CA")]
+    UnknownCa,
+    /// The server gave a certificate with `CA:TRUE` as its own.
+    #[error("the server uses a CA's certificate as its own")]
+    CaAsServer,
+    /// The server's certificate has another fault, such as its dates or its names.
+    #[error("the server's certificate is not valid: {0}")]
+    InvalidCertificate(String),
 }
 
 impl Error {

@@ -6,28 +6,33 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use serde::de::DeserializeOwned;
-use ureq::http::request::Builder;
 use ureq::http::{HeaderMap, Request, Response};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, AsSendBody, Body, Proxy};
+use ureq::{Agent, Body};
 use url::Url;
 
 use crate::cache::{Cache, Entry, Place};
+use crate::exchange::{History, Target};
 use crate::parallel::Slots;
-use crate::{Error, MAX_IN_FLIGHT, Root, Token};
+use crate::proxy::proxy_for;
+use crate::{Error, Exchange, MAX_IN_FLIGHT, Root, Token};
 
 const MAX_ERROR_BODY: u64 = 64 * 1024;
 const MAX_MESSAGE_CHARS: usize = 300;
 const MAX_REDIRECTS: usize = 5;
 const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(10);
+/// How long GitHub asks a client to stay away after a limit that names no end.
+const UNSTATED_LIMIT: Duration = Duration::from_secs(60);
 
 /// A client that can only GET. Its token goes to one origin.
 #[derive(Debug)]
 pub struct Getter {
-    agent: Agent,
+    pub(crate) agent: Agent,
     pub(crate) root: Root,
-    token: Option<Token>,
+    pub(crate) token: Option<Token>,
+    pub(crate) observer: Option<fn(&Exchange)>,
+    pub(crate) history: Mutex<History>,
     cache: Option<Cache>,
     pub(crate) slots: Slots,
     /// How long to wait at a rate limit that does not say. GitHub asks for a minute, which is too long.
@@ -80,24 +85,29 @@ impl From<Error> for Setback {
 }
 
 impl Getter {
-    /// Uses the system's certificate store, and the proxy variables unless `root` is on loopback.
+    /// Uses the system's certificate store, and the proxy variables as curl does, except on loopback.
     pub fn new(root: Root, token: Option<Token>) -> Self {
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let config = Agent::config_builder()
             .tls_config(tls.build())
-            .proxy(Proxy::try_from_env().filter(|_| !root.is_loopback()))
+            // A proxy that cannot be used fails each request before it is sent.
+            .proxy(proxy_for(root.url()).ok().flatten())
             .user_agent(concat!("gtp/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             // ureq would drop the token on every redirect, and its same-host rule ignores the port.
             .max_redirects(0)
             .max_idle_connections_per_host(MAX_IN_FLIGHT)
+            .timeout_resolve(Some(Duration::from_secs(20)))
             .timeout_connect(Some(Duration::from_secs(10)))
             .timeout_recv_response(Some(Duration::from_secs(20)))
+            .timeout_per_read(Some(Duration::from_secs(20)))
             .timeout_global(Some(Duration::from_secs(120)));
         Self {
             agent: config.build().into(),
             root,
             token,
+            observer: None,
+            history: Mutex::default(),
             cache: None,
             slots: Slots::default(),
             unstated_wait: None,
@@ -110,6 +120,12 @@ impl Getter {
     #[must_use]
     pub fn with_cache(self, folder: &Path) -> Self {
         Self { cache: self.token.as_ref().and_then(|token| Cache::new(folder, token)), ..self }
+    }
+
+    /// Calls `observer` after each request, retries and redirects included, on the thread that made it.
+    #[must_use]
+    pub fn with_observer(self, observer: fn(&Exchange)) -> Self {
+        Self { observer: Some(observer), ..self }
     }
 
     /// Whether requests carry a token.
@@ -126,12 +142,12 @@ impl Getter {
     ) -> Result<Reply<T>, Error> {
         let url = self.root.locate(target)?;
         persist(|| {
-            self.attempt(url.clone(), Root::follow, |url| {
-                let place = self.cache.as_ref().map(|cache| cache.place(url, headers));
+            self.attempt(url.clone(), Root::follow, |target| {
+                let place = self.cache.as_ref().map(|cache| cache.place(&target.url, headers));
                 let mut stored = place.as_ref().and_then(Place::open);
                 // If the stored reply proves damaged, the second turn asks without its ETag.
                 loop {
-                    if let Some(hop) = self.read(url, headers, place.as_ref(), stored.take())? {
+                    if let Some(hop) = self.read(target, headers, place.as_ref(), stored.take())? {
                         return Ok(hop);
                     }
                 }
@@ -142,7 +158,7 @@ impl Getter {
     /// One request. `None` if the server confirmed a stored reply that cannot be used.
     fn read<T: DeserializeOwned>(
         &self,
-        url: &Url,
+        target: &Target,
         headers: &[(&str, &str)],
         place: Option<&Place>,
         stored: Option<Entry>,
@@ -152,11 +168,10 @@ impl Getter {
         if let Some(stored) = &stored {
             request = request.header("If-None-Match", stored.etag());
         }
-        let response = self.call(url, request, ())?;
-        match stored.filter(|_| response.status() == 304) {
+        self.exchange(target, request, (), |response| match stored.filter(|_| response.status() == 304) {
             Some(stored) => Ok(self.replay(stored, response.into_parts().0.headers).map(Hop::Arrived)),
             None => self.hop(response, |response| self.decode(response, place)).map(Some),
-        }
+        })
     }
 
     /// Gives a success to `read`, and tells a redirect from a refusal.
@@ -180,9 +195,9 @@ impl Getter {
     /// `follow` says where a redirect leads, or that it is not followed.
     pub(crate) fn attempt<T>(
         &self,
-        mut url: Url,
+        url: Url,
         follow: fn(&Root, &Url, &str) -> Result<Url, Error>,
-        ask: impl Fn(&Url) -> Result<Hop<T>, Setback>,
+        ask: impl Fn(&Target) -> Result<Hop<T>, Setback>,
     ) -> Result<T, Setback> {
         let _slot = self.slots.take();
         // Asking on can prolong a limit, and reads that were queued would all be refused too.
@@ -191,10 +206,14 @@ impl Getter {
         {
             return Err(Setback { error: limit.clone(), retry_after: None });
         }
+        let mut target = Target { url, is_from_redirect: false };
         for _ in 0..=MAX_REDIRECTS {
-            match ask(&url)? {
+            match ask(&target)? {
                 Hop::Arrived(reply) => return Ok(reply),
-                Hop::Moved(location) => url = follow(&self.root, &url, &location)?,
+                Hop::Moved(location) => {
+                    target =
+                        Target { url: follow(&self.root, &target.url, &location)?, is_from_redirect: true };
+                }
             }
         }
         Err(Error::Redirects(MAX_REDIRECTS).into())
@@ -202,26 +221,12 @@ impl Getter {
 
     /// Remembers a rate limit that is too long to sit out.
     fn heed(&self, setback: Setback) -> Setback {
-        if let Some(wait) = setback.error.wait().filter(|_| setback.retry_after.is_none()) {
+        let unstated = matches!(setback.error, Error::RateLimited { .. }).then_some(UNSTATED_LIMIT);
+        if let Some(wait) = setback.error.wait().or(unstated).filter(|_| setback.retry_after.is_none()) {
             *self.limit.lock().unwrap_or_else(PoisonError::into_inner) =
                 Some((Instant::now() + wait, setback.error.clone()));
         }
         setback
-    }
-
-    pub(crate) fn call(
-        &self,
-        url: &Url,
-        request: Builder,
-        body: impl AsSendBody,
-    ) -> Result<Response<Body>, Error> {
-        let mut request = request.uri(url.as_str());
-        if let Some(token) = self.token.as_ref().filter(|_| self.root.is_origin_of(url)) {
-            request = request.header("Authorization", token.bearer());
-        }
-        let response =
-            request.body(body).map_err(ureq::Error::from).and_then(|request| self.agent.run(request));
-        response.map_err(|error| Error::Network(self.quote(&error.to_string())))
     }
 
     pub(crate) fn refusal(&self, response: Response<Body>) -> Setback {
@@ -281,7 +286,7 @@ pub(crate) fn persist<T>(attempt: impl Fn() -> Result<T, Setback>) -> Result<T, 
     }
 }
 
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 

@@ -2,25 +2,34 @@
 //!
 //! A [`Getter`] sends its token to one origin and no other. It follows redirects itself, tries a
 //! failed request twice more, and keeps at most [`MAX_IN_FLIGHT`] requests going on reused connections.
+//! It keeps to GitHub's secondary rate limit, and fails at once for a while when the server only fails.
 //! A [`Sender`] can also write.
 #![warn(missing_docs)]
 
 mod allowance;
 mod cache;
+mod certificate;
 mod decode;
 mod error;
+mod exchange;
 mod getter;
 mod limit;
 mod log;
 mod meter;
+mod outage;
+mod pace;
 mod parallel;
+mod proxy;
+mod quota;
 mod root;
 mod sender;
 
 pub use allowance::Allowance;
 pub use error::Error;
+pub use exchange::Exchange;
 pub use getter::{Getter, Reply};
 pub use limit::Limit;
 pub use parallel::{MAX_IN_FLIGHT, fan_out, join};
+pub use quota::Quota;
 pub use root::{Root, Token, encode};
 pub use sender::{Method, Sender};

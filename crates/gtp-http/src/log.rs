@@ -4,8 +4,8 @@ use std::io::Read;
 
 use ureq::Body;
 use ureq::http::{Request, Response};
-use url::Url;
 
+use crate::exchange::Target;
 use crate::getter::persist;
 use crate::{Error, Getter, Limit, Root};
 
@@ -28,7 +28,7 @@ impl Getter {
                 _ => Ok(as_shown(&String::from_utf8_lossy(&kept), kept.len() == bytes)),
             }
         };
-        let ask = |url: &Url| self.hop(self.call(url, Request::builder(), ())?, tail);
+        let ask = |target: &Target| self.exchange(target, Request::builder(), (), |it| self.hop(it, tail));
         persist(|| self.attempt(url.clone(), Root::follow_away, ask))
     }
 }

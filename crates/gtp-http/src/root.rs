@@ -31,13 +31,12 @@ impl Root {
         self.0.authority()
     }
 
-    pub(crate) fn is_loopback(&self) -> bool {
-        match self.0.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        }
+    pub(crate) fn url(&self) -> &Url {
+        &self.0
+    }
+
+    fn is_loopback(&self) -> bool {
+        is_loopback(&self.0)
     }
 
     /// The URL of a path below the root, or of a full URL that the server gave.
@@ -64,6 +63,15 @@ impl Root {
 
     pub(crate) fn is_origin_of(&self, url: &Url) -> bool {
         url.origin() == self.0.origin()
+    }
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
     }
 }
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::Value;
 use ureq::http::Request;
 
+use crate::exchange::Target;
 use crate::getter::{Setback, persist};
-use crate::{Error, Getter, Reply, Root, Token};
+use crate::{Error, Exchange, Getter, Reply, Root, Token};
 
 /// A method that changes something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +45,12 @@ impl Sender {
         Self(getter)
     }
 
+    /// As [`Getter::with_observer`].
+    #[must_use]
+    pub fn with_observer(self, observer: fn(&Exchange)) -> Self {
+        Self(self.0.with_observer(observer))
+    }
+
     /// The reading half, which shares the connections and the limit on requests in flight.
     pub fn getter(&self) -> &Getter {
         &self.0
@@ -52,21 +59,22 @@ impl Sender {
     /// Sends `body` as JSON, unless it is null. It tries again only after a rate limit, which refuses a
     /// request whole, and follows no redirect. See [`Error::leaves_outcome_unknown`].
     pub fn send(&self, method: Method, target: &str, body: &Value) -> Result<Reply<Value>, Error> {
-        let (client, url) = (&self.0, self.0.root.locate(target)?);
+        let client = &self.0;
+        let target = Target { url: client.root.locate(target)?, is_from_redirect: false };
         let body = if body.is_null() { String::new() } else { body.to_string() };
         persist(|| {
             let _slot = client.slots.take();
             let request = Request::builder().method(method.as_str());
-            let response =
-                client.call(&url, request.header("Content-Type", "application/json"), body.as_str());
-            let outcome =
-                response.map_err(Setback::from).and_then(|response| match response.status().as_u16() {
+            let request = request.header("Content-Type", "application/json");
+            let outcome = client.exchange(&target, request, body.as_str(), |response| {
+                match response.status().as_u16() {
                     204 => {
                         Ok(Reply { body: Value::Null, length: 0, headers: response.into_parts().0.headers })
                     }
                     200..300 => Ok(client.decode(response, None)?),
                     _ => Err(client.refusal(response)),
-                });
+                }
+            });
             outcome.map_err(|Setback { error, retry_after }| Setback {
                 retry_after: retry_after.filter(|_| matches!(error, Error::RateLimited { .. })),
                 error,

@@ -13,6 +13,7 @@ pub mod files;
 pub mod git;
 mod install;
 mod lang;
+pub mod network;
 mod output;
 mod page;
 mod problem;

@@ -6,6 +6,7 @@ mod checkout;
 mod invocation;
 mod links;
 mod manual;
+mod network;
 mod reference;
 mod run;
 
@@ -19,6 +20,7 @@ pub use checkout::Checkout;
 pub use invocation::{Invocation, Program};
 pub use links::check_links;
 pub use manual::{check_command_lines, root};
+pub use network::{check_certificates, check_proxies};
 pub use reference::check_reference;
 pub use run::{Run, Running};
 

@@ -4,7 +4,7 @@ use gtp_core::Time;
 use gtp_core::idd::Refusal;
 use gtp_gitlab::Error;
 use gtp_http::Limit;
-use gtp_term::{Problem, t};
+use gtp_term::{Problem, network, t};
 
 use super::refusal::refused;
 use super::request::Request;
@@ -147,6 +147,19 @@ fn reason(cause: &gtp_http::Error) -> String {
         TooLarge(limit) => past(limit),
         Redirects(most) => t!("more than {most} redirects", "リダイレクトが上限の {most} 回を超過"),
         OtherOrigin(origin) => t!("redirected to {origin}", "{origin} へのリダイレクト"),
+        gtp_http::Error::InvalidProxy(name) => {
+            t!("{name} is not the URL of a supported proxy", "{name} がプロキシの URL として不正")
+        }
+        gtp_http::Error::UnknownCa => t!(
+            "the server's certificate is not signed by a trusted CA",
+            "サーバー証明書に信頼済みの CA の署名なし"
+        ),
+        gtp_http::Error::CaAsServer => {
+            t!("the server uses a CA's certificate as its own", "サーバーが CA 用の証明書を使用")
+        }
+        gtp_http::Error::InvalidCertificate(detail) => {
+            t!("the server's certificate is not valid: {detail}", "サーバー証明書が無効: {detail}")
+        }
         other => other.to_string(),
     }
 }
@@ -205,6 +218,10 @@ fn remedy(request: &Request, cause: &gtp_http::Error, connection: &Connection) -
             "Check that {url} can be reached from here, and any proxy variables.",
             "この環境から {url} に接続できるか、プロキシの設定が正しいかを確認してください。"
         ),
+        gtp_http::Error::InvalidProxy(_) => network::invalid_proxy(),
+        gtp_http::Error::UnknownCa => network::unknown_ca(),
+        gtp_http::Error::CaAsServer => network::ca_as_server(),
+        gtp_http::Error::InvalidCertificate(_) => network::invalid_certificate(),
         OtherOrigin(_) => t!(
             "The token is not sent to another server. If GitLab has moved there, use that address in place of {url}",
             "別のサーバーにはトークンを送りません。GitLab が移転した場合は、設定している URL（{url}）を変更してください。"

@@ -19,6 +19,7 @@ mod limits;
 mod lost_replies;
 mod merge_requests;
 mod messages;
+mod network;
 mod plan;
 mod race;
 mod rate_limits;

@@ -1,7 +1,7 @@
 //! Why there is no state, and the next step for each reason.
 
 use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, PullUrl, Query, ReadFailure, RepoName};
-use gtp_term::{Problem, t};
+use gtp_term::{Problem, network, t};
 
 use super::{authors, quoted, short};
 use crate::provenance::Provenance;
@@ -232,6 +232,12 @@ fn no_repository(resource: &str, has_token: bool) -> Problem {
 }
 
 pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> Problem {
+    let unreached = || {
+        t!(
+            "GitHub could not be reached for {resource} ({failure}).",
+            "{resource} の取得で GitHub と通信できませんでした（{failure}）。"
+        )
+    };
     let (message, hint) = match failure.kind {
         FailureKind::Unauthorized => (
             t!("GitHub rejected the token ({failure}).", "GitHub がトークンを拒否しました（{failure}）。"),
@@ -274,11 +280,12 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
                 hint,
             )
         }
+        FailureKind::InvalidProxy => (unreached(), network::invalid_proxy()),
+        FailureKind::UnknownCa => (unreached(), network::unknown_ca()),
+        FailureKind::CaAsServer => (unreached(), network::ca_as_server()),
+        FailureKind::InvalidCertificate => (unreached(), network::invalid_certificate()),
         FailureKind::Network => (
-            t!(
-                "GitHub could not be reached for {resource} ({failure}).",
-                "{resource} の取得で GitHub と通信できませんでした（{failure}）。"
-            ),
+            unreached(),
             t!(
                 "Check the network, the proxy variables and GTP_API_URL, then run this again.",
                 "ネットワーク、プロキシ設定、GTP_API_URL を確認して、再実行してください。"
@@ -297,6 +304,10 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
                 FailureKind::Redirected => t!(
                     "Check GTP_API_URL, and any proxy that asks you to sign in.",
                     "GTP_API_URL と、サインインを求めるプロキシの有無を確認してください。"
+                ),
+                FailureKind::Malformed => t!(
+                    "This is not the JSON of GitHub's API. Check GTP_API_URL, and that no gateway answers with a sign-in page. Otherwise run this again later.",
+                    "応答が GitHub API の JSON ではありません。GTP_API_URL と、ゲートウェイがサインイン画面を返していないかを確認してください。問題がなければ、時間をおいて再実行してください。"
                 ),
                 _ => t!("Run this again later.", "時間をおいて、再実行してください。"),
             },

@@ -12,6 +12,7 @@ mod init;
 mod limits;
 mod list;
 mod looping;
+mod network;
 mod next_step;
 mod own_clone;
 mod posting;

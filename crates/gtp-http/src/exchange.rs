@@ -1,0 +1,137 @@
+//! One request and its reply. Every request passes through here, to be routed, paced, counted and shown.
+
+use std::sync::PoisonError;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use ureq::http::request::Builder;
+use ureq::http::{Method, Response};
+use ureq::{AsSendBody, Body};
+use url::Url;
+
+use crate::getter::Setback;
+use crate::outage::Outage;
+use crate::pace::Pace;
+use crate::proxy::proxy_for;
+use crate::{Error, Getter, Quota, certificate};
+
+/// A request that was made, as [`Getter::with_observer`] reports it. It holds no secret.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exchange {
+    /// As HTTP spells it.
+    pub method: String,
+    /// A redirect may lead to a signed URL, so its query is left out, and on another server its path too.
+    pub url: String,
+    /// `None` if no reply came.
+    pub status: Option<u16>,
+    /// From the request to the end of the reply.
+    pub elapsed: Duration,
+    /// What this reply said is left.
+    pub quota: Option<Quota>,
+}
+
+/// Where a request goes.
+pub(crate) struct Target {
+    pub(crate) url: Url,
+    pub(crate) is_from_redirect: bool,
+}
+
+/// What the exchanges so far say about the root's server.
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    outage: Outage,
+    pace: Pace,
+    /// Only a server that sends GitHub's headers for a quota is taken to have its secondary limits.
+    is_paced: bool,
+    quota: Option<Quota>,
+}
+
+impl Getter {
+    /// The quota as the server last gave it. `None` before the first reply, or if it announces none.
+    pub fn quota(&self) -> Option<Quota> {
+        self.recall(|history| history.quota)
+    }
+
+    /// Sends a request once, and gives the reply to `read`, whatever its status.
+    pub(crate) fn exchange<T>(
+        &self,
+        target: &Target,
+        request: Builder,
+        body: impl AsSendBody,
+        read: impl FnOnce(Response<Body>) -> Result<T, Setback>,
+    ) -> Result<T, Setback> {
+        let method = request.method_ref().cloned().unwrap_or_default();
+        let is_own = self.root.is_origin_of(&target.url);
+        if is_own {
+            self.await_turn(method != Method::GET, &target.url)?;
+        }
+        let start = Instant::now();
+        let response = self.call(&target.url, request, body);
+        let head = response.as_ref().ok();
+        let (status, quota) =
+            (head.map(|it| it.status().as_u16()), head.and_then(|it| Quota::of(it.headers())));
+        let is_paced = head.is_some_and(|it| it.headers().contains_key("x-ratelimit-limit"));
+        let outcome = response.map_err(Setback::from).and_then(read);
+        let elapsed = start.elapsed();
+        if is_own {
+            self.recall(|history| {
+                history.outage.note(outcome.as_ref().err().map(|it| &it.error), elapsed, Instant::now());
+                history.is_paced |= is_paced;
+                history.quota = quota.map(|it| it.after(history.quota)).or(history.quota);
+            });
+        }
+        if let Some(observe) = self.observer {
+            observe(&Exchange {
+                method: method.to_string(),
+                url: self.shown(target),
+                status,
+                elapsed,
+                quota,
+            });
+        }
+        outcome
+    }
+
+    fn await_turn(&self, is_write: bool, url: &Url) -> Result<(), Setback> {
+        let wait = self.recall(|history| {
+            let now = Instant::now();
+            history.outage.admit(is_write, now)?;
+            let wait = history.pace.book(is_write, url.path(), now);
+            Ok(if history.is_paced { wait } else { Duration::ZERO })
+        });
+        wait.map(thread::sleep).map_err(|error| Setback { error, retry_after: None })
+    }
+
+    fn call(&self, url: &Url, request: Builder, body: impl AsSendBody) -> Result<Response<Body>, Error> {
+        let proxy = proxy_for(url)?;
+        let mut request = request.uri(url.as_str());
+        if let Some(token) = self.token.as_ref().filter(|_| self.root.is_origin_of(url)) {
+            request = request.header("Authorization", token.bearer());
+        }
+        let response = request.body(body).map_err(ureq::Error::from).and_then(|request| {
+            // With settings of its own, a request may have ureq load the certificate store anew.
+            if proxy.as_ref() == self.agent.config().proxy() {
+                self.agent.run(request)
+            } else {
+                self.agent.run(self.agent.configure_request(request).proxy(proxy).build())
+            }
+        });
+        response.map_err(|error| {
+            certificate::refusal(&error).unwrap_or_else(|| Error::Network(self.quote(&error.to_string())))
+        })
+    }
+
+    fn shown(&self, Target { url, is_from_redirect }: &Target) -> String {
+        let origin = url.origin().ascii_serialization();
+        self.quote(&match url.query().filter(|_| !is_from_redirect) {
+            _ if !self.root.is_origin_of(url) => origin,
+            Some(query) => format!("{origin}{}?{query}", url.path()),
+            None => format!("{origin}{}", url.path()),
+        })
+    }
+
+    fn recall<T>(&self, visit: impl FnOnce(&mut History) -> T) -> T {
+        visit(&mut self.history.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

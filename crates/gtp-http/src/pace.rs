@@ -1,0 +1,78 @@
+//! Staying within GitHub's secondary limit of 900 points a minute for each endpoint.
+
+use std::collections::{HashMap, VecDeque};
+use std::time::{Duration, Instant};
+
+const POINTS: usize = 900;
+const POINTS_OF_A_WRITE: usize = 5;
+/// A minute, and a second for requests that are unevenly delayed on the way.
+const WINDOW: Duration = Duration::from_secs(61);
+
+/// When the latest requests to each endpoint were sent, or will be.
+#[derive(Debug, Default)]
+pub(crate) struct Pace(HashMap<(bool, String), VecDeque<Instant>>);
+
+impl Pace {
+    /// Books a request, and says how long it must wait.
+    pub(crate) fn book(&mut self, is_write: bool, path: &str, now: Instant) -> Duration {
+        let most = if is_write { POINTS / POINTS_OF_A_WRITE } else { POINTS };
+        let sent = self.0.entry((is_write, endpoint(path))).or_default();
+        let oldest = if sent.len() == most { sent.pop_front() } else { None };
+        let at = oldest.map_or(now, |oldest| now.max(oldest + WINDOW));
+        sent.push_back(at);
+        at - now
+    }
+}
+
+/// The path without the parts that name a repository, an item, a ref or a file.
+fn endpoint(path: &str) -> String {
+    let (mut parts, mut kept) = (path.split('/'), Vec::new());
+    while let Some(part) = parts.next() {
+        let part = if part.bytes().all(|byte| byte.is_ascii_digit()) { "*" } else { part };
+        let (part, names) = match part {
+            "repos" => (part, 2),
+            "repositories" => ("repos", 1),
+            "commits" | "collaborators" => (part, 1),
+            "branches" | "contents" | "compare" | "ref" => (part, usize::MAX),
+            _ => (part, 0),
+        };
+        kept.push(part);
+        parts.by_ref().take(names).for_each(drop);
+    }
+    kept.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_that_differ_only_in_names_share_an_endpoint() {
+        for (one, same, other) in [
+            (
+                "/repos/a/b/issues/1/comments",
+                "/repositories/7/issues/22/comments",
+                "/repos/a/b/issues/comments",
+            ),
+            ("/repos/a/b/commits/abc/status", "/repos/c/d/commits/def/status", "/repos/a/b/commits/abc"),
+            ("/api/v3/repos/a/b/contents/x/y", "/api/v3/repos/a/b/contents/z", "/api/v3/repos/a/contents"),
+        ] {
+            assert_eq!(endpoint(one), endpoint(same));
+            assert_ne!(endpoint(one), endpoint(other));
+        }
+    }
+
+    #[test]
+    fn no_minute_has_more_than_its_points() {
+        for (is_write, most) in [(false, 900), (true, 180)] {
+            let (mut pace, start) = (Pace::default(), Instant::now());
+            let waits =
+                (0..2000).map(|number| pace.book(is_write, &format!("/repos/a/b/issues/{number}"), start));
+            for (number, wait) in waits.enumerate() {
+                assert_eq!(wait, WINDOW * (number as u32 / most));
+            }
+            assert_eq!(pace.book(is_write, "/repos/a/b/pulls/1", start), Duration::ZERO);
+            assert_eq!(pace.book(is_write, "/repos/a/b/issues/1", start + WINDOW * 20), Duration::ZERO);
+        }
+    }
+}
