@@ -15,7 +15,7 @@ pub(crate) struct Credential {
 
 pub(crate) fn connect(host: &Host) -> Result<GitHub, Problem> {
     let (root, token) = (root(host)?, credential(host)?.map(|it| it.token));
-    Ok(GitHub::new(crate::cache::attach(Getter::new(root, token))))
+    Ok(GitHub::new(crate::cache::attach(Getter::new(root, token).with_observer(gtp_term::network::show))))
 }
 
 /// The one client that can write.
@@ -28,7 +28,7 @@ pub(crate) fn writer(host: &Host) -> Result<Writer, Problem> {
         ))
         .hint(give_a_token(host))
     })?;
-    Ok(Writer::new(Sender::new(root, token)))
+    Ok(Writer::new(Sender::new(root, token).with_observer(gtp_term::network::show)))
 }
 
 /// Every token for GitHub that this process knows of, none of which may reach an agent.

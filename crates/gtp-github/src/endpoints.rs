@@ -33,14 +33,21 @@ impl GitHub {
 
     /// A PR, and the repository that it would merge into.
     pub fn read_pull(&self, url: &PullUrl) -> Result<(Repository, PullRequest), ReadFailure> {
-        let base = repo_path(&url.repo);
-        let (repository, pull) = join(
-            || self.one::<shapes::Repository, _>(&base),
-            || self.one::<shapes::Pull, _>(&format!("{base}/pulls/{}", url.number)),
-        );
-        let mut repository: Repository = repository.map_err(failure)?;
-        repository.name = repository.name.on(&url.repo.host());
-        Ok((repository, pull.map_err(failure)?))
+        let (repository, pull) = join(|| self.repository(&url.repo), || self.pull(&url.repo, url.number));
+        Ok((repository.map_err(failure)?, pull.map_err(failure)?))
+    }
+
+    pub(crate) fn repository(&self, name: &RepoName) -> Result<Repository, Error> {
+        let mut repository: Repository = self.one::<shapes::Repository, _>(&repo_path(name))?;
+        repository.name = repository.name.on(&name.host());
+        Ok(repository)
+    }
+
+    /// A list of Issues, which are on the same host as `repo`.
+    pub(crate) fn issues(&self, path: &str, repo: &RepoName) -> Result<Vec<Issue>, Error> {
+        let (mut issues, host) = (self.all::<shapes::Issue, Issue>(path, None)?, repo.host());
+        issues.iter_mut().for_each(|issue| issue.url.repo = issue.url.repo.on(&host));
+        Ok(issues)
     }
 
     /// The login of the token's user. GitHub does not tell for an App's token or that of Actions.
@@ -51,7 +58,7 @@ impl GitHub {
     /// The sub-issues of an Issue. On an Enterprise Server that lacks the feature there are none.
     pub fn sub_issues(&self, url: &IssueUrl) -> Result<Vec<Issue>, ReadFailure> {
         let issue = format!("{}/issues/{}", repo_path(&url.repo), url.number);
-        match self.all::<shapes::Issue, _>(&format!("{issue}/sub_issues"), None) {
+        match self.issues(&format!("{issue}/sub_issues"), &url.repo) {
             Err(Error::Status { status: 404, .. })
                 if self.is_on_enterprise_server(&issue).map_err(failure)? =>
             {
@@ -73,9 +80,7 @@ impl GitHub {
     fn answer(&self, repo: &RepoName, query: &Query, items: Option<u64>) -> Result<Answer, Error> {
         let base = repo_path(repo);
         Ok(match query {
-            Query::Repository(name) => {
-                Answer::Repository(self.one::<shapes::Repository, _>(&repo_path(name))?)
-            }
+            Query::Repository(name) => Answer::Repository(self.repository(name)?),
             Query::Issue(n) => Answer::Issue(self.one::<shapes::Issue, _>(&format!("{base}/issues/{n}"))?),
             Query::CommentsPreview(n) => {
                 let target = format!("{base}/issues/{n}/comments?per_page={PER_PAGE}");
@@ -188,6 +193,10 @@ pub(crate) fn failure(error: Error) -> ReadFailure {
         Error::Status { status: 404 | 410, .. } => FailureKind::NotFound,
         Error::Status { .. } => FailureKind::Server,
         Error::Network(_) => FailureKind::Network,
+        Error::InvalidProxy(_) => FailureKind::InvalidProxy,
+        Error::UnknownCa => FailureKind::UnknownCa,
+        Error::CaAsServer => FailureKind::CaAsServer,
+        Error::InvalidCertificate(_) => FailureKind::InvalidCertificate,
         Error::TooLarge(_) => FailureKind::TooLarge,
         Error::Redirects(_) | Error::OtherOrigin(_) => FailureKind::Redirected,
         _ => FailureKind::Malformed,

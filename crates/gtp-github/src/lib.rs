@@ -5,8 +5,8 @@
 mod brake;
 mod bulk;
 mod endpoints;
-mod health;
 mod fallback;
+mod health;
 mod listing;
 mod paging;
 mod shapes;
@@ -40,5 +40,10 @@ impl GitHub {
     /// Whether requests carry a token. Without one, private repositories look absent.
     pub fn has_token(&self) -> bool {
         self.http.has_token()
+    }
+
+    /// The quota as GitHub last gave it. An Enterprise Server may have none.
+    pub fn quota(&self) -> Option<gtp_http::Quota> {
+        self.http.quota()
     }
 }

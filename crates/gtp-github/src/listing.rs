@@ -7,9 +7,9 @@ use gtp_core::task::{Issue, PullRequest, ReadFailure, RepoName, Repository};
 use gtp_http::encode;
 use jiff::Timestamp;
 
+use crate::GitHub;
 use crate::endpoints::{failure, repo_path};
 use crate::paging::PER_PAGE;
-use crate::{GitHub, shapes};
 
 /// In seconds, how far behind its `Date` header GitHub's data is allowed to be.
 const LAG: i64 = 600;
@@ -29,11 +29,10 @@ impl GitHub {
         repo: &RepoName,
         filter: Filter,
     ) -> Result<(Repository, BTreeMap<u64, Issue>), ReadFailure> {
-        let repository =
-            Repository::from(self.get::<shapes::Repository>(&repo_path(repo)).map_err(failure)?.body);
+        let repository = self.repository(repo).map_err(failure)?;
         let list = |query: &str| -> Result<Vec<Issue>, ReadFailure> {
             let path = format!("{}/issues?{query}", repo_path(&repository.name));
-            self.all::<shapes::Issue, _>(&path, None).map_err(failure)
+            self.issues(&path, repo).map_err(failure)
         };
         let listed = match filter {
             Filter::Plain(query) => list(query)?,

@@ -1,10 +1,15 @@
 //! Reading one task: the core's rounds, each fetched in parallel.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
 use gtp_core::task::{Answer, Facts, Query, ReadFailure, RepoName};
 use gtp_http::fan_out;
 
 use crate::GitHub;
 use crate::brake::Brake;
+
+type Outcome = Result<Answer, ReadFailure>;
 
 /// How often a task that changes under the reader is read again.
 const REREADS: usize = 2;
@@ -26,11 +31,19 @@ pub(crate) struct Reader<'a> {
     /// A repository that has just been read. With one, the job also stops in an outage.
     pub(crate) known: Option<&'a RepoName>,
     pub(crate) brake: Brake,
+    /// The same people post on many tasks.
+    permissions: Mutex<BTreeMap<String, Arc<OnceLock<Outcome>>>>,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(github: &'a GitHub) -> Self {
-        Self { github, is_crowded: false, known: None, brake: Brake::default() }
+        Self {
+            github,
+            is_crowded: false,
+            known: None,
+            brake: Brake::default(),
+            permissions: Mutex::default(),
+        }
     }
 
     pub(crate) fn ask<T>(&self, read: impl FnOnce() -> Result<T, ReadFailure>) -> Result<T, ReadFailure> {
@@ -42,6 +55,20 @@ impl<'a> Reader<'a> {
             self.known.map(|repo| move || self.github.read(repo, &Query::Repository(repo.clone())).err());
         self.brake.note(outcome.as_ref().err(), probe);
         outcome
+    }
+
+    fn read(&self, facts: &Facts, query: &Query) -> Outcome {
+        let read =
+            || self.ask(|| self.github.read_counted(facts.repository(), query, expected_items(facts, query)));
+        let Query::Permission(login) = query else { return read() };
+        let known = self
+            .permissions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(login.clone())
+            .or_default()
+            .clone();
+        known.get_or_init(read).clone()
     }
 
     /// Reads afresh from `blank` while the task changes under the reader.
@@ -66,11 +93,7 @@ impl<'a> Reader<'a> {
             if round.is_empty() {
                 break;
             }
-            let read = |query: &Query| {
-                self.ask(|| {
-                    self.github.read_counted(facts.repository(), query, expected_items(&facts, query))
-                })
-            };
+            let read = |query: &Query| self.read(&facts, query);
             let outcomes =
                 if self.is_crowded { round.iter().map(read).collect() } else { fan_out(&round, read) };
             for (query, outcome) in round.into_iter().zip(outcomes) {

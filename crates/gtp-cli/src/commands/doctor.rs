@@ -1,8 +1,10 @@
 //! `gtp doctor`
 
 use clap::Args;
-use gtp_core::task::health::{Barrier, Health, Outcome};
+use gtp_core::Time;
+use gtp_core::task::health::{Barrier, Health, Outcome, quota_outcome};
 use gtp_core::task::{Authors, RepoName};
+use gtp_http::Quota;
 use gtp_term::checkup::{self, Check};
 use gtp_term::{Exit, Problem, print_json, t};
 
@@ -59,6 +61,7 @@ impl Doctor {
         if github.has_token() {
             checks.extend([records(&health, self.authors.get().as_ref()), merge(health.barrier())]);
         }
+        checks.extend(github.quota().map(quota));
         Ok(())
     }
 }
@@ -144,4 +147,13 @@ fn merge(barrier: Barrier) -> Check {
         "デフォルトブランチに、更新を制限するか承認を必須にするルールセットを追加し、エージェントのアカウントをバイパスリストに入れないでください。"
     );
     Check::new("merge", barrier.outcome(), message, Some(hint))
+}
+
+fn quota(Quota { limit, remaining, reset, .. }: Quota) -> Check {
+    let message = t!(
+        "{remaining} of {limit} requests are left in this hour.",
+        "この 1 時間のリクエストは残り {remaining} 回です（上限 {limit} 回）。"
+    );
+    let hint = reset.and_then(Time::from_unix).map(|at| t!("It is renewed at {at}.", "{at} に回復します。"));
+    Check::new("quota", quota_outcome(remaining), message, hint)
 }

@@ -113,3 +113,23 @@ fn only_an_enterprise_server_may_lack_sub_issues() {
     server.with(|world| world.enterprise_version = Some("3.17.0".into()));
     assert_eq!((run().status, count(&server, "/sub_issues")), (usual.status, 1));
 }
+
+#[test]
+fn an_expired_check_of_a_merged_task_is_named_and_stops_no_other_task() {
+    use crate::list::{Stage, task};
+
+    let mut world = World::new("acme/app");
+    task(&mut world, "old", Stage::Merged);
+    let next = task(&mut world, "new", Stage::Start);
+    world.check_runs.clear();
+    let (server, checkout) = (Server::start(world), crate::support::Checkout::new());
+    checkout.git(&["remote", "set-url", "origin", "https://github.com/acme/app.git"]);
+    let run = |args: &[&str]| gtp(args).args(["--lang=en"]).server(&server).checkout(&checkout).run();
+
+    let status = run(&["status", "1"]);
+    assert!(status.status == Some(2) && status.to_string().contains("probably expired"), "{status}");
+    for args in [&["loop", "scope=repo"][..], &["run", "--json"]] {
+        let run = run(args);
+        assert!(run.status == Some(0) && run.stdout.contains(&format!("issues/{next}")), "{run}");
+    }
+}

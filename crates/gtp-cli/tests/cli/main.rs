@@ -18,6 +18,7 @@ mod limits;
 mod list;
 mod looping;
 mod members;
+mod network;
 mod next_step;
 mod own_clone;
 mod posting;

@@ -83,3 +83,16 @@ fn advice_keeps_the_bot_that_started_the_task() {
     let status = in_actions(&server, &["status", ISSUE, "--json", "--authors=@members,claude[bot]"]).json();
     assert_eq!((&status["state"], &status["ignored"]), (&"in_progress".into(), &serde_json::json!([])));
 }
+
+#[test]
+fn one_person_is_asked_about_once_for_all_tasks() {
+    let mut world = world(Stage::Start, 0, "carol", "write");
+    for branch in ["second", "third"] {
+        let issue = task(&mut world, branch, Stage::Start);
+        let start = world.issue_mut(issue).comments.last_mut().unwrap();
+        (start.user, start.association) = (Some("carol".into()), "NONE".into());
+    }
+    let server = Server::start(world);
+    let listed = in_actions(&server, &["list", "acme/app"]);
+    assert!(listed.stdout.contains("Need a person: 0") && asked(&server) == 1, "{listed}");
+}

@@ -153,7 +153,8 @@ pub struct Survey {
     pub unmanaged_issues: Vec<Issue>,
     /// The Carriers that [`Authors`] left out, on tasks and on Issues that are only counted.
     pub ignored: Vec<Ignored>,
-    /// The first Issue that has no verdict and why, even if it is only counted as unmanaged.
+    /// The first Issue that has no verdict and why, even if it is only counted as unmanaged. A merged task
+    /// whose [check has expired](NoState::has_check_expired) is no gap.
     pub gap: Option<(IssueUrl, NoState)>,
 }
 
@@ -164,8 +165,8 @@ impl Survey {
         let mut survey = Self { repository, tasks, unmanaged: 0, unmanaged_issues, ignored, gap: None };
         for (issue, facts) in issues {
             let row = Row::new(issue, &facts);
-            survey.gap =
-                survey.gap.or_else(|| Some((row.issue.url.clone(), row.verdict.as_ref().err()?.clone())));
+            let unread = row.verdict.as_ref().err().filter(|no_state| !no_state.has_check_expired());
+            survey.gap = survey.gap.or_else(|| Some((row.issue.url.clone(), unread?.clone())));
             survey.ignored.extend(row.seen().iter().flat_map(|verdict| &verdict.ignored).cloned());
             if row.seen().is_some_and(|verdict| verdict.state == State::Unmanaged) {
                 survey.unmanaged += 1;
