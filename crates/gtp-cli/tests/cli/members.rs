@@ -79,7 +79,7 @@ fn nobody_is_asked_about_for_an_issue_that_is_no_task() {
 fn advice_keeps_the_bot_that_started_the_task() {
     let server = Server::start(world(Stage::Pr, 1, "claude[bot]", "none"));
     let refusal = in_actions(&server, &["draft", "done", ISSUE]).to_string();
-    assert!(refusal.contains("--authors '@members,claude[bot]'"), "{refusal}");
+    assert!(refusal.contains("--authors @members,'claude[bot]'"), "{refusal}");
     let status = in_actions(&server, &["status", ISSUE, "--json", "--authors=@members,claude[bot]"]).json();
     assert_eq!((&status["state"], &status["ignored"]), (&"in_progress".into(), &serde_json::json!([])));
 }
