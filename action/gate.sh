@@ -42,34 +42,35 @@ event() {
   jq -r "$1" "${GITHUB_EVENT_PATH:?}"
 }
 
-# heads CONDITION: the lines for the open PRs that meet a jq condition, which may use $event and $names.
+# heads CONDITION: the lines for the open PRs that meet a jq condition, which may use $event and $records.
 # A status belongs to a commit, so every PR with that head decides it. A fork's PR cannot block one of our own.
 heads() {
   local brief='{number, sha: .head.sha, branch: .head.ref, own: (.head.repo.id == .base.repo.id)}'
   # The event's own PR comes first, since the list may not show its push yet.
-  event ".pull_request // empty | $brief" >"$work/pulls"
+  event ".pull_request // empty | select(.state != \"closed\") | $brief" >"$work/pulls"
   list pulls "$brief" >>"$work/pulls"
-  jq -rs --slurpfile events "$GITHUB_EVENT_PATH" --slurpfile names "$work/names" '
+  jq -rs --slurpfile events "$GITHUB_EVENT_PATH" --slurpfile records "$work/records" '
     $events[0] as $event | unique_by(.number) | group_by(.sha)[] | select(any('"$1"'))
     | if any(.own) then map(select(.own)) else . end
     | [.[0].sha, (.[].number | tostring)] | join(" ")' "$work/pulls"
 }
 
-# The JSON strings in the Issue's Records, and in the comment as it was before an edit or a deletion.
-names() {
+# The Issue's Records, and the comment as it was before an edit or a deletion. Anyone can write them, so
+# no regular expression reads them: a crafted text would take it minutes.
+records() {
   event '.comment.body, .changes.body.from | tojson' >"$work/bodies"
   list "issues/$(event .issue.number)/comments" .body >>"$work/bodies"
-  jq 'strings | select(contains("gtp-record")) | scan("\"(?:[^\"\\\\\n]|\\\\.)*\"") | fromjson?' "$work/bodies"
+  jq 'strings | select(contains("gtp-record")) | split("\\/") | join("/")' "$work/bodies"
 }
 
 # shellcheck disable=SC2016 # The variables in single quotes are jq's.
 begin() {
   local sha failed=0 is_needed=false
-  : >"$work/names"
+  : >"$work/records"
   case ${GITHUB_EVENT_NAME:?} in
     pull_request)
       if [ "$(event '.pull_request | .head.repo.id == .base.repo.id')" = true ]; then
-        heads '.number == $event.pull_request.number'
+        heads '.sha == $event.pull_request.head.sha'
       else
         t "A run for a fork's PR may not post a status. To have the PR judged, comment /gtp-gate on it." \
           "フォークからの PR の実行はステータスを投稿できません。判定するには、PR に /gtp-gate とコメントしてください。" >&2
@@ -79,8 +80,8 @@ begin() {
       if [ "$(event '.issue.pull_request != null')" = true ]; then
         heads '.number == $event.issue.number'
       else
-        names >"$work/names"
-        heads '. as $pull | $names | any(. == $pull.branch or . == $pull.sha)'
+        records >"$work/records"
+        heads '. as $pull | $records | any(contains($pull.branch | tojson) or contains($pull.sha))'
       fi
       ;;
     workflow_run) heads '.branch == $event.workflow_run.head_branch' ;;

@@ -4,7 +4,7 @@ name: GTP gate
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, edited]
+    types: [opened, reopened, synchronize, edited, closed]
   issue_comment:
     types: [created, edited, deleted]
   merge_group:

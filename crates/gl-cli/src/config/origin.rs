@@ -7,23 +7,27 @@ use super::claimed;
 
 /// `server` is the GitLab that the configuration names, if it names one.
 pub(super) fn project(server: Option<&WebRoot>) -> Result<Option<Remote>, Problem> {
+    let own = own()?;
+    if let ([written, contacted], None) = (&own[..], server) {
+        return Err(unclear(written, contacted));
+    }
     let host = server.map_or("gitlab.com", WebRoot::host);
-    if let Some(known) = claimed::origins()?.find(|remote| remote.host() == host) {
-        return Ok(Some(known));
-    }
-    match &own()?[..] {
-        [written, contacted] if server.is_none() => Err(unclear(written, contacted)),
-        found => Ok(found.first().cloned()),
-    }
+    Ok(claimed::origins()?.find(|remote| remote.host() == host).or(own.into_iter().next()))
 }
 
-/// The best of what `origin` may stand for, unless that is on GitHub. If `insteadOf` turns ssh into http(s) on
-/// another host, that one follows: it may be a mirror, or the web address of the same GitLab.
-pub(super) fn own() -> Result<Vec<Remote>, Problem> {
+/// Where a file that came with the clone may send the user's token. An http(s) `origin` names its server itself.
+pub(super) fn trusted() -> impl Iterator<Item = Remote> {
+    let own = own().unwrap_or_default();
+    let count = if own.first().is_some_and(Remote::is_http) { 1 } else { 2 };
+    own.into_iter().take(count)
+}
+
+/// The best of what `origin` may stand for, unless that is on GitHub. If `insteadOf` leads to http(s) on
+/// another host, that one follows: it may be a mirror, or where the GitLab really is.
+fn own() -> Result<Vec<Remote>, Problem> {
     let mut found = claimed::origins()?;
     let Some(best) = found.next().filter(|best| !best.is_github()) else { return Ok(Vec::new()) };
-    let web = if best.is_http() { None } else { found.find(|other| other.is_http() && !other.is_github()) };
-    let web = web.filter(|web| web.host() != best.host());
+    let web = found.find(|other| other.is_http() && !other.is_github() && other.host() != best.host());
     Ok([best].into_iter().chain(web).collect())
 }
 

@@ -112,7 +112,7 @@ fn require_trust(entry: &Entry, project: &Project) -> Result<(), Problem> {
     };
     if server.origin() == "https://gitlab.com"
         || !entry.came_with_clone()
-        || origin::own().into_iter().flatten().any(is_origins)
+        || origin::trusted().any(is_origins)
     {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::Args;
-use gtp_core::task::gate::{Decision, Reason};
+use gtp_core::task::gate::Decision;
 use gtp_core::task::{Obstacle, PastedUrl, PullUrl};
 use gtp_github::GitHub;
 use gtp_term::{Exit, Problem, print_json, t};
@@ -48,7 +48,7 @@ impl Gate {
         let outcome = self.decide();
         let (report, exit) = match &outcome {
             Ok((decision, pr)) => {
-                let refusal = if decision.reason == Reason::ChecksUnread { CANNOT_TELL } else { NO };
+                let refusal = if decision.is_undecided() { CANNOT_TELL } else { NO };
                 (Report::of(decision, pr.as_ref()), if decision.passes() { YES } else { refusal })
             }
             Err(unknown) => (Report::of_unknown(unknown), CANNOT_TELL),

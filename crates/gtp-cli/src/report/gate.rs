@@ -99,7 +99,8 @@ impl<'a> Report<'a> {
         let decision = self.outcome.ok()?;
         let task = decision.tasks.iter().find(|task| task.in_doubt().is_some()).or(decision.tasks.first())?;
         match decision.reason {
-            Reason::SeveralTasks | Reason::ForkPr | Reason::OtherPr | Reason::ChecksUnread => None,
+            _ if decision.is_undecided() => None,
+            Reason::SeveralTasks | Reason::ForkPr | Reason::OtherPr => None,
             Reason::ContractChangedByWorker if is_merged(task) => None,
             Reason::ContractChangedByWorker => Some(Suggestion::accept_terms(task)),
             // Its command is the gate itself.
@@ -111,7 +112,7 @@ impl<'a> Report<'a> {
     fn headline(&self) -> (String, Tone) {
         match self.outcome.map(|decision| (decision.passes(), decision.reason)) {
             Ok((true, reason)) => (t!("Gate: passed ({reason})", "ゲート: 通過（{reason}）"), Tone::Good),
-            Ok((_, reason @ Reason::ChecksUnread)) => {
+            Ok((_, reason)) if self.outcome.is_ok_and(Decision::is_undecided) => {
                 (t!("Gate: could not tell ({reason})", "ゲート: 判定不能（{reason}）"), Tone::Caution)
             }
             Ok((false, reason)) => (t!("Gate: refused ({reason})", "ゲート: 不通過（{reason}）"), Tone::Bad),
@@ -230,6 +231,9 @@ fn explain(decision: &Decision) -> Problem {
         ),
         Reason::ContractChangedByWorker => (changes::by_worker(), changes::by_worker_advice()),
         Reason::CheckRerunFailed => (cause::notice(NoticeKind::CheckRerunFailed), next::advice(task)),
+        Reason::PermissionUnread => {
+            (cause::notice(NoticeKind::PermissionUnread), t!("Run this again.", "再実行してください。"))
+        }
         Reason::ChecksUnread => (
             t!(
                 "The PR's checks could not be read, so a cited one may have failed since.",

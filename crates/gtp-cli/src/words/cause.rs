@@ -230,6 +230,10 @@ pub(crate) fn notice(kind: NoticeKind) -> String {
             "The PR's reviews, comments or files could not all be read. The state holds, but the next step may be wrong.",
             "PR のレビュー・コメント・ファイルの一部を読み取れませんでした。状態は正しいものの、次の手順は異なる可能性があります。"
         ),
+        NoticeKind::PermissionUnread => t!(
+            "Someone's permission could not be read, so a private member may have been taken for an outsider.",
+            "ユーザーの権限を読み取れなかったため、非公開のメンバーを外部ユーザーとして扱っている可能性があります。"
+        ),
         _ => kind.to_string(),
     }
 }

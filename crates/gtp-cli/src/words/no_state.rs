@@ -41,6 +41,19 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
                 issue = quoted(issue)
             ),
         ),
+        Obstacle::Failed(Query::Permission(login), failure) if failure.kind != FailureKind::RateLimited => (
+            t!(
+                "{login} has posted a Record, and whether @members includes them could not be read ({failure}).",
+                "Record を投稿した {login} が @members に含まれるかを確認できませんでした（{failure}）。"
+            ),
+            match failure.is_refusal() {
+                true => t!(
+                    "Use a token that may push, or name each login in --authors in place of @members.",
+                    "push できるトークンを使うか、--authors に @members ではなく個々のログイン名を指定してください。"
+                ),
+                false => again(),
+            },
+        ),
         Obstacle::Failed(query, failure) => {
             let has_token = matches!(source, Provenance::Live { has_token: true });
             return match failure.kind {

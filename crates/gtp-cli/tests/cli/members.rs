@@ -55,6 +55,12 @@ fn members_stands_for_all_who_count_by_default() {
     // The task would otherwise vanish, and its PR pass as one that has none.
     server.fault(When::target_contains("/carol/permission"), Fault::status(502));
     assert_eq!(gate().status, Some(2));
+    let unsure = in_actions(&server, &["gate", PR, "--json"]);
+    assert_eq!((unsure.status, &unsure.json()["reason"]), (Some(2), &"permission_unread".into()));
+
+    // With no token GitHub tells nothing, and a member's Stop must not be passed over.
+    let anonymous = gtp(["gate", PR, "--authors=@members", "--lang=en"]).server(&server).run();
+    assert!(anonymous.status == Some(2) && anonymous.to_string().contains("name each login"), "{anonymous}");
 }
 
 #[test]
@@ -95,4 +101,19 @@ fn one_person_is_asked_about_once_for_all_tasks() {
     let server = Server::start(world);
     let listed = in_actions(&server, &["list", "acme/app"]);
     assert!(listed.stdout.contains("Need a person: 0") && asked(&server) == 1, "{listed}");
+}
+
+#[test]
+fn advice_does_not_take_in_a_stranger_who_posted_beside_the_owner() {
+    let mut world = world(Stage::Contract, 1, "mallory", "read");
+    let rival = world.comments(1)[0].body.replace("Log in", "Mine").replace("-8000-", "-9000-");
+    world.post_comment_as(&User::new("mallory", "NONE"), 1, rival);
+    let contract = world.comment_url(1, world.comments(1)[0].id);
+    crate::list::post(
+        &mut world,
+        1,
+        serde_json::json!({"type": "start", "contract_ref": contract, "branch": "b"}),
+    );
+    let status = in_actions(&Server::start(world), &["status", ISSUE, "--json"]).json();
+    assert_eq!(status["next_command"], format!("gtp status {ISSUE} --authors @members"));
 }

@@ -91,7 +91,7 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
         (Hold::HighRisk, scope.any(|entry| entry.is_everything() || entry.reaches_automation())),
         (Hold::AutoMerge, is_armed(verdict)),
         (Hold::Blocked, verdict.issue.open_blockers > 0),
-        (Hold::Unread, due == Due::Done && verdict.has_notice(NoticeKind::PrUnread)),
+        (Hold::Unread, due == Due::Done && may_lack_feedback(verdict)),
     ];
     holds.into_iter().find(|(_, applies)| *applies).map_or(Ok(due), |(hold, _)| Err(hold))
 }
@@ -99,6 +99,10 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
 /// Whether what a run posts can count. `login` is its account, and is unknown only for an App.
 pub fn may_count(login: Option<&str>, authors: Option<&Authors>) -> bool {
     crate::task::may_count(login, authors)
+}
+
+fn may_lack_feedback(verdict: &Verdict) -> bool {
+    verdict.has_notice(NoticeKind::PrUnread) || verdict.has_notice(NoticeKind::PermissionUnread)
 }
 
 fn is_armed(verdict: &Verdict) -> bool {
@@ -252,8 +256,8 @@ pub struct Handed<'a> {
 impl Handed<'_> {
     /// The comment for the PR. It answers the feedback only if none has come between `before` and `now`.
     pub fn comment(&self, before: &Verdict, now: &Verdict, language: Language) -> String {
-        let has_seen_all = !now.has_notice(NoticeKind::PrUnread)
-            && now.feedback.iter().all(|url| before.feedback.contains(url));
+        let has_seen_all =
+            !may_lack_feedback(now) && now.feedback.iter().all(|url| before.feedback.contains(url));
         let mark = if has_seen_all && !before.feedback.is_empty() { Mark::Reply } else { Mark::Launch };
         let sentence = match self.commit {
             Some(sha) => language.pick(

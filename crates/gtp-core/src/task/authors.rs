@@ -115,33 +115,38 @@ pub struct Posters {
     pub insiders: Authors,
     /// The others. A deleted account has no login, so this may be empty.
     pub outsiders: Authors,
-    /// The outsiders who seem to be doing the task: an App, which someone had to install, or the author of
-    /// a Record that an insider has built on.
-    pub workers: Authors,
+    /// The outsiders who seem to be doing the task. Each has posted a type of Record that no insider has, and
+    /// is an App, which someone had to install, or has had an insider build on it.
+    workers: Authors,
+    /// Whether the token may ask who is a member.
+    can_ask: bool,
 }
 
 impl Posters {
     pub(super) fn in_doubt<'a>(
         comments: impl IntoIterator<Item = &'a Comment>,
         authors: Option<&Authors>,
+        can_ask: bool,
     ) -> Option<Box<Self>> {
         let carriers = comments.into_iter().filter(|comment| authors.is_none() && comment.is_carrier());
         let (outside, inside): (Vec<_>, Vec<_>) = carriers.partition(|comment| comment.is_by_outsider());
         let logins = |comments: &[&Comment]| comments.iter().filter_map(|it| it.author.as_deref()).collect();
-        let is_built_on = |comment: &Comment| {
-            let follows = |it: &&Comment| it.id > comment.id && it.record_type() > comment.record_type();
-            comment.record().is_some()
-                && inside.iter().filter(|it| it.record_type() != Some(RecordType::Stop)).any(follows)
+        let step = |it: &Comment| it.record().and(it.record_type()).filter(|it| *it != RecordType::Stop);
+        let is_worker = |comment: &&Comment| {
+            let is_built_on = inside.iter().any(|it| it.id > comment.id && step(it) > step(comment));
+            step(comment).is_some_and(|own| inside.iter().all(|it| step(it) != Some(own)))
+                && (is_built_on || comment.author.as_deref().is_some_and(is_bot))
         };
-        let is_worker = |it: &&Comment| it.author.as_deref().is_some_and(is_bot) || is_built_on(it);
         let workers = logins(&Vec::from_iter(outside.iter().copied().filter(is_worker)));
-        (!outside.is_empty())
-            .then(|| Box::new(Self { insiders: logins(&inside), outsiders: logins(&outside), workers }))
+        (!outside.is_empty()).then(|| {
+            Box::new(Self { insiders: logins(&inside), outsiders: logins(&outside), workers, can_ask })
+        })
     }
 
     /// The list that keeps the task's own Records and leaves out the rest, if it has any of its own.
     pub fn advised(&self) -> Option<Authors> {
         let has_own = self.insiders.logins().chain(self.workers.logins()).next().is_some();
-        has_own.then(|| [Authors::MEMBERS].into_iter().chain(self.workers.logins()).collect())
+        let members = if self.can_ask { vec![Authors::MEMBERS] } else { self.insiders.logins().collect() };
+        has_own.then(|| members.into_iter().chain(self.workers.logins()).collect())
     }
 }

@@ -269,5 +269,7 @@ coded_enum! {
         ChecksUnread = "checks_unread",
         /// The PR's reviews, comments or files could not be read, so the next step may be wrong.
         PrUnread = "pr_unread",
+        /// Someone's permission could not be read, so a member may have been taken for an outsider.
+        PermissionUnread = "permission_unread",
     }
 }

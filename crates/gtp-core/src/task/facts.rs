@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::authors::{Authors, Posters};
+use super::authors::Authors;
 use super::forge::Comment;
 use super::ledger::{Ledger, Replacing};
 use super::lookup::Lookup;
@@ -159,10 +159,7 @@ impl Facts {
             (Err(_), Err(unsteady)) if unsteady.is_change() => Err(unsteady),
             (Err(no_state), _) => {
                 let ledger = Ledger::read(lookup.comments(all).unwrap_or_default(), self.replacing.as_ref());
-                Err(NoState {
-                    posters: Posters::in_doubt(ledger.in_effect(), self.authors.as_ref()),
-                    ..no_state
-                })
+                Err(NoState { posters: lookup.posters(ledger.in_effect()), ..no_state })
             }
         }
     }

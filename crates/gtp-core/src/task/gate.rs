@@ -52,6 +52,8 @@ coded_enum! {
         CheckRerunFailed = "check_rerun_failed",
         /// Whether a check of the claim was run again could not be read.
         ChecksUnread = "checks_unread",
+        /// Whether the author of a Record is a member could not be read.
+        PermissionUnread = "permission_unread",
     }
 }
 
@@ -72,7 +74,7 @@ pub struct Decision {
 impl Decision {
     /// The answer for the task of an Issue.
     pub fn of_issue(verdict: Verdict) -> Self {
-        let reason = if is_unvouched(&verdict) { Reason::OutsideAuthor } else { standing(&verdict) };
+        let reason = doubt(&verdict).unwrap_or_else(|| standing(&verdict));
         Self { reason, pull: verdict.pull.clone(), ignored: verdict.ignored.clone(), tasks: vec![verdict] }
     }
 
@@ -95,10 +97,9 @@ impl Decision {
             [task] => task.pull.as_ref().filter(|own| own.number == pull.number),
             _ => None,
         };
-        let reason = match &tasks[..] {
+        let reason = tasks.iter().find_map(doubt).unwrap_or_else(|| match &tasks[..] {
             [] if allow_unmanaged => Reason::UnmanagedAllowed,
             [] => Reason::NoTask,
-            _ if tasks.iter().any(is_unvouched) => Reason::OutsideAuthor,
             [task] if pull.head.repo_id != Some(task.repository.id) => Reason::ForkPr,
             [task] => match standing(task) {
                 reason @ (Reason::Halted | Reason::Stopped) => reason,
@@ -109,13 +110,18 @@ impl Decision {
                 reason => reason,
             },
             _ => Reason::SeveralTasks,
-        };
+        });
         Ok(Self { reason, pull: Some(judged.unwrap_or(pull).clone()), tasks, ignored })
     }
 
     /// Whether the answer is yes.
     pub fn passes(&self) -> bool {
         matches!(self.reason, Reason::AwaitMerge | Reason::Done | Reason::UnmanagedAllowed)
+    }
+
+    /// Whether it does not pass only because a read failed, so that asking again may give a yes.
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.reason, Reason::ChecksUnread | Reason::PermissionUnread)
     }
 
     /// The commit that the answer is about.
@@ -196,8 +202,9 @@ fn was_stopped_before(task: &Verdict, pull: &PullRequest) -> bool {
     })
 }
 
-fn is_unvouched(task: &Verdict) -> bool {
-    task.unvouched().next().is_some()
+fn doubt(task: &Verdict) -> Option<Reason> {
+    let is_unread = task.has_notice(NoticeKind::PermissionUnread);
+    task.unvouched().next().map(|_| if is_unread { Reason::PermissionUnread } else { Reason::OutsideAuthor })
 }
 
 fn standing(task: &Verdict) -> Reason {

@@ -4,11 +4,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::authors::{Authors, MAX_DOUBTS, doubt, is_trusted};
+use super::authors::{Authors, MAX_DOUBTS, Posters, doubt, is_trusted};
 use super::forge::{ChangedFile, CheckRun, Comment, CommitStatus, Issue, PullRequest, Repository};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
-use super::reads::{Reads, is_steady};
+use super::reads::{Outcome, Reads, is_steady};
 use super::wire::url::{IssueUrl, RepoName};
 use super::wire::values::{BranchName, Sha};
 
@@ -54,7 +54,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// Asks for the permissions of the outsiders who have posted Carriers. Where that decides which Carriers
-    /// are read, there is no state until each is answered or refused.
+    /// are read, there is no state until each is answered. A 404 is an answer.
     pub(super) fn identify<'c>(
         &self,
         comments: impl IntoIterator<Item = &'c Comment>,
@@ -67,13 +67,21 @@ impl<'a> Lookup<'a> {
             return Ok(());
         }
         let unanswered = Vec::from_iter(doubts.filter_map(|query| self.consult(&query).err()));
-        let is_open = |it: &NoState| !it.failure().is_some_and(ReadFailure::is_refusal);
-        unanswered.into_iter().find(is_open).map_or(Ok(()), Err)
+        unanswered.into_iter().find(|no_state| !no_state.is_not_found()).map_or(Ok(()), Err)
     }
 
     /// Whether someone was taken for an outsider only because a read went wrong.
     pub(super) fn has_missed_a_permission(&self) -> bool {
         self.reads.permissions().any(|it| it.as_ref().is_err_and(|failure| !failure.is_refusal()))
+    }
+
+    /// Who posted these Carriers, if a person has to say whose count.
+    pub(super) fn posters<'c>(
+        &self,
+        carriers: impl IntoIterator<Item = &'c Comment>,
+    ) -> Option<Box<Posters>> {
+        let is_forbidden = |it: &Outcome| it.as_ref().is_err_and(|it| it.kind == FailureKind::Forbidden);
+        Posters::in_doubt(carriers, self.authors, !self.reads.permissions().any(is_forbidden))
     }
 
     fn wonder(&self, permission: &Query) {

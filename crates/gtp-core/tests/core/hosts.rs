@@ -21,7 +21,7 @@ fn a_token_reaches_only_the_host_that_it_is_for() {
         ("GH_HOST=GHE.corp:8443", "ghe.corp:8443", "https://ghe.corp:8443/api/v3", server),
         ("GH_HOST=ghe.corp", "github.com", "https://api.github.com", general),
         ("GH_HOST=ghe.corp", "other.corp", "https://other.corp/api/v3", ""),
-        (JOB, "ghe.corp", "https://ghe.corp/api/v3", both),
+        (JOB, "ghe.corp", "https://ghe.corp/api/v3", &format!("{server} GITHUB_TOKEN")),
         (JOB, "github.com", "https://api.github.com", ""),
         (TENANT_JOB, "octo.ghe.com", "https://api.octo.ghe.com", general),
         (TENANT_JOB, "github.com", "https://api.github.com", ""),

@@ -19,9 +19,9 @@ use std::collections::BTreeMap;
 use self::history::History;
 use self::next::Scene;
 use self::work::Work;
-use super::authors::{Ignored, Posters};
+use super::authors::Ignored;
 use super::changes;
-use super::diagnostic::MAX_DIAGNOSTICS;
+use super::diagnostic::{MAX_DIAGNOSTICS, Notice, NoticeKind};
 use super::forge::Comment;
 use super::ledger::{Ledger, Replacing};
 use super::lookup::Lookup;
@@ -97,7 +97,7 @@ pub(super) fn judge<'a>(
         outside_scope: Vec::new(),
         has_unread_answer: false,
         earlier: Box::default(),
-        posters: Posters::in_doubt(ledger.in_effect(), lookup.authors()),
+        posters: lookup.posters(ledger.in_effect()),
     };
     // Both are begun before either may fail, so that their reads share a round.
     let merges = replaced_starts::merges(lookup, &ledger, &history, &url);
@@ -119,6 +119,8 @@ pub(super) fn judge<'a>(
     let task = task.as_ref().filter(|_| verdict.stop.is_none());
     let work = task.and_then(|task| Work::read(lookup, task, &ledger, &accepted, &verdict));
     verdict.notices = notices::of(&accepted, &ledger, is_short, work.as_ref(), &verdict);
+    let missed = Notice { kind: NoticeKind::PermissionUnread, url: url.to_string() };
+    verdict.notices.extend(lookup.has_missed_a_permission().then_some(missed));
     verdict.repair = repair::of(lookup, &ledger, work.as_ref(), &verdict);
     let scene =
         Scene { lookup, ledger: &ledger, said: &accepted, work: task.zip(work.as_ref()), verdict: &verdict };

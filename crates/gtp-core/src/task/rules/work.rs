@@ -91,10 +91,7 @@ impl<'a> Work<'a> {
             .map(|it| it(number));
         for (kind, queries) in [(NoticeKind::ChecksUnread, &of_checks[..]), (NoticeKind::PrUnread, &of_pull)]
         {
-            let is_partial = match kind {
-                NoticeKind::ChecksUnread => jobs.is_some(),
-                _ => lookup.has_missed_a_permission(),
-            };
+            let is_partial = kind == NoticeKind::ChecksUnread && jobs.is_some();
             work.unread
                 .extend((is_partial || queries.iter().any(|it| lookup.has_failed(it))).then_some(kind));
         }
