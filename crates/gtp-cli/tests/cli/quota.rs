@@ -273,7 +273,8 @@ fn an_outage_is_explained_once() {
 #[test]
 fn one_broken_endpoint_is_no_outage_unless_nothing_else_is_read() {
     let mut world = World::new("acme/app");
-    (0..30).for_each(|n| _ = task(&mut world, &format!("b{n}"), Stage::Pr));
+    // With three attempts each, these stay below the client's own limit on failures in a row.
+    (0..7).for_each(|n| _ = task(&mut world, &format!("b{n}"), Stage::Pr));
     chatter(&mut world, 200, 1, State::Open);
     let server = Server::start(world);
     server.fault(When::target_contains("/statuses"), Fault::status(502));
