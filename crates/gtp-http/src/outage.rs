@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use crate::Error;
 
-/// Eight reads with all their attempts.
-const MAX_STRIKES: u32 = 24;
+/// More than all the reads in flight with all their attempts, so that one broken endpoint is no outage.
+const MAX_STRIKES: u32 = 60;
 /// A failure that took this long counts as a hang. It is the shortest timeout, less a margin.
 const SLOW: Duration = Duration::from_secs(9);
 /// Four hangs end the waiting, so the three attempts at one slow resource do not.
-const STRIKES_OF_A_HANG: u32 = 6;
+const STRIKES_OF_A_HANG: u32 = MAX_STRIKES / 4;
 const PAUSE: Duration = Duration::from_secs(30);
 
 /// The failures since the server last answered.
