@@ -1,18 +1,9 @@
 //! The `gtp` command.
 
 mod args;
-mod cache;
 mod commands;
 mod exit;
-mod git;
-mod github;
-mod options;
-mod output_file;
-mod provenance;
-mod reader;
-mod report;
-mod slips;
-mod target;
+mod shared;
 mod words;
 
 use std::process::ExitCode;

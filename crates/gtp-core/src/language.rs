@@ -1,4 +1,4 @@
-//! The language of what is posted on a forge.
+//! The language of what the core writes for people.
 
 /// The language of the headings, notes and comments that are written. Both are always read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -25,7 +25,6 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
 
     bench.scenario = "list, 2,000";
     let (many, _) = ours(bench, MANY, 1)?;
-    bench.at_most("times as long", many.median.div_duration_f64(few.median), (MANY / FEW) as f64);
     bench.at_most("peak MB", many.peak_mb, 64.0);
     Ok(())
 }

@@ -9,9 +9,9 @@ use gtp_term::checkup::{self, Check};
 use gtp_term::{Exit, Problem, print_json, t};
 
 use crate::exit::{NO, YES};
-use crate::options::AuthorsArg;
+use crate::shared::options::AuthorsArg;
+use crate::shared::{github, target};
 use crate::words::no_state;
-use crate::{github, target};
 
 const EXAMPLES: &str = "Examples:
   gtp doctor

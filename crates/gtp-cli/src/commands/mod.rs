@@ -1,4 +1,4 @@
-//! One file for each command: its arguments and its `run`.
+//! One home for each command: its arguments, its `run`, its output and its own wording.
 
 pub(crate) mod check;
 pub(crate) mod doctor;

@@ -1,10 +1,12 @@
-//! What exactly went wrong with a task, and what a notice means.
+//! What exactly went wrong with a task.
 
-use gtp_core::task::{Cause, EvidenceKind, NoticeKind};
+use gtp_core::task::{Cause, EvidenceKind};
 use gtp_term::t;
 
 use super::{flaw, short, some_of};
 
+/// The lint fails CI if the core has a `Cause` with no arm here.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn describe(cause: &Cause) -> String {
     match cause {
         Cause::InvalidCarrier { errors, .. } => {
@@ -180,60 +182,6 @@ pub(crate) fn describe(cause: &Cause) -> String {
             "A PR was merged at {merged_at} under a Start that is replaced. Replacing cannot undo a merge.",
             "差し替え対象の Start の PR が {merged_at} にマージされています。マージは差し替えでは取り消せません。"
         ),
-        _ => format!("{cause:?}"),
-    }
-}
-
-pub(crate) fn notice(kind: NoticeKind) -> String {
-    match kind {
-        NoticeKind::NearMiss => t!(
-            "A comment almost is a Record, but its marker is not exact, so it has no effect. `gtp check` says why.",
-            "Record に似たコメントがありますが、マーカーが正確でないため効力はありません。原因は `gtp check` で分かります。"
-        ),
-        NoticeKind::CrlfRecord => t!(
-            "A Record has CRLF line endings. It counts here, but the Python CLI ignores it.",
-            "改行が CRLF の Record があります。ここでは有効ですが、Python 版 CLI は無視します。"
-        ),
-        NoticeKind::OutsideAuthor => t!(
-            "A Record is by someone who is not an owner, member or collaborator. --authors names whose Records count.",
-            "オーナー・メンバー・コラボレーター以外による Record があります。有効とする投稿者は --authors で指定できます。"
-        ),
-        NoticeKind::PrClosed => {
-            t!("The PR is closed and was not merged.", "PR はマージされずにクローズされています。")
-        }
-        NoticeKind::BaseNotDefault => t!(
-            "The PR does not target the default branch.",
-            "PR のマージ先がデフォルトブランチではありません。"
-        ),
-        NoticeKind::CommentsMissing => t!(
-            "GitHub counts more comments than it lists. A Record by an account that GitHub hides would not be seen.",
-            "取得できたコメントが GitHub の示す件数より少なくなっています。GitHub が非表示にしたアカウントの Record は読み取れません。"
-        ),
-        NoticeKind::ArtifactUnchanged => t!(
-            "The PR does not touch a file that is offered as Evidence. It was there before this work.",
-            "Evidence のファイルは、この PR では変更されていません。作業の前から存在していたものです。"
-        ),
-        NoticeKind::CheckRerunFailed => t!(
-            "A check that the Done cites was run again, and failed.",
-            "Done が示したチェックは、その後に再実行されて失敗しています。"
-        ),
-        NoticeKind::PrDraft => t!("The PR is a draft.", "PR はドラフトです。"),
-        NoticeKind::DoneAfterMerge => t!(
-            "The Done was posted after the merge, so whoever merged did not see it.",
-            "Done はマージの後に投稿されたため、マージした人は確認していません。"
-        ),
-        NoticeKind::ChecksUnread => t!(
-            "The PR's checks could not all be read. The state holds, but the next step may be wrong.",
-            "PR のチェックの一部を読み取れませんでした。状態は正しいものの、次の手順は異なる可能性があります。"
-        ),
-        NoticeKind::PrUnread => t!(
-            "The PR's reviews, comments or files could not all be read. The state holds, but the next step may be wrong.",
-            "PR のレビュー・コメント・ファイルの一部を読み取れませんでした。状態は正しいものの、次の手順は異なる可能性があります。"
-        ),
-        NoticeKind::PermissionUnread => t!(
-            "Someone's permission could not be read, so a private member may have been taken for an outsider.",
-            "ユーザーの権限を読み取れなかったため、非公開のメンバーを外部ユーザーとして扱っている可能性があります。"
-        ),
-        _ => kind.to_string(),
+        _ => t!("See `cause` in the JSON.", "JSON の `cause` を参照してください。"),
     }
 }

@@ -1,24 +1,32 @@
-//! What the core's values mean, in English and Japanese side by side.
+//! The wording that several commands share, in English and Japanese side by side.
 
 pub(crate) mod authors;
 pub(crate) mod cause;
 pub(crate) mod changes;
 pub(crate) mod flaw;
-pub(crate) mod limits;
 pub(crate) mod next;
 pub(crate) mod no_state;
-pub(crate) mod refusal;
 pub(crate) mod remedy;
 pub(crate) mod state;
-pub(crate) mod stop;
 
 use std::fmt::Display;
 
+use gtp_core::Language;
+use gtp_core::task::{NoticeKind, Remark};
 pub(crate) use gtp_term::quoted;
-use gtp_term::t;
+use gtp_term::{Lang, t};
 
-/// The code and the text of a remark beside a Record that is not posted yet.
-pub(crate) type Note = (&'static str, String);
+/// A remark beside a Record that is not posted yet, and its text.
+pub(crate) type Note = (Remark, String);
+
+/// The language for the wording that the core holds.
+pub(crate) fn language() -> Language {
+    Lang::current().into()
+}
+
+pub(crate) fn notice(kind: NoticeKind) -> String {
+    kind.words(language())
+}
 
 /// A commit, by its first twelve digits.
 pub(crate) fn short(sha: &impl Display) -> String {

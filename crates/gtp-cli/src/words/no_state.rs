@@ -4,7 +4,7 @@ use gtp_core::task::{FailureKind, Host, IssueUrl, NoState, Obstacle, PullUrl, Qu
 use gtp_term::{Problem, network, t};
 
 use super::{authors, quoted, short};
-use crate::provenance::Provenance;
+use crate::shared::provenance::Provenance;
 
 pub(crate) fn give_the_issue(pull: &impl ToString) -> String {
     t!(
@@ -332,5 +332,5 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
 }
 
 fn give_a_token(resource: &str) -> String {
-    crate::github::give_a_token(&Host::of_url(resource).unwrap_or_default())
+    crate::shared::github::give_a_token(&Host::of_url(resource).unwrap_or_default())
 }

@@ -1,6 +1,8 @@
 //! How to put a fault right while its Record is still a draft.
 
-use gtp_core::task::{AnyRecord, Cause, Caution, FailureKind, NoState, Obstacle, Query, Verdict, Version};
+use gtp_core::task::{
+    AnyRecord, Cause, Caution, FailureKind, NoState, Obstacle, Query, Remark, Verdict, Version,
+};
 use gtp_term::{Problem, t};
 
 use super::{Note, authors, quoted};
@@ -107,7 +109,7 @@ pub(crate) fn start_of_another(holder: &str) -> String {
 /// For the first Record on an Issue that not every reader knows.
 pub(crate) fn of_version(record: &AnyRecord, now: Option<&Verdict>) -> Option<Note> {
     let is_first = record.version() != Version::V1_0 && now.is_none_or(|it| !it.earlier.has_extension);
-    is_first.then(|| ("first_extension", t!(
+    is_first.then(|| (Remark::FirstExtension, t!(
         "This is a GTP 1.2 Record. A reader that knows only 1.0, such as the Python CLI, halts on it.",
         "これは GTP 1.2 の Record です。Python 版 CLI など 1.0 にしか対応していないツールでは halt になります。"
     )))
@@ -141,33 +143,27 @@ pub(crate) fn of_missing(no_state: &NoState) -> Option<String> {
     })
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn caution(caution: &Caution) -> Note {
-    match caution {
-        Caution::PendingCheck(url) => (
-            "pending_check",
-            t!(
-                "The check {url} has not finished. If it fails after the Done is posted, the task halts. Wait for it.",
-                "チェック {url} はまだ終了していません。Done の投稿後に失敗するとタスクが halt します。終了を待ってください。"
-            ),
+    let remark = Remark::from(caution);
+    let text = match caution {
+        Caution::PendingCheck(url) => t!(
+            "The check {url} has not finished. If it fails after the Done is posted, the task halts. Wait for it.",
+            "チェック {url} はまだ終了していません。Done の投稿後に失敗するとタスクが halt します。終了を待ってください。"
         ),
-        Caution::OpenPr(url) => (
-            "pr_open",
-            t!(
-                "The PR {url} is still open. Close it: merging it after the Stop is a violation.",
-                "PR {url} がオープンのままです。Stop の後にマージすると違反になるため、クローズしてください。"
-            ),
+        Caution::OpenPr(url) => t!(
+            "The PR {url} is still open. Close it: merging it after the Stop is a violation.",
+            "PR {url} がオープンのままです。Stop の後にマージすると違反になるため、クローズしてください。"
         ),
-        Caution::AlreadyPosted(url) => (
-            "already_posted",
-            t!(
-                "This Record is posted already, as {url}. Posting it again changes nothing.",
-                "この Record は {url} として投稿済みです。再投稿しても何も変わりません。"
-            ),
+        Caution::AlreadyPosted(url) => t!(
+            "This Record is posted already, as {url}. Posting it again changes nothing.",
+            "この Record は {url} として投稿済みです。再投稿しても何も変わりません。"
         ),
         Caution::Unvouched(url) => {
             let Problem { message, hint } = authors::unvouched(url);
-            ("outside_author", format!("{message} {}", hint.unwrap_or_default()))
+            format!("{message} {}", hint.unwrap_or_default())
         }
-        _ => ("other", format!("{caution:?}")),
-    }
+        _ => remark.code().to_owned(),
+    };
+    (remark, text)
 }

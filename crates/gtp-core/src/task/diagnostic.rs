@@ -1,4 +1,4 @@
-//! What can be wrong with a task (diagnostics), and what is only worth knowing (notices).
+//! What can be wrong with a task and halt it.
 
 use std::sync::Arc;
 
@@ -227,49 +227,5 @@ coded_enum! {
         StopOnly = "stop_only",
         /// The task has ended already, and no Record lifts the halt.
         Final = "final",
-    }
-}
-
-/// Something worth knowing that changes no verdict.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Notice {
-    /// What it is.
-    #[serde(rename = "code")]
-    pub kind: NoticeKind,
-    /// The page that shows it.
-    pub url: String,
-}
-
-coded_enum! {
-    /// The sorts of [`Notice`].
-    #[non_exhaustive]
-    NoticeKind {
-        /// An ordinary comment almost is a Carrier.
-        NearMiss = "near_miss",
-        /// A Carrier has CRLF line endings, which some other readers ignore.
-        CrlfRecord = "crlf_record",
-        /// A Carrier is by someone who is not an owner, member or collaborator.
-        OutsideAuthor = "outside_author",
-        /// The PR is closed and not merged.
-        PrClosed = "pr_closed",
-        /// The PR does not target the default branch.
-        BaseNotDefault = "base_not_default",
-        /// GitHub counts more comments than it lists, as it may when it hides an account.
-        CommentsMissing = "comments_missing",
-        /// The PR does not touch a file that is Evidence.
-        ArtifactUnchanged = "artifact_unchanged",
-        /// A newer run of a cited check has failed.
-        CheckRerunFailed = "check_rerun_failed",
-        /// The PR is a draft.
-        PrDraft = "pr_draft",
-        /// The Done was posted after the merge.
-        DoneAfterMerge = "done_after_merge",
-        /// The PR's checks could not be read, so the next step may be wrong.
-        ChecksUnread = "checks_unread",
-        /// The PR's reviews, comments or files could not be read, so the next step may be wrong.
-        PrUnread = "pr_unread",
-        /// Someone's permission could not be read, so a member may have been taken for an outsider.
-        PermissionUnread = "permission_unread",
     }
 }

@@ -13,7 +13,8 @@ use super::wire::paste::PastedUrl;
 use super::wire::record::{ByCondition, Content, Done, Record, Start};
 use super::wire::url::{CommentUrl, EvidenceUrl};
 use super::wire::values::{BranchName, ConditionId, EvidenceKind, RecordId, Sha, Text};
-use super::wire::version::AnyRecord;
+use super::wire::version::{AnyRecord, RecordType, Version};
+use crate::InvalidValue;
 
 /// How many Carriers that are replaced already a Record names again. It keeps a long history's Records small.
 const NAMED_AGAIN: usize = 200;
@@ -181,6 +182,33 @@ fn due<'a, T>(verdict: &Verdict, action: NextAction, fact: &'a Option<T>) -> Res
         return Err(Refusal::Unvouched(url.to_owned()));
     }
     fact.as_ref().filter(|_| verdict.next_action() == action).ok_or(Refusal::NotNow)
+}
+
+/// The version to draft in: the one that was asked for, unless the Issue has a 1.2 Record already.
+pub fn version(asked: Version, verdict: &Verdict) -> Version {
+    if verdict.earlier.has_extension { Version::V1_2 } else { asked }
+}
+
+/// A Record in this version, or in the oldest that can hold it. A Stop is always 1.0.
+pub fn in_version(
+    record: Record,
+    version: Version,
+    replaces: &[CommentUrl],
+) -> Result<AnyRecord, InvalidValue> {
+    if version == Version::V1_0 || record.content.record_type() == RecordType::Stop {
+        Ok(record.into())
+    } else {
+        AnyRecord::replacing(record, replaces.to_vec())
+    }
+}
+
+/// Whether a Start or a Done stands already, so that drafting one may be the second run of a post.
+pub fn may_be_posted(record_type: RecordType, verdict: &Verdict) -> bool {
+    match record_type {
+        RecordType::Start => verdict.start.is_some(),
+        RecordType::Done => verdict.done.is_some(),
+        RecordType::Contract | RecordType::Stop => false,
+    }
 }
 
 /// The commit that is being claimed.

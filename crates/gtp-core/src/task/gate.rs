@@ -1,7 +1,7 @@
 //! Whether a PR may go to a person for merging, and which Issues are its tasks. In doubt, it may not.
 
+use super::NoticeKind;
 use super::authors::Ignored;
-use super::diagnostic::NoticeKind;
 use super::facts::Facts;
 use super::forge::{Comment, PullRequest};
 use super::ledger::Ledger;

@@ -2,6 +2,7 @@
 //!
 //! - [`AnyCarrier`] turns a comment into a Record and back. [`read_carrier`] knows 1.0 alone.
 //! - [`Facts`] says what to fetch from GitHub, takes the answers, and gives a [`Verdict`].
+//! - [`status`] turns that into the JSON of `gtp status`.
 //!
 //! ```
 //! use gtp_core::task::{Answer, Facts, Issue, Query, Repository, State};
@@ -44,8 +45,10 @@ mod no_state;
 mod preflight;
 mod query;
 mod reads;
+mod remark;
 mod rules;
 mod snapshot;
+pub mod status;
 pub mod survey;
 mod verdict;
 mod wire;
@@ -55,7 +58,7 @@ pub use authors::{Authors, Ignored, Posters, is_trusted};
 pub(crate) use authors::{MAX_DOUBTS, correct, doubt, is_bot, may_count};
 pub use changes::{ContractChange, Term};
 pub use checks::{Check, CheckResult};
-pub use diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
+pub use diagnostic::{Cause, Diagnostic, HaltReason, Outlook};
 pub use facts::Facts;
 pub use forge::{
     ChangedFile, CheckRun, Comment, CommitStatus, Conclusion, Issue, LineComment, PullActivity, PullRequest,
@@ -67,6 +70,8 @@ pub use next::{Hindrance, Next, NextStep, Repair, WaitsFor};
 pub use no_state::{NoState, Obstacle};
 pub use preflight::{Caution, Clearance, Preflight};
 pub use query::{Answer, FailureKind, Query, ReadFailure};
+pub use remark::Remark;
+pub use rules::notices::{Notice, NoticeKind};
 pub use snapshot::{Snapshot, SnapshotError};
 pub use verdict::{Earlier, EvidenceState, NextAction, Posted, State, Verdict};
 pub use wire::carrier::{AnyCarrier, Carrier, MARKER, NearMiss, NearMissKind, read_carrier, write_carrier};

@@ -81,7 +81,7 @@ pub enum Obstacle {
     #[error("{1}")]
     Failed(Query, ReadFailure),
     /// A read was never recorded.
-    #[error("it was not read")]
+    #[error("it was not read: `Facts::record` was never called for {0:?}")]
     NotRead(Query),
     /// The reads before and after differ.
     #[error("it changed while the task was being read")]

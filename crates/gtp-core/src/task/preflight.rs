@@ -62,6 +62,32 @@ pub enum Caution {
 }
 
 impl Preflight {
+    /// The halt that fails the draft: the one that it would lead to, else the one that stands.
+    pub fn halt(&self) -> Option<&Verdict> {
+        let both = [&self.projected, &self.current].into_iter().flatten();
+        both.filter(|_| self.clearance == Clearance::Failed).find(|verdict| verdict.state == State::Halt)
+    }
+
+    /// What could not be read, if that is why the draft does not pass.
+    pub fn unread(&self) -> Option<&NoState> {
+        let no_state = self.projected.as_ref().err().or(self.current.as_ref().err());
+        no_state.filter(|_| self.clearance == Clearance::Incomplete)
+    }
+
+    /// The Record that the draft [repeats](Self::repeats), unless that is known to be by another than `login`.
+    pub fn posted_already(&self, login: Option<&str>) -> Option<(&CommentUrl, Option<&str>)> {
+        let (url, author) = self.repeats.as_ref()?;
+        let is_own =
+            author.as_deref().zip(login).is_none_or(|(author, own)| author.eq_ignore_ascii_case(own));
+        is_own.then_some((url, author.as_deref()))
+    }
+
+    /// Who has started the task, if that is not `login`.
+    pub fn other_worker(&self, login: &str) -> Option<&str> {
+        let worker = self.current.as_ref().ok()?.start.as_ref()?.author.as_deref();
+        worker.filter(|worker| !worker.eq_ignore_ascii_case(login))
+    }
+
     pub(super) fn new(
         reads: &Reads,
         draft: Option<&Comment>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::authors::{Authors, Ignored, Posters};
 use super::changes::ContractChange;
 use super::checks::Check;
-use super::diagnostic::{Cause, Diagnostic, HaltReason, Notice, NoticeKind, Outlook};
+use super::diagnostic::{Cause, Diagnostic, HaltReason, Outlook};
 use super::forge::{Issue, PullRequest, Repository};
 use super::ledger::Replaced;
 use super::next::{Next, Repair};
@@ -13,6 +13,7 @@ use super::wire::record::{Contract, Done, Start, Stop};
 use super::wire::url::{CommentUrl, EvidenceUrl, PullUrl};
 use super::wire::values::{BranchName, ConditionId, RecordId, Sha};
 use super::wire::version::{RecordType, Version};
+use super::{Notice, NoticeKind};
 use crate::Time;
 use crate::macros::coded_enum;
 

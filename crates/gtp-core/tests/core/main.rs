@@ -2,6 +2,7 @@
 
 mod carriers;
 mod drafts;
+mod embedding;
 mod gate;
 mod handoff;
 mod histories;

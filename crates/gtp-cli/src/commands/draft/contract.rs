@@ -6,7 +6,8 @@ use gtp_core::task::{
 };
 use gtp_term::{Exit, Problem, t};
 
-use super::flow::{self, Filled, Flow};
+use super::flow;
+use super::flow::{Filled, Flow};
 use super::options::{Replace, Shared, condition_id, text};
 
 const EXAMPLES: &str = r"Examples:

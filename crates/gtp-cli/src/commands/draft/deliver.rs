@@ -10,10 +10,12 @@ use gtp_term::{Exit, Page, Problem, Tone, print_verbatim, t};
 
 use super::options::Shared;
 use crate::exit::{NO, YES};
-use crate::output_file;
-use crate::reader::Reader;
-use crate::report::{Suggestion, command, show_notes, status_text};
-use crate::words::{self, changes, no_state};
+use crate::shared::notes::show_notes;
+use crate::shared::reader::Reader;
+use crate::shared::suggestion::{Suggestion, command};
+use crate::shared::{output_file, standing};
+use crate::words;
+use crate::words::{changes, no_state};
 
 pub(super) fn say_what_changes(
     page: &mut Page,
@@ -98,7 +100,7 @@ pub(super) fn post(writer: &Writer, reader: &Reader, issue: &IssueUrl, body: &st
             status = command("status", issue, None)
         ))
     })?;
-    status_text::in_brief(&verdict).print()?;
+    standing::in_brief(&verdict).print()?;
     // Someone else's Record may have landed between the check and the post.
     Ok(if verdict.state == State::Halt { NO } else { YES })
 }
@@ -116,7 +118,7 @@ pub(super) fn posted_already(
     ))
     .tone(Tone::Good);
     page.print()?;
-    status_text::in_brief(verdict).print().map(|()| YES)
+    standing::in_brief(verdict).print().map(|()| YES)
 }
 
 fn not_posted(issue: &IssueUrl, error: &WriteError) -> Problem {

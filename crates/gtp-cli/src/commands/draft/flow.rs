@@ -2,8 +2,8 @@
 
 use gtp_core::task::draft::{self, Refusal, Replacement};
 use gtp_core::task::{
-    AnyCarrier, AnyRecord, Caution, CheckRun, Content, Record, RecordId, RecordType, Replacing, State,
-    Verdict, Version,
+    AnyCarrier, AnyRecord, Caution, CheckRun, Content, Record, RecordId, RecordType, Remark, Replacing,
+    State, Verdict, Version,
 };
 use gtp_term::{Exit, Page, Problem, t};
 use uuid::Uuid;
@@ -11,10 +11,11 @@ use uuid::Uuid;
 use super::deliver;
 use super::options::{Replace, Shared, text};
 use crate::exit::{CANNOT_TELL, NO, YES};
-use crate::reader::Reader;
-use crate::report::{Suggestion, preflight, show_notes};
-use crate::words::{authors, changes, refusal, remedy};
-use crate::{github, slips};
+use crate::shared::notes::show_notes;
+use crate::shared::reader::Reader;
+use crate::shared::suggestion::Suggestion;
+use crate::shared::{github, preflight, slips};
+use crate::words::{authors, changes, remedy};
 
 /// What a Record is filled in from.
 pub(super) struct Basis<'a> {
@@ -73,7 +74,7 @@ impl<'a> Flow<'a> {
     pub(super) fn open(shared: &'a Shared, issue: &str, replace: &Replace) -> Result<Self, Problem> {
         shared.allow_replacing(replace)?;
         let version = shared.protocol()?.max(if replace.replace { Version::V1_2 } else { Version::V1_0 });
-        let reader = Reader::open(issue, &shared.authors).map_err(|unknown| unknown.problem)?;
+        let reader = Reader::open(issue, &shared.authors).map_err(|unknown| unknown.problem())?;
         let writer = shared.post.then(|| github::writer(&reader.issue().repo.host())).transpose()?;
         let wants_login = (replace.replace || shared.post) && reader.github.has_token();
         let login = wants_login.then(|| reader.github.login().ok()).flatten();
@@ -100,14 +101,10 @@ impl<'a> Flow<'a> {
         } else {
             self.reader.verdict()?
         };
-        let version = if verdict.earlier.has_extension { Version::V1_2 } else { self.version };
+        let version = draft::version(self.version, &verdict);
         let fill = |verdict| fill(&Basis { reader: &self.reader, verdict, version });
 
-        let stands = match record_type {
-            RecordType::Start => verdict.start.is_some(),
-            RecordType::Done => verdict.done.is_some(),
-            RecordType::Contract | RecordType::Stop => false,
-        };
+        let stands = draft::may_be_posted(record_type, &verdict);
         // This may be the second run of a post that went through. The check of the draft tells.
         let again = (stands && self.writer.is_some()).then(|| self.reader.verdict_making_way(&replacing));
         let again = again.transpose()?;
@@ -130,7 +127,7 @@ impl<'a> Flow<'a> {
                     (is_about_the_task && replace.replace).then(|| self.reader.verdict().ok()).flatten();
                 let real = real.filter(|real| real.state == State::Done || verdict.repair.is_none());
                 let standing = real.as_ref().unwrap_or(&verdict);
-                refusal::report(&refusals, standing, real.as_ref().map(|_| &verdict), &runs, version);
+                super::words::report(&refusals, standing, real.as_ref().map(|_| &verdict), &runs, version);
                 let mut page = Page::new();
                 if is_about_the_task {
                     Suggestion::next(standing).inspect(|suggestion| suggestion.show(&mut page));
@@ -162,13 +159,9 @@ impl<'a> Flow<'a> {
         };
         let (record, body) = write(self.shared, &filled, id, version, replacement)?;
         let (reader, checked) = (&self.reader, self.reader.preflight(&body));
-        if let (Some(_), Some((url, author)), Ok(now)) = (&self.writer, &checked.repeats, &checked.current)
-            && author
-                .as_ref()
-                .zip(self.login.as_ref())
-                .is_none_or(|(author, me)| author.eq_ignore_ascii_case(me))
-        {
-            return deliver::posted_already(url, author.as_deref(), now);
+        let posted = checked.posted_already(self.login.as_deref());
+        if let (Some(_), Some((url, author)), Ok(now)) = (&self.writer, posted, &checked.current) {
+            return deliver::posted_already(url, author, now);
         }
         let pending = checked.cautions.iter().find(|it| matches!(it, Caution::PendingCheck(_)));
         if let Some(pending) = pending.filter(|_| !filled.allows_pending) {
@@ -184,20 +177,17 @@ impl<'a> Flow<'a> {
         let mut notes = preflight::notes(&checked, &record);
         let exit = preflight::exit_of(checked.clearance);
         if exit == YES && seen.is_some_and(|it| it.earlier.is_worker_overruling) {
-            notes.push(("contract_changed_by_worker", changes::by_worker_warning()));
+            notes.push((Remark::ContractChangedByWorker, changes::by_worker_warning()));
         }
-        // Nobody gets to read this note before the post, and the Done would be stale at the next push.
         if let Some((_, note)) =
-            notes.iter().find(|(code, _)| *code == slips::UNPUSHED && self.writer.is_some())
+            notes.iter().find(|(remark, _)| remark.stops_posting() && self.writer.is_some())
         {
             Problem::new(note.clone()).report();
             return Ok(NO);
         }
-        let holder = checked.current.as_ref().ok().and_then(|now| now.start.as_ref()?.author.as_deref());
-        let holder =
-            holder.filter(|holder| self.login.as_ref().is_some_and(|me| !me.eq_ignore_ascii_case(holder)));
+        let holder = self.login.as_deref().and_then(|login| checked.other_worker(login));
         if let (Some(holder), Content::Start(_)) = (holder, record.content()) {
-            notes.push(("start_of_another", remedy::start_of_another(holder)));
+            notes.push((Remark::StartOfAnother, remedy::start_of_another(holder)));
         }
         if exit != YES || self.writer.is_none() {
             preflight::explain(&mut page, &checked, reader.issue(), reader.source(), &notes);
@@ -238,12 +228,8 @@ fn write(
     replacement: &Replacement,
 ) -> Result<(AnyRecord, String), Problem> {
     let record = Record { id, content: filled.content.clone() };
-    let record = if version == Version::V1_0 || record.content.record_type() == RecordType::Stop {
-        record.into()
-    } else {
-        AnyRecord::replacing(record, replacement.named.clone())
-            .map_err(|error| Problem::new(error.to_string()))?
-    };
+    let record = draft::in_version(record, version, &replacement.named)
+        .map_err(|error| Problem::new(error.to_string()))?;
     let summary = text("--summary", shared.summary.as_deref().unwrap_or(&filled.summary))?;
     let body = AnyCarrier::write(&summary, &record);
     Ok((record, body))

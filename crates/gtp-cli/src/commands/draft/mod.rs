@@ -7,6 +7,7 @@ mod flow;
 mod options;
 mod start;
 mod stop;
+mod words;
 
 use clap::{Args, Subcommand};
 use gtp_term::{Exit, Problem};

@@ -6,7 +6,7 @@ use clap::Args;
 use gtp_core::task::{CommentUrl, ConditionId, IssueUrl, PastedUrl, Text, Version};
 use gtp_term::{Problem, t, variable};
 
-use crate::options::AuthorsArg;
+use crate::shared::options::AuthorsArg;
 
 #[derive(Args)]
 pub(super) struct Shared {

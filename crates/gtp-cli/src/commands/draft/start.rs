@@ -6,7 +6,7 @@ use gtp_term::{Exit, Problem, t};
 
 use super::flow::{Filled, Flow};
 use super::options::{Replace, Shared};
-use crate::git;
+use crate::shared::git;
 
 const EXAMPLES: &str = "Examples:
   gtp draft start 42 --post

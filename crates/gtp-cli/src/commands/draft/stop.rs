@@ -6,7 +6,7 @@ use gtp_term::{Exit, Problem, t};
 
 use super::flow::{Filled, Flow};
 use super::options::{Replace, Shared};
-use crate::target;
+use crate::shared::target;
 
 const EXAMPLES: &str = "Examples:
   gtp draft stop 42 --post

@@ -5,7 +5,7 @@ use gtp_core::handoff::{Request, Runner};
 use gtp_core::task::PastedUrl;
 use gtp_term::{Problem, quoted, t};
 
-use crate::options::AuthorsArg;
+use crate::shared::options::AuthorsArg;
 
 const EXAMPLES: &str = "Examples:
   gtp loop issue=42 runner=claude
@@ -135,7 +135,7 @@ impl Loop {
 fn unknown(word: &str) -> Problem {
     let problem =
         Problem::new(t!("gtp loop has no word \"{word}\".", "gtp loop に「{word}」という指定はありません。"));
-    let key = match crate::target::pasted(word).ok().flatten() {
+    let key = match crate::shared::target::pasted(word).ok().flatten() {
         Some(PastedUrl::Pull(_)) => Some("pr-ref"),
         Some(PastedUrl::Issue(..)) => Some("issue"),
         _ => word.trim_start_matches('#').parse::<u64>().is_ok().then_some("issue"),

@@ -4,20 +4,22 @@ mod args;
 mod checkout;
 mod next;
 mod notes;
+mod output;
 mod process;
 mod source;
 mod store;
 mod turn;
+mod words;
 
 use gtp_core::handoff::{LoopState, Ruling, Source, Stop, decide};
 use gtp_term::{Exit, Problem, print_verbatim, quoted};
 
 pub(crate) use self::args::Loop;
 use self::next::Next;
+use self::output::{Entry, Outcome, Report};
 use self::source::Built;
 use self::store::Store;
 use crate::exit::{CANNOT_TELL, NO, YES};
-use crate::report::looping::{Entry, Outcome, Report};
 use crate::words::authors;
 
 impl Loop {

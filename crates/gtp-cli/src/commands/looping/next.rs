@@ -6,11 +6,10 @@ use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Source, Stop};
 use gtp_term::quoted;
 
 use super::args::Loop;
-use super::process;
-use super::source;
 use super::store::Store;
-use crate::report;
-use crate::words::stop::Offer;
+use super::words::Offer;
+use super::{process, source};
+use crate::shared::suggestion;
 
 pub(super) struct Next<'a> {
     args: &'a Loop,
@@ -47,7 +46,9 @@ impl<'a> Next<'a> {
     pub(super) fn after_run_stops(&self, stops: &[Stop], state: &LoopState) -> String {
         match (stops.first(), self.source, &state.handoff.repository) {
             (Some(Stop::NoCandidate), Some(Source::Issue(issue)), _) => self.other("status", issue),
-            (Some(Stop::NoCandidate), _, Some(repo)) => self.other("list", &crate::target::typed(repo)),
+            (Some(Stop::NoCandidate), _, Some(repo)) => {
+                self.other("list", &crate::shared::target::typed(repo))
+            }
             (Some(Stop::TargetRequired | Stop::TargetNotFound), ..) => {
                 self.again(Some("all"), stops, "dry-run")
             }
@@ -85,7 +86,7 @@ impl<'a> Next<'a> {
     }
 
     fn other(&self, command: &str, target: &impl ToString) -> String {
-        report::command(command, target, self.args.authors.typed().as_ref())
+        suggestion::command(command, target, self.args.authors.typed().as_ref())
     }
 
     /// From the same state, so that a person's edit of it is not built over.

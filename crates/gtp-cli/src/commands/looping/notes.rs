@@ -8,8 +8,8 @@ use gtp_term::{Problem, t};
 
 use super::args::Loop;
 use super::process;
+use crate::shared::{output_file, target};
 use crate::words::some_of;
-use crate::{output_file, target};
 
 pub(super) fn about(args: &Loop, state: &LoopState, file: &Path) -> Vec<String> {
     // With `yes` it is a stop, and is told as one.

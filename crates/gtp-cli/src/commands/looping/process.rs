@@ -8,7 +8,7 @@ use std::process::{Command, ExitStatus};
 use gtp_core::handoff::Launch;
 use gtp_term::{Problem, quoted, t};
 
-use crate::words::stop::name_a_runner;
+use super::words::name_a_runner;
 
 pub(super) fn is_installed(program: &str) -> bool {
     which::which(program).is_ok()

@@ -8,13 +8,13 @@ use gtp_github::{GitHub, IssueState};
 use gtp_term::{Problem, files, t};
 
 use super::args::Loop;
-use crate::options::AuthorsArg;
-use crate::provenance::Provenance;
-use crate::reader::Reader;
-use crate::report::looping::Waiting;
-use crate::target::typed;
+use super::output::Waiting;
+use crate::shared::options::AuthorsArg;
+use crate::shared::provenance::Provenance;
+use crate::shared::reader::Reader;
+use crate::shared::target::typed;
+use crate::shared::{github, target};
 use crate::words::no_state;
-use crate::{github, target};
 
 const MAX_DOCUMENT_MIB: u64 = 16;
 

@@ -8,8 +8,8 @@ use gtp_core::handoff::{LoopState, Source};
 use gtp_term::{Problem, files, t};
 
 use super::args::Loop;
+use super::output::{Rendered, TITLE};
 use super::source;
-use crate::report::looping::{Rendered, TITLE};
 
 const HOME: &str = "tmp/loop";
 const STATE: &str = "loop-state.json";

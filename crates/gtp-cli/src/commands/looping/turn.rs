@@ -6,10 +6,10 @@ use gtp_runner::LocalLock;
 use gtp_term::Problem;
 
 use super::args::Loop;
+use super::output::{Outcome, Report};
 use super::store::Store;
 use super::{notes, process};
-use crate::reader::Reader;
-use crate::report::looping::{Outcome, Report};
+use crate::shared::reader::Reader;
 use crate::words::authors;
 
 impl Loop {

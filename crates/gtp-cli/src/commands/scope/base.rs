@@ -4,7 +4,7 @@ use gtp_core::task::RepoName;
 use gtp_term::git::{commit, fetched_into, hosted_at, tracking_ref};
 use gtp_term::{Problem, quoted, t};
 
-use crate::git;
+use crate::shared::git;
 
 /// The base's name, and the commit where HEAD left it.
 pub(super) fn find(given: Option<&str>, repo: &RepoName, default: &str) -> Result<(String, String), Problem> {

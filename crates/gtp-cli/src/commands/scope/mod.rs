@@ -1,18 +1,20 @@
 //! `gtp scope`
 
 mod base;
+mod output;
 
 use clap::Args;
 use gtp_core::task::{FailureKind, IssueUrl, NoState, Obstacle, Query, State, Verdict};
 use gtp_term::{Exit, Problem, print_json, t};
 
+use self::output::Report;
 use crate::exit::{NO, YES};
-use crate::options::AuthorsArg;
-use crate::provenance::Provenance;
-use crate::reader::Reader;
-use crate::report::command;
-use crate::report::scope::Report;
-use crate::{git, target, words};
+use crate::shared::options::AuthorsArg;
+use crate::shared::provenance::Provenance;
+use crate::shared::reader::Reader;
+use crate::shared::suggestion::command;
+use crate::shared::{git, target};
+use crate::words;
 
 const EXAMPLES: &str = "Examples:
   gtp scope 42

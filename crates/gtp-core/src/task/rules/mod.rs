@@ -5,7 +5,7 @@ mod earlier;
 mod evidence;
 mod history;
 mod next;
-mod notices;
+pub(super) mod notices;
 mod open;
 mod repair;
 mod replaced_starts;
@@ -21,7 +21,7 @@ use self::next::Scene;
 use self::work::Work;
 use super::authors::Ignored;
 use super::changes;
-use super::diagnostic::{MAX_DIAGNOSTICS, Notice, NoticeKind};
+use super::diagnostic::MAX_DIAGNOSTICS;
 use super::forge::Comment;
 use super::ledger::{Ledger, Replacing};
 use super::lookup::Lookup;
@@ -118,9 +118,7 @@ pub(super) fn judge<'a>(
     *verdict.earlier = earlier::of(lookup, &ledger, replacing, &verdict);
     let task = task.as_ref().filter(|_| verdict.stop.is_none());
     let work = task.and_then(|task| Work::read(lookup, task, &ledger, &accepted, &verdict));
-    verdict.notices = notices::of(&accepted, &ledger, is_short, work.as_ref(), &verdict);
-    let missed = Notice { kind: NoticeKind::PermissionUnread, url: url.to_string() };
-    verdict.notices.extend(lookup.has_missed_a_permission().then_some(missed));
+    verdict.notices = notices::of(lookup, &accepted, &ledger, is_short, work.as_ref(), &verdict);
     verdict.repair = repair::of(lookup, &ledger, work.as_ref(), &verdict);
     let scene =
         Scene { lookup, ledger: &ledger, said: &accepted, work: task.zip(work.as_ref()), verdict: &verdict };

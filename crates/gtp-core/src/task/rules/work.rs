@@ -3,8 +3,8 @@
 
 use super::task::Task;
 use crate::Time;
+use crate::task::NoticeKind;
 use crate::task::checks::Check;
-use crate::task::diagnostic::NoticeKind;
 use crate::task::forge::{ChangedFile, Comment, LineComment, PullRequest, Review};
 use crate::task::ledger::Ledger;
 use crate::task::lookup::Lookup;

@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use gtp_core::task::{Content, Done, IssueUrl, ScopeEntry, Verdict};
+use gtp_core::task::{Content, Done, IssueUrl, Remark, ScopeEntry, Verdict};
 use gtp_term::t;
 
+use super::{git, target};
 use crate::words::{Note, short, some_of};
-use crate::{git, target};
-
-pub(crate) const UNPUSHED: &str = "unpushed_commits";
 
 /// `verdict` is the task's, if its Issue was read.
 pub(crate) fn of(content: &Content, verdict: Option<&Verdict>) -> Vec<Note> {
@@ -17,7 +15,7 @@ pub(crate) fn of(content: &Content, verdict: Option<&Verdict>) -> Vec<Note> {
         (Content::Contract(contract), _) => {
             let root = is_its_clone.then(|| git::checkout_or_warn().unwrap_or_else(|| ".".into()));
             let slips = contract.scope().iter().filter_map(|entry| of_entry(entry, root.as_deref()));
-            slips.map(|message| ("doubtful_scope", message)).collect()
+            slips.map(|message| (Remark::DoubtfulScope, message)).collect()
         }
         (Content::Done(done), Some(verdict)) if is_its_clone => left_behind(done, verdict),
         _ => Vec::new(),
@@ -67,7 +65,7 @@ fn left_behind(done: &Done, verdict: &Verdict) -> Vec<Note> {
     let mut notes = Vec::new();
     git::checkout_or_warn();
     if git::has_unpushed(branch.as_str(), &done.head_sha) {
-        notes.push((UNPUSHED, t!(
+        notes.push((Remark::UnpushedCommits, t!(
             "The branch {branch} has commits here that are not in {sha}, which the Done claims. Push them first and draft again: a push after the Done makes it stale.",
             "ローカルのブランチ {branch} に、Done の対象（{sha}）に含まれないコミットがあります。Done の後に push すると Done が無効になるため、先に push してから作り直してください。",
             sha = short(&done.head_sha)
@@ -76,7 +74,7 @@ fn left_behind(done: &Done, verdict: &Verdict) -> Vec<Note> {
     if git::current_branch().is_some_and(|here| here == branch.as_str()) {
         let mut paths = git::uncommitted().unwrap_or_default();
         paths.retain(|path| contract.content.outside_scope([path.as_str()]).is_empty());
-        notes.extend((!paths.is_empty()).then(|| ("uncommitted_changes", t!(
+        notes.extend((!paths.is_empty()).then(|| (Remark::UncommittedChanges, t!(
             "Changes within the scope are not committed: {paths}. If they belong to the work, commit and push them first, and draft again.",
             "変更範囲内に未コミットの変更があります（{paths}）。今回の作業に含める場合は、先にコミットと push をしてから作り直してください。",
             paths = some_of(&paths)

@@ -1,19 +1,21 @@
 //! The text and the JSON of `gtp list`. The JSON's keys are a public interface: add, never rename.
 
+use gtp_core::task::status::AcquisitionError;
 use gtp_core::task::survey::{Row, Survey, is_interruption};
 use gtp_core::task::{NextAction, NextStep, Verdict, WaitsFor};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
-use super::status_json::{acquisition_error, next_command};
-use super::{Unknown, command, show_notes};
-use crate::provenance::Provenance;
+use crate::shared::notes::show_notes;
+use crate::shared::provenance::Provenance;
+use crate::shared::suggestion::{command, next_command};
+use crate::shared::unknown::Unknown;
 use crate::words::{authors, cause, next, no_state, state};
 
 /// The longest code that a row begins with.
 const CODE: usize = "resolve_conflict".len();
 
-pub(crate) fn text(survey: &Survey, source: Provenance, lists_unmanaged: bool) -> Page {
+pub(super) fn text(survey: &Survey, source: Provenance, lists_unmanaged: bool) -> Page {
     let mut page = Page::new();
     let urgent = survey.tasks.iter().filter(|row| needs_person(row)).count();
     page.text(survey.repository.name.as_str()).tone(Tone::Strong);
@@ -124,9 +126,9 @@ fn details(page: &mut Page, indent: &str, row: &Row, source: Provenance) {
     }
 }
 
-pub(crate) fn json(survey: &Survey, source: Provenance, lists_unmanaged: bool) -> Value {
+pub(super) fn json(survey: &Survey, source: Provenance, lists_unmanaged: bool) -> Value {
     let tasks = survey.tasks.iter().map(|row| task(row, source)).collect();
-    let error = survey.gap.as_ref().map(|(issue, gap)| acquisition_error(&Unknown::of(issue, gap, source)));
+    let error = survey.gap.as_ref().map(|(issue, gap)| Unknown::of(issue, gap, source).error);
     let mut document = document(Some(survey), tasks, error);
     if lists_unmanaged {
         let issues = survey.unmanaged_issues.iter();
@@ -136,11 +138,11 @@ pub(crate) fn json(survey: &Survey, source: Provenance, lists_unmanaged: bool) -
     document
 }
 
-pub(crate) fn json_of_unknown(unknown: &Unknown) -> Value {
-    document(None, Vec::new(), Some(acquisition_error(unknown)))
+pub(super) fn json_of_unknown(unknown: &Unknown) -> Value {
+    document(None, Vec::new(), Some(unknown.error.clone()))
 }
 
-fn document(survey: Option<&Survey>, tasks: Vec<Value>, error: Option<Value>) -> Value {
+fn document(survey: Option<&Survey>, tasks: Vec<Value>, error: Option<AcquisitionError>) -> Value {
     json!({
         "gtp": "1.0",
         "command": "list",
@@ -156,7 +158,7 @@ fn document(survey: Option<&Survey>, tasks: Vec<Value>, error: Option<Value>) ->
 
 fn task(row: &Row, source: Provenance) -> Value {
     let (seen, no_state) = (row.seen(), row.verdict.as_ref().err());
-    let error = no_state.map(|no_state| acquisition_error(&Unknown::of(&row.issue.url, no_state, source)));
+    let error = no_state.map(|no_state| Unknown::of(&row.issue.url, no_state, source).error);
     json!({
         "issue_url": row.issue.url,
         "title": row.issue.title,

@@ -1,5 +1,7 @@
 //! `gtp status`
 
+mod output;
+
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -9,11 +11,12 @@ use gtp_core::task::{Facts, Snapshot, SnapshotError};
 use gtp_term::{Exit, Page, Problem, files, t};
 
 use crate::exit::{CANNOT_TELL, YES};
-use crate::options::{AuthorsArg, TextAndJson};
-use crate::output_file;
-use crate::provenance::Provenance;
-use crate::reader::Reader;
-use crate::report::{Unknown, show_notes, status_json, status_text};
+use crate::shared::notes::show_notes;
+use crate::shared::options::{AuthorsArg, TextAndJson};
+use crate::shared::output_file;
+use crate::shared::provenance::Provenance;
+use crate::shared::reader::Reader;
+use crate::shared::unknown::Unknown;
 
 const MAX_SNAPSHOT_MIB: u64 = 16;
 
@@ -66,10 +69,7 @@ impl Status {
         }
         let exit = match facts.verdict() {
             Ok(verdict) => {
-                self.output.print(
-                    &status_text::of_verdict(&verdict, source),
-                    &status_json::of_verdict(&verdict, source),
-                )?;
+                self.output.print(&output::text(&verdict, source), &output::json(&verdict, source))?;
                 YES
             }
             Err(no_state) => {
@@ -96,7 +96,7 @@ impl Status {
 
     fn print_unknown(&self, unknown: &Unknown, source: Option<Provenance>) -> Result<Exit, Problem> {
         self.output
-            .print(&status_text::of_unknown(unknown, source), &status_json::of_unknown(unknown, source))?;
+            .print(&output::text_of_unknown(unknown, source), &output::json_of_unknown(unknown, source))?;
         Ok(CANNOT_TELL)
     }
 }

@@ -6,25 +6,25 @@ use gtp_core::task::{Contract, Posted, State, Verdict};
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
-use super::{Suggestion, command};
+use crate::shared::suggestion::{Suggestion, command};
 use crate::words::{authors, short, some_of};
 
-pub(crate) struct Report<'a> {
-    pub(crate) verdict: &'a Verdict,
-    pub(crate) contract: &'a Posted<Contract>,
-    pub(crate) checked_out: Option<String>,
-    pub(crate) base: String,
-    pub(crate) merge_base: String,
-    pub(crate) changed: BTreeSet<String>,
-    pub(crate) outside: Vec<String>,
+pub(super) struct Report<'a> {
+    pub(super) verdict: &'a Verdict,
+    pub(super) contract: &'a Posted<Contract>,
+    pub(super) checked_out: Option<String>,
+    pub(super) base: String,
+    pub(super) merge_base: String,
+    pub(super) changed: BTreeSet<String>,
+    pub(super) outside: Vec<String>,
     /// How the command that restores a path starts in this checkout.
-    pub(crate) restore: String,
+    pub(super) restore: String,
     /// Whether the checkout has work that the Done's commit lacks.
-    pub(crate) makes_done_stale: bool,
+    pub(super) makes_done_stale: bool,
 }
 
 impl Report<'_> {
-    pub(crate) fn json(&self) -> Value {
+    pub(super) fn json(&self) -> Value {
         json!({
             "command": "scope",
             "issue_url": self.verdict.issue.url.to_string(),
@@ -41,7 +41,7 @@ impl Report<'_> {
         })
     }
 
-    pub(crate) fn text(&self) -> Page {
+    pub(super) fn text(&self) -> Page {
         let (mut page, changed, outside) = (Page::new(), self.changed.len(), self.outside.len());
         if outside == 0 {
             page.text(t!(

@@ -1,17 +1,20 @@
 //! `gtp check`
 
+mod output;
+mod snippet;
+
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use gtp_core::task::{AnyCarrier, AnyRecord, Host};
 use gtp_term::{Exit, Problem, files};
 
+use self::output::Checked;
 use crate::exit::{CANNOT_TELL, NO, YES};
-use crate::options::{AuthorsArg, TextAndJson};
-use crate::reader::Reader;
-use crate::report::check::Checked;
-use crate::report::preflight::exit_of;
-use crate::{github, target};
+use crate::shared::options::{AuthorsArg, TextAndJson};
+use crate::shared::preflight::exit_of;
+use crate::shared::reader::Reader;
+use crate::shared::{github, target};
 
 /// Four times what GitHub accepts in a comment.
 const MAX_COMMENT_MIB: u64 = 1;

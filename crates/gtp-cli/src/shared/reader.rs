@@ -6,11 +6,11 @@ use gtp_core::task::{
 use gtp_github::GitHub;
 use gtp_term::Problem;
 
-use crate::options::AuthorsArg;
-use crate::provenance::Provenance;
-use crate::report::Unknown;
+use super::options::AuthorsArg;
+use super::provenance::Provenance;
+use super::unknown::Unknown;
+use super::{github, target};
 use crate::words::no_state;
-use crate::{github, target};
 
 pub(crate) struct Reader {
     pub(crate) github: GitHub,

@@ -4,11 +4,11 @@ use gtp_core::task::draft::Refusal;
 use gtp_core::task::{AnyRecord, Check, CheckRun, Conclusion, ConditionId, State, Verdict, Version};
 use gtp_term::{Page, Problem, t};
 
-use super::{authors, next, quoted, some_of, state};
+use crate::words::{authors, next, quoted, some_of, state};
 
 /// Says each refusal on stderr. `made_way` is the task without what `--replace` would replace, and `runs` are
 /// the Check Runs of the PR's head that a 1.0 Done could cite.
-pub(crate) fn report(
+pub(super) fn report(
     refusals: &[Refusal],
     verdict: &Verdict,
     made_way: Option<&Verdict>,

@@ -2,32 +2,34 @@
 //! never rename.
 
 use gtp_core::task::gate::{Decision, Reason};
+use gtp_core::task::status::diagnostics;
 use gtp_core::task::{NextStep, NoticeKind, PullUrl, Verdict};
 use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
-use super::status_json::{acquisition_error, diagnostics, next_command};
-use super::{Suggestion, Unknown, status_text};
-use crate::words::{authors, cause, changes, next, state};
+use crate::shared::standing;
+use crate::shared::suggestion::{Suggestion, next_command};
+use crate::shared::unknown::Unknown;
+use crate::words::{authors, changes, next, state};
 
 const LABEL: usize = 8;
 
-pub(crate) struct Report<'a> {
+pub(super) struct Report<'a> {
     outcome: Result<&'a Decision, &'a Unknown>,
     pr: Option<&'a PullUrl>,
     why: Problem,
 }
 
 impl<'a> Report<'a> {
-    pub(crate) fn of(decision: &'a Decision, pr: Option<&'a PullUrl>) -> Self {
+    pub(super) fn of(decision: &'a Decision, pr: Option<&'a PullUrl>) -> Self {
         Self { outcome: Ok(decision), pr, why: explain(decision) }
     }
 
-    pub(crate) fn of_unknown(unknown: &'a Unknown) -> Self {
-        Self { outcome: Err(unknown), pr: None, why: unknown.problem.clone() }
+    pub(super) fn of_unknown(unknown: &'a Unknown) -> Self {
+        Self { outcome: Err(unknown), pr: None, why: unknown.problem().clone() }
     }
 
-    pub(crate) fn text(&self) -> Page {
+    pub(super) fn text(&self) -> Page {
         let mut page = Page::new();
         let (headline, tone) = self.headline();
         page.line(headline).tone(tone);
@@ -37,7 +39,7 @@ impl<'a> Report<'a> {
     }
 
     /// Whatever may hold someone else's words goes in the fenced block.
-    pub(crate) fn markdown(&self) -> String {
+    pub(super) fn markdown(&self) -> String {
         format!("\n### {}\n\n{}\n{}\n", self.headline().0, self.body(Page::new()).fenced(), no_authority())
     }
 
@@ -48,7 +50,7 @@ impl<'a> Report<'a> {
             page.field(&label, LABEL, value);
         }
         for task in self.outcome.iter().flat_map(|decision| &decision.tasks) {
-            status_text::contract_changes(&mut page, task);
+            standing::contract_changes(&mut page, task);
         }
         if let Some(hint) = &self.why.hint {
             page.heading(t!("What to do next", "次にすること")).item("  ", hint);
@@ -57,7 +59,7 @@ impl<'a> Report<'a> {
         page
     }
 
-    pub(crate) fn json(&self) -> Value {
+    pub(super) fn json(&self) -> Value {
         let task = |verdict: &Verdict| {
             json!({
                 "issue_url": verdict.issue.url,
@@ -91,7 +93,7 @@ impl<'a> Report<'a> {
             "ignored": decision.map_or(&[][..], |decision| &decision.ignored),
             "authority": "none",
             "acquisition": if decision.is_some() { "complete" } else { "incomplete" },
-            "acquisition_errors": self.outcome.err().map(acquisition_error).as_slice(),
+            "acquisition_errors": self.outcome.err().map(|unknown| &unknown.error).as_slice(),
         })
     }
 
@@ -126,7 +128,7 @@ impl<'a> Report<'a> {
         let decision = match self.outcome {
             Ok(decision) => decision,
             Err(unknown) => {
-                let unread = unknown.issue_url.as_ref().unwrap_or(&unknown.resource);
+                let unread = unknown.issue_url.as_ref().unwrap_or(&unknown.error.resource);
                 return vec![(t!("Not read", "対象"), unread.clone())];
             }
         };
@@ -144,7 +146,7 @@ impl<'a> Report<'a> {
             // A notice that is the reason for the refusal has been told already.
             let kinds = task.notices.chunk_by(|a, b| a.kind == b.kind).map(|same| same[0].kind);
             for kind in kinds.filter(|kind| kind.code() != decision.reason.code()) {
-                fields.push((t!("Note", "注意"), cause::notice(kind)));
+                fields.push((t!("Note", "注意"), crate::words::notice(kind)));
             }
         }
         fields.extend(authors::ignored(&decision.ignored).map(|note| (t!("Note", "注意"), note)));
@@ -230,10 +232,11 @@ fn explain(decision: &Decision) -> Problem {
             ),
         ),
         Reason::ContractChangedByWorker => (changes::by_worker(), changes::by_worker_advice()),
-        Reason::CheckRerunFailed => (cause::notice(NoticeKind::CheckRerunFailed), next::advice(task)),
-        Reason::PermissionUnread => {
-            (cause::notice(NoticeKind::PermissionUnread), t!("Run this again.", "再実行してください。"))
-        }
+        Reason::CheckRerunFailed => (crate::words::notice(NoticeKind::CheckRerunFailed), next::advice(task)),
+        Reason::PermissionUnread => (
+            crate::words::notice(NoticeKind::PermissionUnread),
+            t!("Run this again.", "再実行してください。"),
+        ),
         Reason::ChecksUnread => (
             t!(
                 "The PR's checks could not be read, so a cited one may have failed since.",

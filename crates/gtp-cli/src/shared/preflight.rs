@@ -1,13 +1,13 @@
 //! What posting a draft would do, for `gtp check --issue` and `gtp draft`.
 
-use gtp_core::task::{AnyRecord, Clearance, Content, IssueUrl, NoticeKind, Preflight, State, Verdict};
+use gtp_core::task::{AnyRecord, Clearance, Content, IssueUrl, Preflight, Remark, State, Verdict};
 use gtp_term::{Exit, Page, Tone, t};
 
-use super::{Unknown, status_text};
+use super::provenance::Provenance;
+use super::unknown::Unknown;
+use super::{slips, standing};
 use crate::exit::{CANNOT_TELL, NO, YES};
-use crate::provenance::Provenance;
-use crate::slips;
-use crate::words::{Note, authors, cause, remedy, state};
+use crate::words::{Note, authors, remedy, state};
 
 pub(crate) fn exit_of(clearance: Clearance) -> Exit {
     match clearance {
@@ -17,20 +17,13 @@ pub(crate) fn exit_of(clearance: Clearance) -> Exit {
     }
 }
 
-/// The halt that fails the draft: the one that it would lead to, else the one that stands.
-pub(crate) fn halted(preflight: &Preflight) -> Option<&Verdict> {
-    let both = [&preflight.projected, &preflight.current].into_iter().flatten();
-    both.filter(|_| preflight.clearance == Clearance::Failed).find(|verdict| verdict.state == State::Halt)
-}
-
 /// What could not be read, if that is why the draft does not pass.
 pub(crate) fn unknown(preflight: &Preflight, issue: &IssueUrl, source: Provenance) -> Option<Unknown> {
-    let no_state = preflight.projected.as_ref().err().or(preflight.current.as_ref().err());
-    let no_state = no_state.filter(|_| preflight.clearance == Clearance::Incomplete)?;
+    let no_state = preflight.unread()?;
     let mut unknown = Unknown::of(issue, no_state, source);
     // Advice for a posted Record, such as to give up the Issue, is wrong while only the draft is at fault.
     if preflight.current.as_ref().err() != Some(no_state) {
-        unknown.problem.hint = remedy::of_missing(no_state).or(unknown.problem.hint);
+        unknown.error.hint = remedy::of_missing(no_state).or(unknown.error.hint);
     }
     Some(unknown)
 }
@@ -40,23 +33,15 @@ pub(crate) fn notes(preflight: &Preflight, record: &AnyRecord) -> Vec<Note> {
     let content = record.content();
     let verdict = preflight.projected.as_ref().or(preflight.current.as_ref()).ok();
     let ignored = verdict.and_then(|verdict| authors::ignored(&verdict.ignored));
-    let mut notes = Vec::from_iter(ignored.map(|message| ("ignored_records", message)));
+    let mut notes = Vec::from_iter(ignored.map(|message| (Remark::IgnoredRecords, message)));
     if let Some(verdict) = verdict.filter(|_| preflight.clearance == Clearance::Passed) {
         notes.extend(preflight.cautions.iter().map(remedy::caution));
         notes.extend(slips::of(content, Some(verdict)));
         notes.extend(remedy::of_version(record, preflight.current.as_ref().ok()));
         let kinds = verdict.notices.iter().map(|it| it.kind).filter(|_| matches!(content, Content::Done(_)));
-        let mut of_pull = Vec::from_iter(kinds.filter(|kind| {
-            matches!(
-                kind,
-                NoticeKind::PrClosed
-                    | NoticeKind::BaseNotDefault
-                    | NoticeKind::ArtifactUnchanged
-                    | NoticeKind::CheckRerunFailed
-            )
-        }));
+        let mut of_pull = Vec::from_iter(kinds.filter(|kind| kind.concerns_a_done()));
         of_pull.dedup();
-        notes.extend(of_pull.into_iter().map(|kind| (kind.code(), cause::notice(kind))));
+        notes.extend(of_pull.into_iter().map(|kind| (Remark::Notice(kind), crate::words::notice(kind))));
     }
     notes
 }
@@ -71,7 +56,7 @@ pub(crate) fn explain(
 ) {
     if let Some(unknown) = unknown(preflight, issue, source) {
         cannot_tell(page, &unknown);
-    } else if let Some(verdict) = halted(preflight) {
+    } else if let Some(verdict) = preflight.halt() {
         refuse(page, verdict, preflight.current.as_ref().ok().filter(|current| current.state == State::Halt));
     } else if preflight.clearance == Clearance::Failed {
         let why = t!(
@@ -80,8 +65,7 @@ pub(crate) fn explain(
         );
         page.item(t!("Do not post: ", "投稿不可: "), why).tone(Tone::Bad);
     } else if let Ok(verdict) = &preflight.projected {
-        // None of these is a reason to hold the Record back.
-        if notes.iter().all(|(code, _)| matches!(*code, "already_posted" | "pr_open" | "first_extension")) {
+        if notes.iter().all(|(remark, _)| remark.is_harmless()) {
             page.text(t!("Safe to post on {issue}", "{issue} に投稿できます。")).tone(Tone::Good);
         } else {
             page.text(t!(
@@ -96,8 +80,8 @@ pub(crate) fn explain(
 }
 
 pub(crate) fn cannot_tell(page: &mut Page, unknown: &Unknown) {
-    page.item(t!("Do not post yet: ", "投稿は保留: "), &unknown.problem.message).tone(Tone::Bad);
-    if let Some(hint) = &unknown.problem.hint {
+    page.item(t!("Do not post yet: ", "投稿は保留: "), &unknown.error.message).tone(Tone::Bad);
+    if let Some(hint) = &unknown.error.hint {
         page.heading(put_right()).item("  ", hint);
     }
 }
@@ -111,7 +95,7 @@ fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) 
         None => t!("the task would halt.", "投稿するとタスクが halt します。"),
     };
     page.item(t!("Do not post: ", "投稿不可: "), why).tone(Tone::Bad);
-    status_text::list_faults(page, verdict);
+    standing::list_faults(page, verdict);
 
     page.heading(put_right());
     // A halt that stands comes first, unless this is the Record that was meant to escape it.
@@ -120,7 +104,7 @@ fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) 
         current.stop.is_none() && (verdict.stop.is_some() || is_lifted)
     };
     match halted_already.filter(|current| !is_escape(current) || current.completed_at.is_some()) {
-        Some(current) => status_text::advise(page, current),
+        Some(current) => standing::advise(page, current),
         None => {
             if let Some(posters) = verdict.in_doubt() {
                 page.item("  ", authors::settle_first(posters));

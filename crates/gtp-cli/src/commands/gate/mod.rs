@@ -1,5 +1,7 @@
 //! `gtp gate`
 
+mod output;
+
 use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::Path;
@@ -10,14 +12,14 @@ use gtp_core::task::{Obstacle, PastedUrl, PullUrl};
 use gtp_github::GitHub;
 use gtp_term::{Exit, Problem, print_json, t};
 
+use self::output::Report;
 use crate::exit::{CANNOT_TELL, NO, YES};
-use crate::options::AuthorsArg;
-use crate::provenance::Provenance;
-use crate::reader::Reader;
-use crate::report::Unknown;
-use crate::report::gate::Report;
+use crate::shared::options::AuthorsArg;
+use crate::shared::provenance::Provenance;
+use crate::shared::reader::Reader;
+use crate::shared::unknown::Unknown;
+use crate::shared::{github, target};
 use crate::words::no_state;
-use crate::{github, target};
 
 const EXAMPLES: &str = "Examples:
   gtp gate 42
@@ -90,7 +92,9 @@ impl Gate {
         let (pull, issues) =
             github.read_around_pull(&url, self.authors.get().as_ref()).map_err(|failure| {
                 let problem = no_state::no_pull(&url, &failure, github.has_token());
-                Unknown { status: failure.status, ..Unknown::before_reading(None, &url.to_string(), problem) }
+                let mut unknown = Unknown::before_reading(None, &url.to_string(), problem);
+                unknown.error.status = failure.status;
+                unknown
             })?;
         match Decision::of_pull(&pull, &issues, self.allow_unmanaged) {
             Ok(decision) => Ok((decision, Some(url))),

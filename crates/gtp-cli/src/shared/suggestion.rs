@@ -8,7 +8,7 @@ use gtp_core::task::{
 };
 use gtp_term::{Page, quoted, t};
 
-use crate::git;
+use super::git;
 use crate::words::next;
 
 #[derive(Clone)]
@@ -26,6 +26,11 @@ pub(crate) fn command(words: &str, target: &impl ToString, authors: Option<&Auth
     let logins = authors.map(|authors| Vec::from_iter(authors.logins().map(|it| quoted(&it))).join(","));
     let option = logins.map(|logins| format!(" --authors {logins}")).unwrap_or_default();
     format!("gtp {words} {}{option}", quoted(target))
+}
+
+/// The `next_command` of a JSON report.
+pub(crate) fn next_command(verdict: &Verdict) -> Option<String> {
+    Suggestion::next(verdict).map(|suggestion| suggestion.line)
 }
 
 impl Suggestion {
@@ -113,10 +118,6 @@ impl Suggestion {
     pub(crate) fn done(verdict: &Verdict, replaces: bool) -> Self {
         let draft = Self::gtp("draft done", verdict);
         if replaces { draft.with("--replace") } else { draft }.with_evidence(verdict).with("--post")
-    }
-
-    pub(crate) fn line(&self) -> &str {
-        &self.line
     }
 
     fn repair(repair: &Repair, verdict: &Verdict) -> Self {

@@ -1,5 +1,7 @@
 //! `gtp list`
 
+mod output;
+
 use clap::{Args, ValueEnum};
 use gtp_core::task::survey::Survey;
 use gtp_github::IssueState;
@@ -7,11 +9,11 @@ use gtp_term::{Exit, Problem, print_json, t};
 use indicatif::ProgressBar;
 
 use crate::exit::{CANNOT_TELL, YES};
-use crate::options::AuthorsArg;
-use crate::provenance::Provenance;
-use crate::report::{Unknown, list};
+use crate::shared::options::AuthorsArg;
+use crate::shared::provenance::Provenance;
+use crate::shared::unknown::Unknown;
+use crate::shared::{github, target};
 use crate::words::no_state;
-use crate::{github, target};
 
 const EXAMPLES: &str = "Examples:
   gtp list
@@ -51,15 +53,15 @@ impl List {
             Ok(read) => read,
             Err(problem) if self.json => {
                 let typed = self.repository.as_deref().unwrap_or("origin");
-                print_json(&list::json_of_unknown(&Unknown::before_reading(None, typed, problem)))?;
+                print_json(&output::json_of_unknown(&Unknown::before_reading(None, typed, problem)))?;
                 return Ok(CANNOT_TELL);
             }
             Err(problem) => return Err(problem),
         };
         if self.json {
-            print_json(&list::json(&survey, source, self.unmanaged))?;
+            print_json(&output::json(&survey, source, self.unmanaged))?;
         } else {
-            let mut page = list::text(&survey, source, self.unmanaged);
+            let mut page = output::text(&survey, source, self.unmanaged);
             if survey.tasks.is_empty() && !matches!(self.state, Which::All) {
                 page.text(t!(
                     "--state all reads both the open Issues and the closed ones.",

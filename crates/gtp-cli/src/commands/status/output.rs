@@ -1,18 +1,37 @@
-//! The text of `gtp status`: six lines for scripts, then one screen for a person.
+//! What `gtp status` prints: six lines for scripts, one screen for a person, and the core's JSON.
 
-use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, NextStep, Posted, State, Verdict};
+use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, Posted, State, Verdict, status};
 use gtp_term::{Page, Tone, t};
+use serde_json::{Value, json};
 
-use super::{Suggestion, Unknown};
-use crate::provenance::Provenance;
-use crate::words::{self, authors, cause, changes, limits, next, state};
+use crate::shared::provenance::Provenance;
+use crate::shared::standing::{FAULTS_SHOWN, advise, contract_changes, faults, head, head_of, more_in_json};
+use crate::shared::suggestion::next_command;
+use crate::shared::unknown::Unknown;
+use crate::words;
+use crate::words::authors;
 
-/// The JSON has them all.
-const FAULTS_SHOWN: usize = 5;
 const LABEL: usize = 8;
 const STEP: usize = 12;
 
-pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Page {
+pub(super) fn json(verdict: &Verdict, source: Provenance) -> Value {
+    let mut json = status::of_verdict(verdict, words::language());
+    json["next_command"] = next_command(verdict).into();
+    with_replay(json, Some(source))
+}
+
+pub(super) fn json_of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Value {
+    with_replay(status::of_error(unknown.issue_url.as_deref(), &unknown.error, words::language()), source)
+}
+
+fn with_replay(mut json: Value, source: Option<Provenance>) -> Value {
+    if let Some(Provenance::Replay { taken_at }) = source {
+        json["replay"] = json!({ "taken_at": taken_at });
+    }
+    json
+}
+
+pub(super) fn text(verdict: &Verdict, source: Provenance) -> Page {
     let mut page = head_of(verdict);
     replay_note(&mut page, Some(source));
     task(&mut page, verdict);
@@ -25,34 +44,13 @@ pub(crate) fn of_verdict(verdict: &Verdict, source: Provenance) -> Page {
     page.heading(t!("What to do next", "次にすること"));
     advise(&mut page, verdict);
     page.heading(t!("Not proven", "証明されていないこと"));
-    for limit in limits::not_proven(Some(verdict)) {
+    for limit in status::not_proven(Some(verdict), words::language()) {
         page.item("  - ", limit);
     }
     page
 }
 
-/// The six lines and what to do next, for whoever has just posted a Record.
-pub(crate) fn in_brief(verdict: &Verdict) -> Page {
-    let mut page = head_of(verdict);
-    faults(&mut page, verdict);
-    page.heading(t!("What to do next", "次にすること"));
-    advise(&mut page, verdict);
-    page
-}
-
-fn head_of(verdict: &Verdict) -> Page {
-    let (stop_work, action) = (state::must_stop(verdict), state::next_action(verdict));
-    head(
-        verdict.state.code(),
-        tone(verdict.state),
-        &stop_work,
-        &action,
-        &state::reason(verdict),
-        &verdict.primary_url(),
-    )
-}
-
-pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Page {
+pub(super) fn text_of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Page {
     let stop_work = t!(
         "unknown. This is not a halt, but do not act on a guess.",
         "不明。halt ではありませんが、推測で進めないでください。"
@@ -67,58 +65,13 @@ pub(crate) fn of_unknown(unknown: &Unknown, source: Option<Provenance>) -> Page 
         Tone::Caution,
         &stop_work,
         &action,
-        &unknown.problem.message,
-        &unknown.resource,
+        &unknown.error.message,
+        &unknown.error.resource,
     );
     replay_note(&mut page, source);
-    if let Some(hint) = &unknown.problem.hint {
+    if let Some(hint) = &unknown.error.hint {
         page.heading(t!("What to do next", "次にすること")).item("  ", hint);
     }
-    page
-}
-
-/// The next step, and its command.
-pub(crate) fn advise(page: &mut Page, verdict: &Verdict) {
-    if let Some(reason) = state::of_the_pull(verdict).filter(|_| verdict.state == State::Halt) {
-        page.item("  ", reason);
-    }
-    page.item("  ", next::advice(verdict));
-    // The pages of the other steps are in the report already.
-    if matches!(
-        verdict.next.step,
-        NextStep::Answer | NextStep::AddressReview | NextStep::FixChecks | NextStep::WaitForChecks
-    ) {
-        for url in verdict.next.urls.iter().take(FAULTS_SHOWN) {
-            page.line(format!("  - {url}"));
-        }
-        more_in_json(page, verdict.next.urls.len());
-    }
-    Suggestion::next(verdict).inspect(|suggestion| suggestion.show(page));
-}
-
-pub(crate) fn tone(state: State) -> Tone {
-    match state {
-        State::Halt => Tone::Bad,
-        State::Done => Tone::Good,
-        State::Unmanaged | State::Ready | State::InProgress | State::Stopped => Tone::Strong,
-    }
-}
-
-fn head(state: &str, tone: Tone, stop_work: &str, action: &str, reason: &str, url: &str) -> Page {
-    let mut page = Page::new();
-    page.line(t!("State: {state}", "状態: {state}")).tone(tone);
-    // These wrap only on a terminal, so a script always reads six lines.
-    page.item(t!("Must work stop: ", "停止要否: "), stop_work);
-    page.item(t!("Next action: ", "次の行動: "), action);
-    page.item(t!("Reason: ", "理由: "), reason);
-    page.line(t!("First URL: {url}", "最初のURL: {url}"));
-    page.item(
-        t!("Authority: ", "非許可表示: "),
-        t!(
-            "none. This report permits no change, completion or merge.",
-            "この出力は変更・完了・マージのいずれも許可しません。"
-        ),
-    );
     page
 }
 
@@ -250,42 +203,6 @@ fn conditions(page: &mut Page, verdict: &Verdict) {
     }
 }
 
-fn faults(page: &mut Page, verdict: &Verdict) {
-    if verdict.diagnostics.is_empty() {
-        return;
-    }
-    page.heading(match verdict.state {
-        State::Halt => t!("What went wrong", "問題の内容"),
-        _ => t!("Faults that the Stop left behind", "Stop の前に起きていた問題"),
-    });
-    list_faults(page, verdict);
-}
-
-pub(crate) fn contract_changes(page: &mut Page, verdict: &Verdict) {
-    if !verdict.contract_changes.is_empty() {
-        page.heading(t!("Changes of Contract", "Contract の変更履歴"));
-    }
-    for change in &verdict.contract_changes {
-        page.item("  ", changes::headline(change)).tone(Tone::Caution).line(format!("  {}", change.url));
-        for difference in changes::differences(change) {
-            page.item("    - ", difference);
-        }
-    }
-    if verdict.is_contract_changed_by_worker {
-        page.item("  ", changes::by_worker()).tone(Tone::Bad);
-    }
-}
-
-pub(crate) fn list_faults(page: &mut Page, verdict: &Verdict) {
-    for diagnostic in verdict.diagnostics.iter().take(FAULTS_SHOWN) {
-        page.item("  - ", format!("{}: {}", diagnostic.reason(), cause::describe(diagnostic.cause())));
-        for url in diagnostic.urls().take(FAULTS_SHOWN) {
-            page.line(format!("    {url}"));
-        }
-    }
-    more_in_json(page, verdict.diagnostics.len());
-}
-
 fn notices(page: &mut Page, verdict: &Verdict) {
     if verdict.notices.is_empty() && verdict.ignored.is_empty() {
         return;
@@ -299,15 +216,9 @@ fn notices(page: &mut Page, verdict: &Verdict) {
         more_in_json(page, urls.len());
     };
     for same in verdict.notices.chunk_by(|a, b| a.kind == b.kind) {
-        group(cause::notice(same[0].kind), same.iter().map(|notice| notice.url.clone()).collect());
+        group(words::notice(same[0].kind), same.iter().map(|notice| notice.url.clone()).collect());
     }
     if let Some(text) = authors::ignored(&verdict.ignored) {
         group(text, verdict.ignored.iter().map(|it| it.url.to_string()).collect());
-    }
-}
-
-fn more_in_json(page: &mut Page, total: usize) {
-    if let Some(more @ 1..) = total.checked_sub(FAULTS_SHOWN) {
-        page.item("    ", t!("… and {more} more in the JSON", "… ほか {more} 件（JSON を参照）"));
     }
 }

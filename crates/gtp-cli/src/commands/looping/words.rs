@@ -4,9 +4,10 @@ use gtp_core::handoff::{Change, Concern, Selector, Stop};
 use gtp_core::task::IssueUrl;
 use gtp_term::{Problem, t};
 
-use super::{quoted, some_of};
+use crate::words::{quoted, some_of};
 
-pub(crate) fn describe(stop: &Stop) -> String {
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn describe(stop: &Stop) -> String {
     match stop {
         Stop::StateUnreadable => t!("there is no state to go by", "利用できる state ファイルがありません"),
         Stop::NoCandidate => t!("the state has no workflow", "state ファイルにワークフローがありません"),
@@ -127,7 +128,7 @@ fn change(change: &Change) -> String {
 
 /// The runner in the command that follows a clean dry run.
 #[derive(Clone)]
-pub(crate) enum Offer {
+pub(super) enum Offer {
     /// The one that the user named.
     Named(String),
     /// A preset that is installed. It is only ever suggested.
@@ -137,14 +138,14 @@ pub(crate) enum Offer {
 }
 
 impl Offer {
-    pub(crate) fn runner(&self) -> &str {
+    pub(super) fn runner(&self) -> &str {
         match self {
             Self::Named(runner) | Self::Installed(runner) => runner,
             Self::Blank => "RUNNER",
         }
     }
 
-    pub(crate) fn invitation(&self) -> String {
+    pub(super) fn invitation(&self) -> String {
         let runner = self.runner();
         match self {
             Self::Named(_) => t!(
@@ -164,14 +165,14 @@ impl Offer {
 }
 
 /// `yes` is not worth asking for while something else stands in the way. `cause` may add its own advice.
-pub(crate) fn required_action(stops: &[Stop], cause: Option<&Problem>, issue: Option<&IssueUrl>) -> String {
+pub(super) fn required_action(stops: &[Stop], cause: Option<&Problem>, issue: Option<&IssueUrl>) -> String {
     let mut actions = Vec::from_iter(cause.and_then(|cause| cause.hint.clone()));
     actions.extend(stops.iter().filter_map(|stop| action(stop, issue)));
     actions.dedup();
     actions.join(&t!(" ", ""))
 }
 
-pub(crate) fn name_a_runner() -> String {
+pub(super) fn name_a_runner() -> String {
     t!(
         "Name an installed runner with runner=RUNNER or GTP_RUNNER. RUNNER is claude, codex, copilot or the path of a program.",
         "インストール済みのランナーを runner=RUNNER か GTP_RUNNER で指定してください。RUNNER は claude、codex、copilot のいずれか、またはプログラムのパスです。"

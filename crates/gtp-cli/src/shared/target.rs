@@ -4,7 +4,7 @@ use gtp_core::Remote;
 use gtp_core::task::{Host, IssueUrl, PastedUrl, RepoName};
 use gtp_term::{Problem, t};
 
-use crate::{git, github};
+use super::{git, github};
 
 /// A page on a GitHub that the user has set up.
 pub(crate) fn pasted(text: &str) -> Result<Option<PastedUrl>, Problem> {

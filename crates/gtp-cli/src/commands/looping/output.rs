@@ -8,17 +8,18 @@ use gtp_core::task::{IssueUrl, NextStep, Verdict};
 use gtp_term::{Page, Problem, Tone, json_text, quoted, t};
 use serde_json::{Value, json};
 
-use super::Suggestion;
-use super::show_notes;
-use crate::words::stop::Offer;
-use crate::words::{next, some_of, state, stop};
+use super::words;
+use super::words::Offer;
+use crate::shared::notes::show_notes;
+use crate::shared::suggestion::Suggestion;
+use crate::words::{next, some_of, state};
 
 const LABEL: usize = 10;
 /// How the Markdown starts.
-pub(crate) const TITLE: &str = "# gtp loop";
+pub(super) const TITLE: &str = "# gtp loop";
 
 /// A task that has no workflow, and what it waits for.
-pub(crate) struct Waiting {
+pub(super) struct Waiting {
     observed: Observed,
     reason: String,
     step: NextStep,
@@ -27,7 +28,7 @@ pub(crate) struct Waiting {
 }
 
 impl Waiting {
-    pub(crate) fn of(verdict: &Verdict) -> Self {
+    pub(super) fn of(verdict: &Verdict) -> Self {
         Self {
             observed: verdict.into(),
             reason: state::reason(verdict),
@@ -38,7 +39,7 @@ impl Waiting {
     }
 }
 
-pub(crate) enum Outcome {
+pub(super) enum Outcome {
     /// With what the system or GitHub said, if that is why.
     Stopped(Vec<Stop>, Option<Problem>),
     NotReached,
@@ -53,7 +54,7 @@ pub(crate) enum Outcome {
 }
 
 /// One selected workflow.
-pub(crate) struct Entry {
+pub(super) struct Entry {
     id: String,
     skill: String,
     args: String,
@@ -65,7 +66,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn new(ruling: &Ruling, outcome: Outcome, offer: Offer, next_command: String) -> Self {
+    pub(super) fn new(ruling: &Ruling, outcome: Outcome, offer: Offer, next_command: String) -> Self {
         let (workflow, argv) = (ruling.workflow(), ruling.argv().map(<[_]>::to_vec));
         let (skill, args) =
             (workflow.next_invocation.skill.clone(), json!(workflow.next_invocation.args).to_string());
@@ -81,7 +82,7 @@ impl Entry {
         }
     }
 
-    pub(crate) fn is_good(&self) -> bool {
+    pub(super) fn is_good(&self) -> bool {
         matches!(self.code(), "ran" | "would_run")
     }
 
@@ -102,7 +103,7 @@ impl Entry {
         match &self.outcome {
             Outcome::Stopped(stops, _) if stops[..] == [Stop::DryRun] => self.offer.invitation(),
             Outcome::Stopped(stops, cause) => {
-                stop::required_action(stops, cause.as_ref(), self.issue.as_ref())
+                words::required_action(stops, cause.as_ref(), self.issue.as_ref())
             }
             Outcome::NotReached => t!(
                 "Its turn has not come. If the controller has ended, run it again.",
@@ -145,7 +146,7 @@ impl Entry {
             "skill": self.skill,
             "outcome": self.code(),
             "stop_reasons": codes(self.stops()),
-            "stop_details": Vec::from_iter(self.stops().iter().map(stop::describe)),
+            "stop_details": Vec::from_iter(self.stops().iter().map(words::describe)),
             "error": if let Outcome::Stopped(_, Some(cause)) = &self.outcome { Some(&cause.message) } else { None },
             "argv": self.argv,
             "exit_code": exit_code,
@@ -202,17 +203,17 @@ struct Halt {
     next_command: String,
 }
 
-pub(crate) struct Report {
+pub(super) struct Report {
     state: String,
     halt: Option<Halt>,
-    pub(crate) notes: Vec<String>,
-    pub(crate) waiting: Vec<Waiting>,
-    pub(crate) entries: Vec<Entry>,
-    pub(crate) is_finished: bool,
+    pub(super) notes: Vec<String>,
+    pub(super) waiting: Vec<Waiting>,
+    pub(super) entries: Vec<Entry>,
+    pub(super) is_finished: bool,
 }
 
 impl Report {
-    pub(crate) fn new(state: &Path) -> Self {
+    pub(super) fn new(state: &Path) -> Self {
         Self {
             state: state.display().to_string(),
             halt: None,
@@ -223,7 +224,7 @@ impl Report {
         }
     }
 
-    pub(crate) fn unreadable(&mut self, Problem { message, hint }: Problem, next_command: String) {
+    pub(super) fn unreadable(&mut self, Problem { message, hint }: Problem, next_command: String) {
         let stops = vec![Stop::StateUnreadable];
         let required_action = hint.unwrap_or_else(|| {
             t!("Correct the state, or build a new one.", "state ファイルを修正するか、作り直してください。")
@@ -232,14 +233,14 @@ impl Report {
             Some(Halt { stops, cause: Some(message), candidates: Vec::new(), required_action, next_command });
     }
 
-    pub(crate) fn stopped(&mut self, stops: &[Stop], state: &LoopState, next_command: String) {
+    pub(super) fn stopped(&mut self, stops: &[Stop], state: &LoopState, next_command: String) {
         let candidates = state.workflows.iter().map(|workflow| workflow.id.clone()).collect();
-        let required_action = stop::required_action(stops, None, None);
+        let required_action = words::required_action(stops, None, None);
         self.halt =
             Some(Halt { stops: stops.to_vec(), cause: None, candidates, required_action, next_command });
     }
 
-    pub(crate) fn render(&self) -> Rendered {
+    pub(super) fn render(&self) -> Rendered {
         Rendered { json: json_text(&self.json()), page: self.page() }
     }
 
@@ -323,13 +324,13 @@ impl Report {
 }
 
 /// A report as it is both saved and printed.
-pub(crate) struct Rendered {
-    pub(crate) json: String,
-    pub(crate) page: Page,
+pub(super) struct Rendered {
+    pub(super) json: String,
+    pub(super) page: Page,
 }
 
 impl Rendered {
-    pub(crate) fn markdown(&self) -> String {
+    pub(super) fn markdown(&self) -> String {
         format!("{TITLE}\n\n{}", self.page.fenced())
     }
 }
@@ -342,7 +343,7 @@ fn codes(stops: &[Stop]) -> Vec<&'static str> {
 
 fn show_stops(page: &mut Page, stops: &[Stop]) {
     for stop in stops {
-        page.field(&t!("Stop", "停止理由"), LABEL, format!("{}: {}", stop.code(), stop::describe(stop)));
+        page.field(&t!("Stop", "停止理由"), LABEL, format!("{}: {}", stop.code(), words::describe(stop)));
     }
 }
 

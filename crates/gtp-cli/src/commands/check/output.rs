@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use gtp_core::task::{AnyCarrier, AnyRecord, Clearance, Flaw, IssueUrl, MARKER, NearMiss, Preflight};
+use gtp_core::task::{
+    AnyCarrier, AnyRecord, Clearance, Flaw, IssueUrl, MARKER, NearMiss, NoticeKind, Preflight, Remark, status,
+};
 use gtp_term::{Page, Problem, Tone, t};
 use serde_json::{Value, json};
 
 use super::snippet::Snippets;
-use super::{Unknown, preflight, show_notes, status_json};
-use crate::provenance::Provenance;
-use crate::slips;
+use crate::shared::notes::show_notes;
+use crate::shared::provenance::Provenance;
+use crate::shared::unknown::Unknown;
+use crate::shared::{preflight, slips};
 use crate::words::{flaw, remedy};
 
 /// The JSON has more.
@@ -17,9 +20,9 @@ const ERRORS_SHOWN: usize = 20;
 /// The length that GitHub documents for a comment, in characters.
 const GITHUB_COMMENT_LIMIT: usize = 65_536;
 
-pub(crate) struct Checked {
-    pub(crate) text: Page,
-    pub(crate) json: Value,
+pub(super) struct Checked {
+    pub(super) text: Page,
+    pub(super) json: Value,
 }
 
 impl Checked {
@@ -42,7 +45,7 @@ impl Checked {
         Self { text: Page::new(), json }
     }
 
-    pub(crate) fn unreadable(problem: &Problem) -> Self {
+    pub(super) fn unreadable(problem: &Problem) -> Self {
         let mut checked = Self::new(None, None);
         checked.text.item(t!("Not checked: ", "検証できません: "), &problem.message).tone(Tone::Bad);
         checked.text.text(problem.hint.as_deref().unwrap_or_default());
@@ -50,7 +53,7 @@ impl Checked {
         checked
     }
 
-    pub(crate) fn of(file: &Path, body: &str, carrier: &AnyCarrier) -> Self {
+    pub(super) fn of(file: &Path, body: &str, carrier: &AnyCarrier) -> Self {
         let name = if file == Path::new("-") { "<stdin>".to_owned() } else { file.display().to_string() };
         let source = Snippets::new(&name, body);
         match carrier {
@@ -73,11 +76,11 @@ impl Checked {
     }
 
     /// Closes a check of a valid Carrier that did not read the Issue.
-    pub(crate) fn offline(mut self, record: &AnyRecord) -> Self {
-        for (code, message) in
+    pub(super) fn offline(mut self, record: &AnyRecord) -> Self {
+        for (remark, message) in
             slips::of(record.content(), None).into_iter().chain(remedy::of_version(record, None))
         {
-            self.caution(code, message);
+            self.caution(remark, message);
         }
         self.text.text(t!(
                 "Passing offline proves nothing about the Issue: its other Records, the branch, the PR and the Evidence were not read. --issue ISSUE reads them.",
@@ -87,7 +90,7 @@ impl Checked {
     }
 
     /// Closes a check with what posting the comment would do.
-    pub(crate) fn against(
+    pub(super) fn against(
         mut self,
         record: &AnyRecord,
         preflight: &Preflight,
@@ -102,23 +105,23 @@ impl Checked {
             self.json["projected_state"] = json!(verdict.state);
             self.json["projected_halt_reason"] = json!(verdict.halt_reason());
         }
-        if let Some(verdict) = preflight::halted(preflight).or(preflight.projected.as_ref().ok()) {
-            self.json["diagnostics"] = status_json::diagnostics(verdict).into();
+        if let Some(verdict) = preflight.halt().or(preflight.projected.as_ref().ok()) {
+            self.json["diagnostics"] = status::diagnostics(verdict).into();
         }
         if let Some(unknown) = preflight::unknown(preflight, issue, source) {
-            self.json["acquisition_errors"] = json!([status_json::acquisition_error(&unknown)]);
+            self.json["acquisition_errors"] = json!([unknown.error]);
         }
-        for (code, message) in notes {
-            self.caution(code, message);
+        for (remark, message) in notes {
+            self.caution(remark, message);
         }
         self
     }
 
     /// Closes a check whose Issue could not even be asked for.
-    pub(crate) fn not_against(mut self, unknown: &Unknown) -> Self {
+    pub(super) fn not_against(mut self, unknown: &Unknown) -> Self {
         preflight::cannot_tell(&mut self.text, unknown);
         self.json["contextual_checks"] = json!(Clearance::Incomplete);
-        self.json["acquisition_errors"] = json!([status_json::acquisition_error(unknown)]);
+        self.json["acquisition_errors"] = json!([unknown.error]);
         self
     }
 
@@ -195,14 +198,14 @@ impl Checked {
 
     fn cautions(&mut self, body: &str) {
         if body.contains("\r\n") {
-            self.caution("crlf_record", t!(
+            self.caution(Remark::Notice(NoticeKind::CrlfRecord), t!(
                 "The lines end in CRLF. gtp reads that, but the Python CLI ignores such a comment. Save it with LF.",
                 "改行が CRLF です。gtp は読めますが、Python 版 CLI はこのコメントを無視します。LF で保存してください。"
             ));
         }
         if body.chars().count() > GITHUB_COMMENT_LIMIT {
             self.caution(
-                "too_long",
+                Remark::TooLong,
                 t!(
                     "It has more than {GITHUB_COMMENT_LIMIT} characters, which GitHub may refuse.",
                     "{GITHUB_COMMENT_LIMIT} 文字を超えているため、GitHub に拒否される可能性があります。"
@@ -211,9 +214,9 @@ impl Checked {
         }
     }
 
-    fn caution(&mut self, code: &str, message: String) {
+    fn caution(&mut self, remark: Remark, message: String) {
         show_notes(&mut self.text, [&message]);
-        self.notice(json!({ "code": code, "message": message }));
+        self.notice(json!({ "code": remark.code(), "message": message }));
     }
 
     fn notice(&mut self, notice: Value) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gtp_term::{Problem, files, t};
 
-use crate::git;
+use super::git;
 
 /// Gives what the user should be told. Only an earlier file of the same kind, known by `signature`, is
 /// replaced, and a copy of it is kept.

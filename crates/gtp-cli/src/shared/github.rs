@@ -15,7 +15,9 @@ pub(crate) struct Credential {
 
 pub(crate) fn connect(host: &Host) -> Result<GitHub, Problem> {
     let (root, token) = (root(host)?, credential(host)?.map(|it| it.token));
-    Ok(GitHub::new(crate::cache::attach(Getter::new(root, token).with_observer(gtp_term::network::show))))
+    Ok(GitHub::new(crate::shared::cache::attach(
+        Getter::new(root, token).with_observer(gtp_term::network::show),
+    )))
 }
 
 /// The one client that can write.
