@@ -10,6 +10,8 @@ mod network;
 mod reference;
 mod run;
 mod setups;
+#[cfg(unix)]
+mod tutorial;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -25,6 +27,8 @@ pub use network::{check_certificates, check_proxies};
 pub use reference::check_reference;
 pub use run::{Run, Running};
 pub use setups::in_refused_checkouts;
+#[cfg(unix)]
+pub use tutorial::Tutorial;
 
 /// Two runs, joined for a snapshot.
 pub fn in_both_languages(command: impl Fn() -> Invocation) -> String {
