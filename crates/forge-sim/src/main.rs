@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use clap::{Args, Parser};
-use forge_sim::github::World;
+use forge_sim::github::{Playground, World};
 use forge_sim::{Handler, Server, cases, gitlab};
 
 /// Serve a simulated forge on 127.0.0.1 and print its URL
@@ -17,7 +17,14 @@ enum Forge {
     /// Serve GitHub's REST API
     Github {
         /// A world as JSON or, with --case, a case file
-        file: PathBuf,
+        #[arg(required_unless_present = "git")]
+        file: Option<PathBuf>,
+        /// Serve the empty repository acme/app, with its bare git repository in this new folder
+        ///
+        /// A check named `tests` passes on each PR. The tokens are token-agent (a collaborator) and
+        /// token-maintainer (the owner), who can also open an Issue, review and merge.
+        #[arg(long, value_name = "FOLDER", conflicts_with_all = ["file", "case"])]
+        git: Option<PathBuf>,
         /// The case whose world is served
         #[arg(long, value_name = "NAME")]
         case: Option<String>,
@@ -50,7 +57,12 @@ fn main() -> ExitCode {
 
 fn run(forge: Forge) -> Result<Infallible, Box<dyn Error>> {
     match forge {
-        Forge::Github { file, case, listen } => serve(load(&file, case.as_deref())?, listen),
+        Forge::Github { git: Some(folder), listen, .. } => {
+            serve(Playground::new(&folder).map_err(|e| format!("{}: {e}", folder.display()))?, listen)
+        }
+        Forge::Github { file, case, listen, .. } => {
+            serve(load(&file.ok_or("give a FILE or --git")?, case.as_deref())?, listen)
+        }
         Forge::Gitlab(listen) => serve(gitlab::World::new("acme/app"), listen),
     }
 }

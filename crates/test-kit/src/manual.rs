@@ -19,10 +19,12 @@ pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// The README and the pages under `docs/`.
+/// The READMEs and the pages under `docs/`.
 pub(crate) fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|page| page.unwrap().path());
-    docs.chain([root().join("README.md")]).filter(|page| page.extension() == Some("md".as_ref())).collect()
+    docs.chain(["README.md", "README.ja.md"].map(|name| root().join(name)))
+        .filter(|page| page.extension() == Some("md".as_ref()))
+        .collect()
 }
 
 /// Fails if `binary` refuses the arguments of a line that starts with `name`, in the README, `docs/` or `skills`.

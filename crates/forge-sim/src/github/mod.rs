@@ -1,11 +1,12 @@
-//! GitHub's REST API over a mutable [`World`]. A client can post a comment and open a PR; only a story
-//! can merge.
+//! GitHub's REST API over a mutable [`World`]. A client can post a comment and open a PR; only a story,
+//! or the maintainer of a [`Playground`], can merge.
 
 mod bodies;
 mod clock;
 mod entrance;
 mod git;
 mod paging;
+mod playground;
 mod quota;
 mod refusals;
 mod routes;
@@ -13,6 +14,7 @@ mod story;
 mod world;
 mod writes;
 
+pub use playground::Playground;
 pub use refusals::{
     bad_credentials, not_accessible, primary_rate_limit, saml_required, secondary_rate_limit,
 };

@@ -65,7 +65,7 @@ impl Write {
     }
 }
 
-fn required<'a>(input: &'a Value, key: &str) -> Reply<&'a str> {
+pub(super) fn required<'a>(input: &'a Value, key: &str) -> Reply<&'a str> {
     input[key].as_str().ok_or_else(|| error(422, &format!("Invalid request.\n\n\"{key}\" wasn't supplied.")))
 }
 

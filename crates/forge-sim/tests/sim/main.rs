@@ -7,6 +7,7 @@ mod github_tasks;
 mod gitlab;
 mod gitlab_git;
 mod gitlab_setups;
+mod playground;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;

@@ -26,8 +26,31 @@ fn the_readme_shows_what_its_first_command_prints() {
     let readme = read("README.md");
     let (_, rest) = readme.split_once("\ngtp ").unwrap();
     let run = gtp(rest.lines().next().unwrap().split(' ')).cwd(root()).run();
-    let shown = rest.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert_eq!((run.status, run.stdout.as_str()), (Some(0), shown));
+    assert!(run.status == Some(0) && text_block(rest, "## The state of a task") == run.stdout, "{run}");
+}
+
+/// The first block of output under a heading.
+fn text_block<'a>(page: &'a str, heading: &str) -> &'a str {
+    let (_, section) = page.split_once(heading).expect(heading);
+    section.split("```text\n").nth(1).unwrap().split("```").next().unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn the_tutorial_can_be_followed() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let github = forge_sim::github::Playground::new(&folder.path().join("github.git")).unwrap();
+    let server = forge_sim::Server::start(github);
+    test_kit::Tutorial::new("docs/tutorial-github.md")
+        .program(env!("CARGO_BIN_EXE_gtp"))
+        .replace("http://127.0.0.1:8097", &server.url())
+        .replace("/tmp/gtp-tutorial", folder.path().to_str().unwrap())
+        .follow();
+}
+
+#[test]
+fn the_run_in_the_readme_is_that_of_the_tutorial() {
+    assert!(read("docs/tutorial-github.md").contains(text_block(&read("README.md"), "## A run")));
 }
 
 #[test]
