@@ -31,6 +31,8 @@ impl Playground {
         world.attach_git(folder)?;
         world.add_token(MAINTAINER_TOKEN, &maintainer());
         world.add_token("token-agent", &User::new("agent", "COLLABORATOR"));
+        world.access.roles =
+            [("maintainer", "admin"), ("agent", "write")].map(|(who, role)| (who.into(), role.into())).into();
         // Any other token is refused.
         world.token = Some(MAINTAINER_TOKEN.into());
         world.play_ci(Some("success"));
