@@ -5,9 +5,14 @@ use crate::support::{Checkout, Node, gl};
 
 const SKILL: &str = include_str!("../../assets/skills/gitlab-idd/SKILL.md");
 const GUIDE: &str = include_str!("../../../../docs/gitlab.md");
+const PLANS: &str = include_str!("../../../../docs/gitlab-plans.md");
 
 fn plan_in(page: &str) -> &str {
     page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap()
+}
+
+fn outputs_in(page: &str) -> Vec<&str> {
+    page.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
 }
 
 fn at_the_guides_time(printed: &str) -> String {
@@ -31,7 +36,7 @@ fn the_reference_is_what_help_prints() {
 
 #[test]
 fn the_plans_that_they_show_can_be_created() {
-    for page in [SKILL, GUIDE] {
+    for page in [SKILL, PLANS] {
         let (lab, folder) = (Lab::new(), tempfile::tempdir().unwrap());
         std::fs::write(folder.path().join("plan.yaml"), plan_in(page)).unwrap();
         lab.gl(["request", "plan", "plan.yaml", "--yes"]).cwd(folder.path()).text();
@@ -43,7 +48,7 @@ fn the_plans_that_they_show_can_be_created() {
 fn the_guide_shows_what_its_commands_print() {
     let (lab, checkout, temporary) = (Lab::new(), Checkout::new(), tempfile::tempdir().unwrap());
     let branch = "feature/issue-1-add-the-users-table";
-    checkout.write("plan.yaml", plan_in(GUIDE));
+    checkout.write("plan.yaml", plan_in(PLANS));
     checkout.git(&["branch", branch]);
     lab.with(|world| world.project.http_url_to_repo = checkout.path().to_str().map(Into::into));
     let run = |user: &str, args: &[&str]| {
@@ -51,15 +56,15 @@ fn the_guide_shows_what_its_commands_print() {
         gl.env("GTP_LANG", "en").text().replace(&lab.server.url(), "https://gitlab.example.com")
     };
     run("bob", &["init"]);
-    let mut printed = vec![run("bob", &["doctor"]), run("alice", &["request", "plan", "plan.yaml", "--yes"])];
+    let mut printed = vec![run("bob", &["doctor"])];
+    assert_eq!(outputs_in(PLANS), [run("alice", &["request", "plan", "plan.yaml", "--yes"])]);
     let claimed = run("bob", &["work", "claim", "--clone"]);
     let clone = std::fs::read_dir(temporary.path()).unwrap().next().unwrap().unwrap().path();
     printed.push(claimed.replace(clone.to_str().unwrap(), "/tmp/gl-work-XXXXXX"));
     lab.with(|world| world.push(branch));
-    printed.push(run("bob", &["work", "submit", "1", "--body", "Added the table and its migration."]));
+    run("bob", &["work", "submit", "1", "--body", "Added the table and its migration."]);
     printed.push(run("alice", &["review", "next"]));
     run("alice", &["review", "approve", "1"]);
     printed.push(at_the_guides_time(&run("alice", &["board"])));
-    let shown = GUIDE.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    assert_eq!(Vec::from_iter(shown), printed);
+    assert_eq!(outputs_in(GUIDE), printed);
 }
