@@ -28,8 +28,14 @@ enum Forge {
     ///
     /// The tokens are token-alice (Maintainer), token-bob and token-carol (Developers), token-rita
     /// (Reporter), token-guest and token-stranger (no member). The project's URL is the printed one
-    /// with /acme/app. It has no git: POST repository/commits with a `branch` stands in for a push.
-    Gitlab(Listen),
+    /// with /acme/app. Without --git, POST repository/commits with a `branch` stands in for a push.
+    Gitlab {
+        /// Keep the project's bare git repository in this new folder, and let every pipeline pass
+        #[arg(long, value_name = "FOLDER")]
+        git: Option<PathBuf>,
+        #[command(flatten)]
+        listen: Listen,
+    },
 }
 
 #[derive(Args)]
@@ -51,7 +57,11 @@ fn main() -> ExitCode {
 fn run(forge: Forge) -> Result<Infallible, Box<dyn Error>> {
     match forge {
         Forge::Github { file, case, listen } => serve(load(&file, case.as_deref())?, listen),
-        Forge::Gitlab(listen) => serve(gitlab::World::new("acme/app"), listen),
+        Forge::Gitlab { git: Some(folder), listen } => {
+            let world = gitlab::World::playground(&folder);
+            serve(world.map_err(|e| format!("{}: {e}", folder.display()))?, listen)
+        }
+        Forge::Gitlab { git: None, listen } => serve(gitlab::World::new("acme/app"), listen),
     }
 }
 

@@ -18,6 +18,19 @@ pub(super) struct Compared {
 }
 
 impl World {
+    /// The project `acme/app`, for a person to try `gl run` on: its repository is in this new or empty folder,
+    /// which is also its URL to clone, and every pipeline passes.
+    pub fn playground(folder: impl AsRef<Path>) -> io::Result<Self> {
+        if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(io::Error::other("the folder is not empty. Delete it, or name another"));
+        }
+        let mut world = Self::new("acme/app");
+        world.attach_git(folder)?;
+        world.project.http_url_to_repo = world.git_path().map(|path| path.display().to_string());
+        world.play_ci(Some("success"));
+        Ok(world)
+    }
+
     /// Makes a bare repository in this new or empty folder, with a `README.md` on the default branch.
     /// Branches and each MR's `sha`, diffs and conflicts come from it from now on. It takes any push, even to
     /// a protected branch. Clones of the world share it. Panics if git does not run.
