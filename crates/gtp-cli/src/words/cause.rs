@@ -97,18 +97,16 @@ pub(crate) fn describe(cause: &Cause) -> String {
                 unknown = list(unknown)
             )
         }
-        Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Check, .. } => {
-            t!(
+        Cause::EvidenceOfWrongKind { condition, expected, .. } => match expected {
+            EvidenceKind::Check => t!(
                 "{condition} needs a Check Run, but the Done gives a file.",
                 "{condition} には Check Run が必要ですが、Done にはファイルが指定されています。"
-            )
-        }
-        Cause::EvidenceOfWrongKind { condition, expected: EvidenceKind::Artifact, .. } => {
-            t!(
+            ),
+            EvidenceKind::Artifact => t!(
                 "{condition} needs a file, but the Done gives a Check Run.",
                 "{condition} にはファイルが必要ですが、Done には Check Run が指定されています。"
-            )
-        }
+            ),
+        },
         Cause::EvidenceFromOtherRepository { condition, .. } => t!(
             "The Evidence for {condition} is in another repository.",
             "{condition} の Evidence が別のリポジトリのものです。"

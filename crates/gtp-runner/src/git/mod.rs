@@ -14,9 +14,10 @@ use std::process::{Command, Stdio};
 pub(crate) use clone::{Snapshot, TaskClone};
 pub(crate) use mirror::{Mirror, Update};
 
-/// No prompt may wait for a person, and no URL may start a remote helper such as `ext::`.
-const UNATTENDED: [(&str, &str); 6] = [
-    ("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"),
+/// No URL may start a remote helper such as `ext::`.
+const PROTOCOLS: [&str; 5] = ["https", "http", "ssh", "git", "file"];
+/// No prompt may wait for a person.
+const UNATTENDED: [(&str, &str); 5] = [
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GIT_ASKPASS", ""),
     ("GCM_INTERACTIVE", "never"),
@@ -58,7 +59,11 @@ pub struct GitError(String);
 /// A `git` that asks nobody anything, and that no variable turns on the current checkout.
 pub fn unattended_git() -> Command {
     let mut git = Command::new("git");
-    git.envs(UNATTENDED);
+    // The user's own list can only narrow ours.
+    let own = std::env::var("GIT_ALLOW_PROTOCOL").ok();
+    let is_allowed = |name: &&str| own.as_ref().is_none_or(|own| own.split(':').any(|it| it == *name));
+    git.envs(UNATTENDED)
+        .env("GIT_ALLOW_PROTOCOL", Vec::from_iter(PROTOCOLS.into_iter().filter(is_allowed)).join(":"));
     for name in OF_THIS_CHECKOUT {
         git.env_remove(name);
     }

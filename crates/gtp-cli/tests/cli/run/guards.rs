@@ -193,3 +193,11 @@ fn work_inside_another_repository_is_kept_and_not_left_out_silently() {
     assert_eq!(gist(&run), "work failed -> next_run (exit 1)");
     assert!(site.last_comment(1).contains("src/inner/") && kept(&run).join("src/inner/file").exists());
 }
+
+#[test]
+fn the_users_list_of_git_protocols_is_not_widened() {
+    let (site, agent) = (Site::new(1), agent(EDIT));
+    let run = site.command(&agent).env("GIT_ALLOW_PROTOCOL", "https").run();
+    assert!(run.status == Some(2) && run.stdout.contains("transport 'file' not allowed"), "{run}");
+    assert!(agent.briefs().is_empty());
+}

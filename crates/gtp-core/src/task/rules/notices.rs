@@ -1,7 +1,7 @@
 //! What a reader should know beside the verdict.
 //!
 //! A new notice is added here alone: give it a [`NoticeKind`], its [words](NoticeKind::words), and a line in
-//! [`of`] that raises it. Every command then shows it, in text and in JSON.
+//! `of` that raises it. Every command then shows it, in text and in JSON.
 
 use serde::Serialize;
 
