@@ -1,10 +1,16 @@
 //! Which language the text is in. It is chosen once, at the start.
 
+use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use crate::environment::variable;
 
 static CHOSEN: OnceLock<Lang> = OnceLock::new();
+
+/// Scripts written for the Python tools expect Japanese, and they often run with no locale.
+const DEFAULT: Lang = Lang::Ja;
+const HOW_TO_GET_ENGLISH: &str =
+    "For English, set GTP_LANG=en or add --lang en. GTP_LANG=ja hides this line.";
 
 /// A language of the output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -28,22 +34,41 @@ impl Lang {
     }
 
     /// The chosen language, else that of `GTP_LANG`, else that of the locale.
+    ///
+    /// If nothing names a language, the first call tells a terminal on stderr how to get English.
     pub fn current() -> Self {
-        *CHOSEN.get_or_init(|| {
-            Self::of_locale(
-                &["GTP_LANG", "LC_ALL", "LC_MESSAGES", "LANG"]
-                    .into_iter()
-                    .find_map(variable)
-                    .unwrap_or_default(),
-            )
-        })
+        let mut is_default = false;
+        let lang = *CHOSEN.get_or_init(|| {
+            let named = match variable("GTP_LANG") {
+                Some(name) => Some(Self::of_locale(&name).unwrap_or(DEFAULT)),
+                None => locale().and_then(|locale| Self::of_locale(&locale)),
+            };
+            is_default = named.is_none();
+            named.unwrap_or(DEFAULT)
+        });
+        if is_default && io::stderr().is_terminal() {
+            let _ = writeln!(io::stderr(), "{HOW_TO_GET_ENGLISH}");
+        }
+        lang
     }
 
-    /// Scripts written for the Python tools expect Japanese, and they often run with no locale.
-    fn of_locale(locale: &str) -> Self {
-        let language = locale.split(['_', '-', '.', '@']).next().unwrap_or_default().to_ascii_lowercase();
-        if matches!(&*language, "" | "c" | "posix" | "ja" | "japanese") { Self::Ja } else { Self::En }
+    /// `None` for a locale that names no language, such as `C`.
+    fn of_locale(locale: &str) -> Option<Self> {
+        match &*locale.split(['_', '-', '.', '@']).next().unwrap_or_default().to_ascii_lowercase() {
+            "" | "c" | "posix" => None,
+            "ja" | "japanese" => Some(Self::Ja),
+            _ => Some(Self::En),
+        }
     }
+}
+
+/// The locale for messages. Windows does not set these variables, so there the system is asked next.
+fn locale() -> Option<String> {
+    #[cfg(windows)]
+    let of_system = sys_locale::get_locale;
+    #[cfg(not(windows))]
+    let of_system = || None;
+    ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable).or_else(of_system)
 }
 
 /// Formats the English or the Japanese text. Both are required, so a missing one does not compile.
@@ -62,12 +87,15 @@ mod tests {
     use super::Lang;
 
     #[test]
-    fn japanese_and_neutral_locales_are_japanese() {
-        for locale in ["", "C", "C.UTF-8", "POSIX", "ja", "JA", "ja_JP.UTF-8", "Japanese_Japan.932"] {
-            assert_eq!(Lang::of_locale(locale), Lang::Ja, "{locale}");
+    fn a_locale_names_japanese_another_language_or_none() {
+        for locale in ["", "C", "C.UTF-8", "POSIX"] {
+            assert_eq!(Lang::of_locale(locale), None, "{locale}");
         }
-        for locale in ["en", "en_US.UTF-8", "ca_ES", "jam_JM", "de_DE@euro"] {
-            assert_eq!(Lang::of_locale(locale), Lang::En, "{locale}");
+        for locale in ["ja", "JA", "ja_JP.UTF-8", "ja-JP", "Japanese_Japan.932"] {
+            assert_eq!(Lang::of_locale(locale), Some(Lang::Ja), "{locale}");
+        }
+        for locale in ["en", "en_US.UTF-8", "en-US", "ca_ES", "jam_JM", "de_DE@euro"] {
+            assert_eq!(Lang::of_locale(locale), Some(Lang::En), "{locale}");
         }
     }
 }
