@@ -4,7 +4,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use forge_sim::github::{Entry, Field, IssueRef, ReviewState, User, World};
+use forge_sim::github::{Entry, Field, IssueRef, ReviewState, Ruleset, User, World};
 use forge_sim::{Handler, Request};
 use serde_json::{Value, json};
 
@@ -42,6 +42,17 @@ const PROBES: &[(&str, &str, u16, &[&str])] = &[
     ("/check-runs/{check_run_id}", JSON, 200, &["/check-runs/1000", "/check-runs/1001"]),
     ("/commits/{ref}/check-runs", JSON, 200, &["/commits/main/check-runs"]),
     ("/actions/jobs/{job_id}", JSON, 200, &["/actions/jobs/1000"]),
+    ("/actions/runs", JSON, 200, &["/actions/runs"]),
+    ("/actions/runs/{run_id}/jobs", JSON, 200, &["/actions/runs/7001000/jobs"]),
+    (
+        "/collaborators/{username}/permission",
+        JSON,
+        200,
+        &["/collaborators/alice/permission", "/collaborators/bob/permission"],
+    ),
+    ("/rules/branches/{branch}", JSON, 200, &["/rules/branches/main"]),
+    ("/rulesets/{ruleset_id}", JSON, 200, &["/rulesets/1", "/rulesets/2"]),
+    ("/rulesets/{ruleset_id}", JSON, 404, &["/rulesets/9"]),
     (
         "/contents/{path}",
         JSON,
@@ -115,6 +126,12 @@ fn world() -> World {
     world.add_token("writer", &alice);
     world.add_token("reader", &alice).read_only = true;
     world.add_token("app", &User::new("github-actions[bot]", "NONE")).app = true;
+    world.access.roles.insert("alice".into(), "maintain".into());
+    let checks = json!({"required_status_checks": [{"context": "tests"}], "strict_required_status_checks_policy": true});
+    world.access.rulesets = vec![
+        Ruleset { rule: json!({"type": "required_status_checks", "parameters": checks}), bypass: Vec::new() },
+        Ruleset { rule: json!({"type": "update"}), bypass: vec!["alice".into()] },
+    ];
     world.post_comment_as(&alice, forked, "Why?");
     world.request_changes(&alice, forked, "Not yet");
     world.comment_on_line(&alice, forked, "src/new.rs", 1, "Here");
@@ -171,7 +188,9 @@ pub(super) fn check(octokit: &Octokit) -> Result<usize> {
 /// Gives one field the wrong type, in the first item if the body is a list.
 fn broken(mut body: Value) -> Value {
     let object = if body.is_array() { &mut body[0] } else { &mut body };
-    let key = ["id", "name", "sha", "total_count"].into_iter().find(|key| object.get(key).is_some());
+    let key = ["id", "name", "sha", "total_count", "permission", "type"]
+        .into_iter()
+        .find(|key| object.get(key).is_some());
     object[key.unwrap_or("message")] = json!([]);
     body
 }

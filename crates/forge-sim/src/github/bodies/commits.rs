@@ -67,6 +67,23 @@ impl Bodies<'_> {
         merged(self.run(run), details)
     }
 
+    /// Only its id and its commit come from the world. It claims no status, since its jobs hold that.
+    pub(in crate::github) fn workflow_run(&self, id: u64, sha: &str) -> Value {
+        let (api, url) = (&self.api, format!("{}/actions/runs/{id}", self.api));
+        json!({
+            "id": id, "head_sha": sha, "node_id": format!("WFR_{id}"), "run_number": 1, "event": "push",
+            "status": null, "conclusion": null, "head_branch": null, "head_commit": null, "pull_requests": [],
+            "workflow_id": 1, "path": ".github/workflows/ci.yml", "display_title": "CI",
+            "created_at": LONG_AGO, "updated_at": LONG_AGO,
+            "repository": self.repository(), "head_repository": self.repository(),
+            "url": url, "html_url": format!("{}/actions/runs/{id}", self.html),
+            "jobs_url": format!("{url}/jobs"), "logs_url": format!("{url}/logs"),
+            "artifacts_url": format!("{url}/artifacts"), "cancel_url": format!("{url}/cancel"),
+            "rerun_url": format!("{url}/rerun"), "check_suite_url": format!("{api}/check-suites/{id}"),
+            "workflow_url": format!("{api}/actions/workflows/1"),
+        })
+    }
+
     fn app(&self, slug: &str) -> Value {
         let (id, html) = (hash(slug) % 1_000_000, format!("https://github.com/apps/{slug}"));
         json!({

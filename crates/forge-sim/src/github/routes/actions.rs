@@ -14,14 +14,13 @@ impl Routes<'_> {
         self.world.check_runs.iter().filter(|run| run.app() == CheckRun::ACTIONS)
     }
 
-    /// A run has only the fields that identify it.
     pub(super) fn workflow_runs(&self) -> Reply {
         let sha = self.request.param("head_sha");
         let jobs = self.all_jobs().filter(|job| sha.as_ref().is_none_or(|sha| job.head_sha == *sha));
         let runs = BTreeMap::from_iter(jobs.map(|job| (job.suite(), &job.head_sha)));
         let runs = Vec::from_iter(runs.into_iter().rev());
         Ok(self.pager.numbered(&runs, |page| {
-            let page: Value = page.iter().map(|(id, sha)| json!({"id": id, "head_sha": sha})).collect();
+            let page: Value = page.iter().map(|(id, sha)| self.bodies.workflow_run(*id, sha)).collect();
             json!({"total_count": runs.len(), "workflow_runs": page})
         }))
     }
