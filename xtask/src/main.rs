@@ -1,15 +1,22 @@
 //! Maintenance tasks, run as `cargo xtask TASK`. Each task has a module; the rest is shared by them.
+//!
+//! `bench` and `demo` write shell scripts and symbolic links, so they exist only on Unix.
+#![cfg_attr(not(unix), allow(dead_code))]
 
+#[cfg(unix)]
 mod bench;
 mod compare;
 mod conformance;
+#[cfg(unix)]
 mod demo;
+mod dist;
 mod ours;
 mod python_gitlab;
 mod race;
 mod reference;
 mod schemas;
 mod semver;
+mod venv;
 mod workspace;
 
 use std::process::ExitCode;
@@ -21,10 +28,12 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Walk through the product on the simulator, printing each command and its output (needs git)
+    #[cfg(unix)]
     Demo(demo::Args),
     /// Run case files through the gtp binary and HTTP
     Conformance(conformance::Args),
     /// Measure gl, and gtp beside the reference CLI (needs Python 3, PyPI and GNU time)
+    #[cfg(unix)]
     Bench(bench::Args),
     /// Race gl processes for the same issues, and require one winner for each
     Race(race::Args),
@@ -36,18 +45,23 @@ enum Task {
     PythonGitlab,
     /// Fail if a library breaks its released API (needs cargo-semver-checks and the git history)
     Semver,
+    /// Build a wheel and an archive of each command, with checksums (needs Python 3 and PyPI)
+    Dist(dist::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        #[cfg(unix)]
         Task::Demo(args) => demo::run(&args),
         Task::Conformance(args) => conformance::run(&args),
+        #[cfg(unix)]
         Task::Bench(args) => bench::run(&args),
         Task::Race(args) => race::run(&args),
         Task::Schemas => schemas::run(),
         Task::Compare(args) => compare::run(&args),
         Task::PythonGitlab => python_gitlab::run(),
         Task::Semver => semver::run(),
+        Task::Dist(args) => dist::run(&args),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

@@ -6,18 +6,13 @@ use anyhow::{Result, ensure};
 use forge_sim::gitlab::{self, Merge, Via, World};
 use forge_sim::{Server, When};
 
+use crate::venv::Venv;
 use crate::workspace;
 
 const VERSION: &str = "9.0.1";
 
 pub(crate) fn run() -> Result<()> {
-    let venv = workspace::scratch(&format!("python-gitlab-{VERSION}"))?;
-    let python = venv.join("bin/python");
-    if !venv.join("bin/gitlab").exists() {
-        workspace::run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-        let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
-        workspace::run(Command::new(&python).args(pip).arg(format!("python-gitlab=={VERSION}")))?;
-    }
+    let python = Venv::with(&[&format!("python-gitlab=={VERSION}")])?.program("python");
     for (sub_path, no_totals) in [("", false), ("/gitlab", true)] {
         let mut world = world();
         (world.quirks.sub_path, world.quirks.no_totals) = (sub_path.into(), no_totals);

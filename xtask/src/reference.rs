@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::ours::{Answer, Stage};
+use crate::venv::Venv;
 use crate::workspace;
 
 const VERSION: &str = "1.0.3.post1";
@@ -18,14 +19,8 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub(crate) fn install() -> Result<Self> {
-        let venv = workspace::scratch(&format!("reference-{VERSION}"))?;
-        let python = venv.join("bin/python");
-        if !venv.join("bin/gtp").exists() {
-            workspace::run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-            let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
-            workspace::run(Command::new(&python).args(pip).arg(format!("github-task-protocol=={VERSION}")))?;
-        }
-        Ok(Self { python })
+        let venv = Venv::with(&[&format!("github-task-protocol=={VERSION}")])?;
+        Ok(Self { python: venv.program("python") })
     }
 
     pub(crate) fn command(&self, stage: &Stage) -> Command {

@@ -15,7 +15,7 @@ pub(crate) fn script(name: &str) -> PathBuf {
 }
 
 /// Cargo's target folder: this program is `TARGET/PROFILE/xtask`.
-fn target() -> Result<PathBuf> {
+pub(crate) fn target() -> Result<PathBuf> {
     Ok(env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned())
 }
 
