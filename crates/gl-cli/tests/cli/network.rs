@@ -9,6 +9,7 @@ fn list(origin: &str) -> Gl {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "this system does not read SSL_CERT_FILE")]
 fn a_certificate_works_or_its_cure_is_named() {
     test_kit::check_certificates(list);
 }

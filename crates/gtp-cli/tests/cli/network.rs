@@ -19,6 +19,7 @@ fn getter(origin: &str) -> Getter {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "this system does not read SSL_CERT_FILE")]
 fn a_certificate_works_or_its_cure_is_named() {
     test_kit::check_certificates(|origin| status().env("GTP_API_URL", origin));
 }
