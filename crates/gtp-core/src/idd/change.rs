@@ -92,16 +92,56 @@ impl IssueChange {
         let has = |label: &&String| result.labels.contains(*label);
         let not_added =
             self.add_labels.iter().filter(|label| !has(label) && !self.remove_labels.contains(label));
-        let mut dropped = Vec::from_iter(not_added.map(|label| format!("+{label}")));
-        dropped.extend(self.remove_labels.iter().filter(has).map(|label| format!("-{label}")));
-        dropped.extend(match &self.assignee {
-            Some(Some(user)) if !result.is_assigned_to(user) => Some(format!("@{}", user.username)),
-            Some(None) if !result.assignees.is_empty() => Some("-@".to_owned()),
+        let mut omissions = Vec::from_iter(not_added.cloned().map(Omission::AddLabel));
+        omissions.extend(self.remove_labels.iter().filter(has).cloned().map(Omission::RemoveLabel));
+        omissions.extend(match &self.assignee {
+            Some(Some(user)) if !result.is_assigned_to(user) => Some(Omission::Assign(user.username.clone())),
+            Some(None) if !result.assignees.is_empty() => Some(Omission::Unassign),
             _ => None,
         });
         let unmet = self.state.filter(|event| (*event == StateEvent::Reopen) != result.is_open);
-        dropped.extend(unmet.map(|event| event.to_string()));
-        dropped
+        omissions.extend(unmet.map(Omission::State));
+        omissions.iter().map(Omission::code).collect()
+    }
+}
+
+/// A part of a change that GitLab left out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Omission {
+    /// This label was not added.
+    AddLabel(String),
+    /// This label was not removed.
+    RemoveLabel(String),
+    /// The user of this name was not assigned.
+    Assign(String),
+    /// The assignee was not removed.
+    Unassign,
+    /// The issue was not closed, or not reopened.
+    State(StateEvent),
+}
+
+impl Omission {
+    /// What a code from [`IssueChange::dropped`] stands for.
+    pub fn from_code(code: &str) -> Option<Self> {
+        Some(match code.split_at_checked(1)? {
+            ("-", "@") => Self::Unassign,
+            ("+", label) => Self::AddLabel(label.to_owned()),
+            ("-", label) => Self::RemoveLabel(label.to_owned()),
+            ("@", name) => Self::Assign(name.to_owned()),
+            _ => Self::State(code.parse().ok()?),
+        })
+    }
+
+    /// Its code in [`IssueChange::dropped`].
+    pub fn code(&self) -> String {
+        match self {
+            Self::AddLabel(label) => format!("+{label}"),
+            Self::RemoveLabel(label) => format!("-{label}"),
+            Self::Assign(name) => format!("@{name}"),
+            Self::Unassign => "-@".to_owned(),
+            Self::State(event) => event.to_string(),
+        }
     }
 }
 

@@ -28,7 +28,7 @@ mod wait;
 pub mod workflow;
 
 pub use branch::{has_branch_prefix, work_branch};
-pub use change::{IssueChange, MrChange, NewIssue, NewMr, Premise, StateEvent};
+pub use change::{IssueChange, MrChange, NewIssue, NewMr, Omission, Premise, StateEvent};
 pub use feedback::{Feedback, Job, OpenThread};
 pub use forge::{Discussion, HeadPipeline, Issue, LabelChange, MergeRequest, Note, Pipeline, Project, User};
 pub use markdown::Markdown;

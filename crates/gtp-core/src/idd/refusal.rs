@@ -88,3 +88,16 @@ pub enum Refusal {
     #[error("this run of the plan does not hold the lock that it needs")]
     PlanLocked { until: Option<Time> },
 }
+
+impl Refusal {
+    /// Whether another run holds the issue's lock.
+    pub fn is_locked(&self) -> bool {
+        matches!(self, Self::NotCandidate(Wait { reason: super::WaitReason::Locked, .. }))
+    }
+
+    /// Whether the same step may pass in a few seconds: an MR catches up with a push, and a node that came
+    /// too late for the issue holds its lock only for a moment.
+    pub fn is_momentary(&self) -> bool {
+        self.is_locked() || matches!(self, Self::MrBehind { .. })
+    }
+}

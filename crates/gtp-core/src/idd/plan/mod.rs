@@ -18,7 +18,7 @@ pub use file::PlanFile;
 pub use flaw::{Finding, Flaw, Limit};
 pub use lock::{Standing, Turn};
 pub use planting::{Planted, Planting};
-pub use revision::{Difference, Kept, Revision};
+pub use revision::{Action, Difference, Kept, Revision};
 
 use super::forge::User;
 use super::status::Priority;

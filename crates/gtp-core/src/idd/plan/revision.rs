@@ -141,3 +141,27 @@ impl Planting<'_> {
         }
     }
 }
+
+/// What applying a plan does about one task, or has done.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    /// Posts its issue.
+    Create,
+    /// Changes its issue.
+    Update,
+    /// Leaves its issue as it is. There is a reason if the issue differs from the task.
+    Keep(Option<Kept>),
+}
+
+impl Planting<'_> {
+    /// What becomes of a task, and how its issue differs or differed from it.
+    pub fn action(&self, task: &Task) -> Result<(Action, Vec<Difference>), Refusal> {
+        Ok(match (self.issue_of(task).filter(|it| !it.is_new), self.revision(task)?) {
+            (None, _) => (Action::Create, Vec::new()),
+            (Some(planted), _) if !planted.applied.is_empty() => (Action::Update, planted.applied.clone()),
+            (_, Some(it)) if it.kept.is_none() => (Action::Update, it.differences),
+            (_, Some(it)) => (Action::Keep(it.kept), it.differences),
+            (_, None) => (Action::Keep(None), Vec::new()),
+        })
+    }
+}

@@ -8,7 +8,7 @@ use super::read::Read;
 use super::task::Task;
 use super::verdicts::{can_approve, can_rework, head_pipeline, is_own_mr, is_stuck};
 use crate::idd::wait::{Wait, WaitReason};
-use crate::idd::{Event, Feedback, Marker, MergeRequest, OpenThread, Refusal, Status};
+use crate::idd::{Event, Feedback, HeadPipeline, Marker, MergeRequest, OpenThread, Refusal, Status};
 use crate::macros::coded_enum;
 
 /// How many undecided issues beyond those asked for are read in one round.
@@ -68,6 +68,13 @@ pub struct ReviewedMr {
     pub target_branch: String,
     /// The status of the head's pipeline, as [`HeadPipeline::status`] gives it.
     pub pipeline: String,
+}
+
+impl ReviewedMr {
+    /// Whether any commit of it has had a pipeline.
+    pub fn has_pipeline(&self) -> bool {
+        self.pipeline != HeadPipeline::NeverHadOne.status()
+    }
 }
 
 /// What a node can review now.

@@ -88,6 +88,17 @@ pub fn complete(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     announced(task)?.map_or_else(|| task.nothing_left(), |event| Ok(task.transition(event)?.under_lock(true)))
 }
 
+/// Whether a refusal to take an issue that [`scan`] found due means that someone else got there first.
+pub fn is_overtaken(refusal: &Refusal) -> bool {
+    matches!(refusal, Refusal::NotCandidate(_) | Refusal::WrongStatus { .. } | Refusal::Closed { .. })
+}
+
+/// Whether a refusal to deliver an agent's result means that the result is no longer wanted. If not, the
+/// delivery has failed: a lock in the way is someone's sweep, or is left from a write whose reply was lost.
+pub fn is_unwanted(refusal: &Refusal) -> bool {
+    !matches!(refusal, Refusal::NotCandidate(_) | Refusal::MovedOn { .. })
+}
+
 /// A run holds the lock from such a note to the change of the labels.
 fn announced(task: Task) -> Result<Option<Event>, Stop> {
     let status =

@@ -10,7 +10,7 @@ use crate::Time;
 use crate::idd::{Event, Feedback, HeadPipeline, Marker, MergeRequest, Refusal, Role, Status, Thread};
 
 /// After this many rounds of rework, a person decides.
-const MAX_ROUNDS: usize = 5;
+pub const MAX_ROUNDS: usize = 5;
 /// The shortest abbreviation of a commit that is accepted.
 const MIN_SHA: usize = 7;
 
@@ -105,6 +105,17 @@ pub fn uphold_rejection(facts: &Facts, iid: u64) -> Result<Option<Step>, Stop> {
     facts.require_role(Role::PLANNER)?;
     let change = Event::Rework.change(task.issue, Status::NeedsRework, task.me);
     Ok(Some(Step::changing(task.issue, Status::NeedsRework, change)))
+}
+
+/// Whether to read the issue again and run [`uphold_rejection`], once a step that gives it `status` is done.
+/// `was_locked` is the step's [`Step::needs_lock`].
+pub fn may_have_crossed(status: Status, was_locked: bool) -> bool {
+    status == Status::Approved && was_locked
+}
+
+/// The same question, when GitLab's reply shows that someone else changed the issue at the same moment.
+pub fn may_have_been_crossed(status: Status) -> bool {
+    matches!(status, Status::Approved | Status::NeedsRework)
 }
 
 /// Leaves a note on someone else's issue, and changes nothing.
