@@ -5,12 +5,13 @@ use gtp_term::network::Verbosity;
 use gtp_term::{Completions, Exit, Lang};
 
 use crate::commands::{
-    board, checks, doctor, init, issues, merge_requests, names, request, review, run, setup, work,
+    board, checks, configure, doctor, help, init, issues, merge_requests, names, request, review, run,
+    settings, work,
 };
-use crate::context::Context;
 use crate::exit::{DONE, FAILED};
-use crate::help;
-use crate::words::Failure;
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::words::GL;
 
 /// GitLab issues as a task queue for several agents. It never merges.
 #[derive(Parser)]
@@ -31,20 +32,21 @@ pub(crate) struct Gl {
 enum Command {
     Run(Box<run::Run>),
     /// Post tasks, answer workers and open the final merge request
-    #[command(subcommand, after_help = help::REQUEST)]
+    #[command(subcommand, after_help = request::EXAMPLES)]
     Request(request::Command),
     /// Take an issue, ask about it and hand it in
-    #[command(subcommand, after_help = help::WORK)]
+    #[command(subcommand, after_help = work::EXAMPLES)]
     Work(work::Command),
     /// Judge work against its acceptance criteria
-    #[command(subcommand, after_help = help::REVIEW)]
+    #[command(subcommand, after_help = review::EXAMPLES)]
     Review(review::Command),
     /// Show what everything waits for, and what needs a person
     Board,
     Doctor(doctor::Doctor),
     Init(init::Init),
+    Configure(configure::Configure),
     #[command(flatten)]
-    Setup(setup::Command),
+    Settings(settings::Command),
     #[command(flatten)]
     Issues(issues::Command),
     #[command(flatten)]
@@ -68,6 +70,7 @@ impl Gl {
             lang.choose();
         }
         self.verbosity.choose();
+        GL.choose(self.context.label_conn.as_deref());
         self.command.run(&self.context).unwrap_or_else(|failure| {
             self.context.explain(failure).report();
             FAILED
@@ -85,7 +88,8 @@ impl Command {
             Self::Request(command) => command.run(context),
             Self::Doctor(command) => command.run(context),
             Self::Init(command) => command.run(context),
-            Self::Setup(command) => Ok(command.run(context)?),
+            Self::Configure(command) => Ok(command.run(context)?),
+            Self::Settings(command) => Ok(command.run(context)?),
             Self::Issues(command) => command.run(context),
             Self::MergeRequests(command) => command.run(context),
             Self::Checks(command) => command.run(context),

@@ -1,15 +1,9 @@
 //! The `gl` command.
 
 mod args;
-mod clone;
 mod commands;
-mod config;
-mod context;
 mod exit;
-mod help;
-mod input;
-mod output;
-mod report;
+mod shared;
 mod words;
 
 use std::process::ExitCode;

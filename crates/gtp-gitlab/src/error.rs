@@ -1,6 +1,8 @@
 //! How a read or a write can fail.
 
-use gtp_core::idd::Refusal;
+use gtp_core::idd::{Omission, Refusal};
+
+use crate::Purpose;
 
 /// Why an operation did not succeed. No variant holds a token.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,6 +27,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// What the request was for, if this is [`Error::Request`] or [`Error::OutcomeUnknown`].
+    pub fn purpose(&self) -> Option<Purpose> {
+        match self {
+            Self::Request { request, .. } | Self::OutcomeUnknown { request, .. } => {
+                Some(Purpose::of(request))
+            }
+            _ => None,
+        }
+    }
+
+    /// What GitLab left out of the write. It is empty unless this is [`Error::Dropped`].
+    pub fn omissions(&self) -> Vec<Omission> {
+        let Self::Dropped { dropped, .. } = self else { return Vec::new() };
+        dropped.iter().filter_map(|code| Omission::from_code(code)).collect()
+    }
+
     /// Whether the token was rejected, lacks the role or has run into a rate limit, so that no other issue
     /// would fare better.
     pub fn is_about_the_token(&self) -> bool {
@@ -42,7 +60,7 @@ impl Error {
     }
 
     /// Whether it says something about one issue, and not about the token, the network or the quota.
-    pub(crate) fn is_local(&self) -> bool {
+    pub(crate) fn is_about_one_item(&self) -> bool {
         use gtp_http::Error::{Malformed, Status, TooLarge};
         matches!(
             self,
@@ -50,8 +68,9 @@ impl Error {
         )
     }
 
-    pub(crate) fn malformed(what: &str, message: impl ToString) -> Self {
-        Self::Request { request: what.to_owned(), cause: gtp_http::Error::Malformed(message.to_string()) }
+    /// For a reply that cannot be used, where only the request's method is known.
+    pub(crate) fn malformed(method: &str, message: impl ToString) -> Self {
+        Self::Request { request: method.to_owned(), cause: gtp_http::Error::Malformed(message.to_string()) }
     }
 }
 

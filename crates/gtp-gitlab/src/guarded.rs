@@ -14,13 +14,13 @@ impl GitLab {
 
     /// Posts an issue.
     pub fn create_issue(&self, new: &NewIssue) -> Result<Value, Error> {
-        self.post_issue(new, self.beside_project(|| self.newest("issues?state=all", "iid"))?)
+        self.post_issue(new, self.read_with_project(|| self.newest("issues?state=all", "iid"))?)
     }
 
     /// Changes an issue. A new description keeps the markers that say where the issue came from.
     pub fn update_issue(&self, iid: u64, mut change: IssueChange) -> Result<Value, Error> {
         let me = || (change.state.is_some() || change.description.is_some()).then(|| self.me()).transpose();
-        let (json, me) = self.beside_project(|| Ok(join(|| self.get_issue(iid), me)))?;
+        let (json, me) = self.read_with_project(|| Ok(join(|| self.get_issue(iid), me)))?;
         let json = json?;
         let issue = shapes::issue(&json)?;
         me?.map(|me| change.allow(&issue, me)).transpose()?;
@@ -35,7 +35,7 @@ impl GitLab {
 
     /// Posts a note on an issue as `node`, so that it does not pass for the answer to that node's own question.
     pub fn add_note_as(&self, node: &NodeId, iid: u64, text: Markdown) -> Result<Value, Error> {
-        let newest = self.beside_project(|| self.first_page(&format!("issues/{iid}/notes?sort=desc")))?;
+        let newest = self.read_with_project(|| self.first_page(&format!("issues/{iid}/notes?sort=desc")))?;
         let notes: Vec<_> =
             newest.iter().filter_map(|it| shapes::note(it).transpose()).collect::<Result<_, _>>()?;
         let after = notes.iter().map(|note| note.id).max().unwrap_or(0);
@@ -44,13 +44,17 @@ impl GitLab {
 
     /// Posts a note.
     pub fn add_note(&self, on: Noteable, text: &Markdown) -> Result<Value, Error> {
-        self.post_note(on, text, self.beside_project(|| self.newest(&format!("{on}/notes?sort=desc"), "id"))?)
+        self.post_note(
+            on,
+            text,
+            self.read_with_project(|| self.newest(&format!("{on}/notes?sort=desc"), "id"))?,
+        )
     }
 
     /// Opens a merge request.
     pub fn create_mr(&self, new: &NewMr) -> Result<Value, Error> {
         let names = [&new.source_branch, &new.target_branch];
-        let (heads, open) = self.beside_project(|| {
+        let (heads, open) = self.read_with_project(|| {
             Ok(join(|| fan_out(&names, |name| self.branch(name)), || self.find_open_mr(new)))
         })?;
         let heads = heads.into_iter().collect::<Result<Vec<_>, _>>()?;
@@ -62,7 +66,7 @@ impl GitLab {
     /// Changes a merge request, and marks it as ready if asked to.
     pub fn update_mr(&self, iid: u64, mut change: MrChange, lifts_draft: bool) -> Result<Value, Error> {
         if lifts_draft {
-            let json = self.beside_project(|| self.get_mr(iid))?;
+            let json = self.read_with_project(|| self.get_mr(iid))?;
             change.lift_draft(&shapes::mr(&json)?)?;
             if change == MrChange::default() {
                 return Ok(json);
@@ -75,7 +79,7 @@ impl GitLab {
     pub fn resolve_discussion(&self, iid: u64, id: &str, resolved: bool) -> Result<Value, Error> {
         if resolved {
             let (mr, open) =
-                self.beside_project(|| Ok(join(|| self.mr(iid), || self.list_discussions(iid, true))))?;
+                self.read_with_project(|| Ok(join(|| self.mr(iid), || self.list_discussions(iid, true))))?;
             let (mr, open) = (mr?, Vec::from_iter(open?.iter().map(|it| shapes::text(&it.json(), "id"))));
             mr.allow_resolving(id, open.iter().map(String::as_str))?;
         }
@@ -83,7 +87,7 @@ impl GitLab {
     }
 
     /// Every write needs the project's id, so it is fetched in the same round as the reads before it.
-    fn beside_project<T>(&self, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    fn read_with_project<T>(&self, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         let (project, outcome) = join(|| self.project(), read);
         project.and(outcome)
     }

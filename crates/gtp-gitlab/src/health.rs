@@ -7,7 +7,6 @@ use gtp_core::idd::health::{Grant, Health, Label, Protection, missing_labels};
 use gtp_http::{fan_out, join};
 use serde_json::Value;
 
-use crate::client::segment;
 use crate::{Error, GitLab, shapes};
 
 impl GitLab {
@@ -16,10 +15,7 @@ impl GitLab {
         let (project, owner) = join(|| self.project(), || self.current_user());
         let (owner, project, mut health) = (owner?, project?, Health::default());
         let (me, branch) = (shapes::user(&owner)?, &project.default_branch);
-        let can_push = || {
-            let target = self.at(format_args!("repository/branches/{}", segment(branch.as_ref()?).ok()?));
-            self.get(&target).ok()?["can_push"].as_bool()
-        };
+        let can_push = || self.get_branch(branch.as_ref()?).ok()??["can_push"].as_bool();
         let protections = || {
             self.all(&self.at("protected_branches"), |json| Ok(protection(json))).ok()?.into_iter().collect()
         };

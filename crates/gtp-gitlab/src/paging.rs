@@ -8,8 +8,6 @@ use serde_json::Value;
 use crate::{Error, GitLab};
 
 const PER_PAGE: usize = 100;
-/// Until about 18.0, a larger page of an MR's diffs is answered with 500.
-const DIFFS_PER_PAGE: usize = 30;
 /// GitLab itself serves no row past the 50,000th of some lists.
 const MAX_PAGES: usize = 500;
 const MAX_ROWS: usize = MAX_PAGES * PER_PAGE;
@@ -41,9 +39,19 @@ impl GitLab {
         target: &str,
         shape: impl Fn(&Value) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let (mut rows, has_shifted) = self.pages(target, &shape)?;
+        self.all_in_pages_of(PER_PAGE, target, shape)
+    }
+
+    /// As [`all`](Self::all), for a list that needs smaller pages.
+    pub(crate) fn all_in_pages_of<T: Send>(
+        &self,
+        per_page: usize,
+        target: &str,
+        shape: impl Fn(&Value) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let (mut rows, has_shifted) = self.pages(per_page, target, &shape)?;
         if has_shifted {
-            rows.splice(..0, self.pages(target, &shape)?.0);
+            rows.splice(..0, self.pages(per_page, target, &shape)?.0);
         }
         let mut seen = HashSet::new();
         Ok(rows
@@ -60,11 +68,11 @@ impl GitLab {
     /// last, and `Link` may name another host, so only the page numbers count.
     fn pages<T: Send>(
         &self,
+        per_page: usize,
         target: &str,
         shape: &(impl Fn(&Value) -> Result<T, Error> + Sync),
     ) -> Result<(Vec<Listed<T>>, bool), Error> {
         let joint = if target.contains('?') { '&' } else { '?' };
-        let per_page = if target.ends_with("/diffs") { DIFFS_PER_PAGE } else { PER_PAGE };
         let failed = |cause| Error::Request { request: format!("GET {target}"), cause };
         let bytes = Allowance::new(Limit::ListMib(MAX_MIB));
         let count = Allowance::new(Limit::Rows(MAX_ROWS));

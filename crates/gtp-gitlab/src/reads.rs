@@ -12,6 +12,9 @@ use crate::client::{segment, with_query};
 use crate::error::if_found;
 use crate::{Error, GitLab, Noteable, Row, shapes};
 
+/// Until about GitLab 18.0, a larger page of an MR's diffs is answered with 500.
+const DIFFS_PER_PAGE: usize = 30;
+
 /// Which issues to list. Start from `default`, which is all of them.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -84,7 +87,7 @@ impl GitLab {
         self.all(&self.at(format_args!("{on}/notes")), Row::new)
     }
 
-    /// The notes of an issue that count.
+    /// The notes of an issue that count: those whose authors have a high enough role.
     pub fn thread(&self, iid: u64) -> Result<Thread, Error> {
         let notes = self.notes(iid)?;
         let authors = Vec::from_iter(BTreeSet::from_iter(notes.iter().map(|note| note.author.id)));
@@ -141,7 +144,7 @@ impl GitLab {
 
     /// The diff of each file of a merge request.
     pub fn list_diffs(&self, iid: u64) -> Result<Vec<Row>, Error> {
-        self.all(&self.at(format_args!("merge_requests/{iid}/diffs")), Row::new)
+        self.all_in_pages_of(DIFFS_PER_PAGE, &self.at(format_args!("merge_requests/{iid}/diffs")), Row::new)
     }
 
     /// The pipeline of a merge request's head, or an object with a `status` that says why there is none.
@@ -180,8 +183,11 @@ impl GitLab {
 
     /// The commit that a branch is at, if there is such a branch.
     pub(crate) fn branch(&self, name: &str) -> Result<Option<String>, Error> {
-        let branch = if_found(self.get(&self.at(format_args!("repository/branches/{}", segment(name)?))))?;
-        Ok(branch.map(|branch| shapes::text(&branch["commit"], "id")))
+        Ok(self.get_branch(name)?.map(|branch| shapes::text(&branch["commit"], "id")))
+    }
+
+    pub(crate) fn get_branch(&self, name: &str) -> Result<Option<Value>, Error> {
+        if_found(self.get(&self.at(format_args!("repository/branches/{}", segment(name)?))))
     }
 
     /// The names of the project's issue templates.

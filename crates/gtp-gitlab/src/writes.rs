@@ -12,11 +12,13 @@ use crate::error::if_found;
 use crate::paging::Row;
 use crate::{Error, GitLab, MrFilter, Noteable, shapes};
 
-const SENDS: usize = 3;
+/// A lock is a label, and GitLab requires a colour for each.
+pub(crate) const LOCK_COLOR: &str = "#808080";
+const MAX_SENDS: usize = 3;
 /// A write may still be running when its connection breaks, so it is looked for more than once.
-const LOOKS_MS: &[u64] = &[0, 300, 700];
-/// After a timeout it very likely is.
-const LOOKS_AFTER_TIMEOUT_MS: &[u64] = &[0, 300, 700, 2000, 4000, 8000];
+const READ_BACK_PAUSES_MS: &[u64] = &[0, 300, 700];
+/// After a timeout the write is very likely still running, so the search goes on for longer.
+const READ_BACK_PAUSES_AFTER_TIMEOUT_MS: &[u64] = &[0, 300, 700, 2000, 4000, 8000];
 /// GitLab's limits are by the minute.
 const LONGEST_WAIT_TO_UNLOCK: Duration = Duration::from_secs(60);
 const SLOW: Duration = Duration::from_secs(5);
@@ -34,7 +36,7 @@ impl GitLab {
             let mine = format!("issues?state=all&author_id={}", self.me()?.id);
             self.find_newer(&mine, "iid", after, |json| Ok(new.is_posted_as(&shapes::issue(json)?)))
         })?;
-        whole(new.dropped(&shapes::issue(&json)?), json)
+        require_nothing_dropped(new.dropped(&shapes::issue(&json)?), json)
     }
 
     pub(crate) fn put_issue(
@@ -60,20 +62,20 @@ impl GitLab {
                 _ => Err(Refusal::MovedOn { iid }.into()),
             }
         })?;
-        whole(change.dropped(&shapes::issue(&json)?), json)
+        require_nothing_dropped(change.dropped(&shapes::issue(&json)?), json)
     }
 
     /// An equal note that is no newer than `after` is an earlier one, not this.
     pub(crate) fn post_note(&self, on: Noteable, text: &Markdown, after: u64) -> Result<Value, Error> {
-        let look = || self.find_note(on, text, after);
-        self.write(Method::Post, format!("{on}/notes"), &json!({ "body": text.as_str() }), look)
+        let read_back = || self.find_note(on, text, after);
+        self.write(Method::Post, format!("{on}/notes"), &json!({ "body": text.as_str() }), read_back)
     }
 
     /// An equal note that is no newer than `after` is an earlier one, not this.
     pub(crate) fn post_reply(&self, mr: u64, thread: &str, text: &Markdown, after: u64) -> Result<(), Error> {
         let path = format!("merge_requests/{mr}/discussions/{}/notes", segment(thread)?);
-        let look = || self.find_note(Noteable::Mr(mr), text, after);
-        self.write(Method::Post, path, &json!({ "body": text.as_str() }), look).map(drop)
+        let read_back = || self.find_note(Noteable::Mr(mr), text, after);
+        self.write(Method::Post, path, &json!({ "body": text.as_str() }), read_back).map(drop)
     }
 
     fn find_note(&self, on: Noteable, text: &Markdown, after: u64) -> Result<Option<Value>, Error> {
@@ -123,9 +125,14 @@ impl GitLab {
 
     /// A branch of that name counts as success, whoever made it.
     pub(crate) fn post_branch(&self, name: &str, from: &str) -> Result<(), Error> {
-        let look = || Ok(self.branch(name)?.map(Value::from));
-        match self.write(Method::Post, "repository/branches", &json!({ "branch": name, "ref": from }), look) {
-            Err(error) if error.status() == Some(400) && look()?.is_some() => Ok(()),
+        let read_back = || Ok(self.branch(name)?.map(Value::from));
+        match self.write(
+            Method::Post,
+            "repository/branches",
+            &json!({ "branch": name, "ref": from }),
+            read_back,
+        ) {
+            Err(error) if error.status() == Some(400) && read_back()?.is_some() => Ok(()),
             outcome => outcome.map(drop),
         }
     }
@@ -138,11 +145,11 @@ impl GitLab {
         description: &str,
     ) -> Result<Option<Value>, Error> {
         let path = format!("labels/{}", segment(name)?);
-        let look = || if_found(self.get(&self.at(&path)));
+        let read_back = || if_found(self.get(&self.at(&path)));
         let body = json!({ "name": name, "color": color, "description": description });
-        match self.write(Method::Post, "labels", &body, look) {
+        match self.write(Method::Post, "labels", &body, read_back) {
             // The loser of a close race may be told 400 in place of 409.
-            Err(error) if matches!(error.status(), Some(400 | 409)) => look(),
+            Err(error) if matches!(error.status(), Some(400 | 409)) => read_back(),
             outcome => outcome.map(Some),
         }
     }
@@ -174,13 +181,13 @@ impl GitLab {
         self.write(Method::Delete, path, &Value::Null, is_gone).map(drop)
     }
 
-    /// Sends a write. While its outcome is unknown, `look` says whether it took effect, and with what result.
+    /// Sends a write. While its outcome is unknown, `read_back` says whether it took effect, and with what result.
     fn write(
         &self,
         method: Method,
         path: impl Display,
         body: &Value,
-        look: impl Fn() -> Result<Option<Value>, Error>,
+        read_back: impl Fn() -> Result<Option<Value>, Error>,
     ) -> Result<Value, Error> {
         // A renamed project refuses writes by its old path.
         let target = format!("/projects/{}/{path}", self.project()?.id);
@@ -199,9 +206,9 @@ impl GitLab {
                 Err(cause) => cause,
             };
             let has_timed_out = matches!(cause.status(), Some(408 | 504)) || sent.elapsed() > SLOW;
-            for pause in if has_timed_out { LOOKS_AFTER_TIMEOUT_MS } else { LOOKS_MS } {
+            for pause in if has_timed_out { READ_BACK_PAUSES_AFTER_TIMEOUT_MS } else { READ_BACK_PAUSES_MS } {
                 std::thread::sleep(Duration::from_millis(*pause));
-                match look() {
+                match read_back() {
                     Ok(Some(result)) => return Ok(result),
                     Ok(None) => {}
                     Err(moved_on @ Error::Refused(_)) if !has_timed_out && !may_still_land => {
@@ -211,7 +218,7 @@ impl GitLab {
                 }
             }
             may_still_land |= has_timed_out;
-            if sends == SENDS || !cause.leaves_outcome_unknown() {
+            if sends == MAX_SENDS || !cause.leaves_outcome_unknown() {
                 return Err(if may_still_land {
                     Error::OutcomeUnknown { request, cause }
                 } else {
@@ -253,7 +260,7 @@ fn labels(names: &[String]) -> Value {
     json!((!names.is_empty()).then(|| names.join(",")))
 }
 
-fn whole(dropped: Vec<String>, issue: Value) -> Result<Value, Error> {
+fn require_nothing_dropped(dropped: Vec<String>, issue: Value) -> Result<Value, Error> {
     if dropped.is_empty() {
         Ok(issue)
     } else {

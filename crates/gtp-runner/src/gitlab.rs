@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use gtp_core::idd::workflow::Facts;
 use gtp_core::idd::workflow::running::{self, Run};
-use gtp_core::idd::{Feedback, Node, Refusal, Settings, Wait, WaitReason};
+use gtp_core::idd::{Feedback, Node, Refusal, Settings, Wait};
 use gtp_core::run::{Brief, Delivery, Job, Message, hold_for};
 use gtp_gitlab::{Error, GitLab, Session};
 
@@ -34,13 +34,14 @@ pub struct Source<'a> {
 /// Makes one pass. Without `means` it is a dry run.
 pub fn run(source: Source, options: &Options, means: Option<Means>) -> Summary<Wait, Error> {
     pass::run(
-        &Desk { source, options, is_dry_run: means.is_none(), has_history: false.into() },
+        &GitLabForge { source, options, is_dry_run: means.is_none(), has_history: false.into() },
         options,
         means,
     )
 }
 
-struct Desk<'a> {
+/// GitLab, as the loop of a pass sees it.
+struct GitLabForge<'a> {
     source: Source<'a>,
     options: &'a Options,
     is_dry_run: bool,
@@ -48,12 +49,12 @@ struct Desk<'a> {
     has_history: AtomicBool,
 }
 
-impl Desk<'_> {
-    fn run(&self) -> Run {
+impl GitLabForge<'_> {
+    fn new_run(&self) -> Run {
         Run::new(random(), self.source.job, self.options.selection.clone())
     }
 
-    /// One that has read nothing yet.
+    /// A session that has read nothing yet.
     fn session(&self, run: &Run) -> Session<'_> {
         let Source { gitlab, node, settings, .. } = self.source;
         let facts = Facts::new(node.clone(), settings.clone(), self.options.language).for_run(run.clone());
@@ -73,12 +74,12 @@ impl Desk<'_> {
     }
 }
 
-impl Forge for Desk<'_> {
+impl Forge for GitLabForge<'_> {
     type Wait = Wait;
     type Error = Error;
 
     fn scan(&self) -> Result<Scan<Self>, Error> {
-        let mut session = self.session(&self.run());
+        let mut session = self.session(&self.new_run());
         for iid in session.decide(running::cut_short)? {
             match session.step(iid, running::complete) {
                 // Its run may be alive, and then holds the lock.
@@ -108,23 +109,20 @@ impl Forge for Desk<'_> {
             self.has_history.store(true, Relaxed);
         }
         let lease = hold_for(self.options.timeout);
-        let (run, since) = (self.run().leasing(lease), Instant::now());
+        let (run, since) = (self.new_run().leasing(lease), Instant::now());
         let mut session = self.session(&run);
         let taken = self
             .take(&mut session, iid)
             .and_then(|it| Ok((it, session.decide(|facts| running::tally(facts, iid))?)));
-        let mut held = Held { desk: self, mirror, run, iid, lease, since, head: None, shown: Vec::new() };
+        let mut held =
+            HeldIssue { forge: self, mirror, run, iid, lease, since, head: None, feedback: Vec::new() };
         match taken {
-            Ok(((brief, shown), tally)) => {
-                (held.head, held.shown) = (brief.head.clone(), shown);
+            Ok(((brief, feedback), tally)) => {
+                (held.head, held.feedback) = (brief.head.clone(), feedback);
                 crew.work(Assignment { task, ticket, brief, tally }, &mut held)
             }
-            Err(Error::Refused(Refusal::NotCandidate(Wait { reason: WaitReason::Locked, .. }))) => {
-                Ok(Visit::Busy)
-            }
-            Err(Error::Refused(
-                Refusal::NotCandidate(_) | Refusal::WrongStatus { .. } | Refusal::Closed { .. },
-            )) => Ok(Visit::Moved),
+            Err(Error::Refused(refusal)) if refusal.is_locked() => Ok(Visit::Busy),
+            Err(Error::Refused(refusal)) if running::is_overtaken(&refusal) => Ok(Visit::Moved),
             Err(error) => {
                 let _ = held.tell(&Message::GivenBack);
                 Err(Trouble::Forge(error))
@@ -133,7 +131,9 @@ impl Forge for Desk<'_> {
     }
 
     fn count(&self, task: &Task, failure: &Message) -> Result<(), Error> {
-        self.session(&self.run()).step(task.number, |facts, iid| running::tell(facts, iid, failure)).map(drop)
+        self.session(&self.new_run())
+            .step(task.number, |facts, iid| running::tell(facts, iid, failure))
+            .map(drop)
     }
 
     fn is_fatal(error: &Error) -> bool {
@@ -141,8 +141,9 @@ impl Forge for Desk<'_> {
     }
 }
 
-struct Held<'a> {
-    desk: &'a Desk<'a>,
+/// An issue that one launch has claimed, or is reviewing.
+struct HeldIssue<'a> {
+    forge: &'a GitLabForge<'a>,
     mirror: &'a Mirror<'a>,
     run: Run,
     iid: u64,
@@ -151,16 +152,16 @@ struct Held<'a> {
     /// The commit that a review is about.
     head: Option<String>,
     /// What the MR needed at the claim.
-    shown: Vec<Feedback>,
+    feedback: Vec<Feedback>,
 }
 
-impl Claim<Error> for Held<'_> {
+impl Claim<Error> for HeldIssue<'_> {
     fn hold(&mut self) -> Result<Option<Duration>, Trouble<Error>> {
         Ok(self.lease.checked_sub(self.since.elapsed()))
     }
 
     fn confirm(&mut self) -> Result<bool, Error> {
-        self.desk.session(&self.run).decide(|facts| running::is_held(facts, self.iid, self.head.as_deref()))
+        self.forge.session(&self.run).decide(|facts| running::is_held(facts, self.iid, self.head.as_deref()))
     }
 
     fn push(&mut self, update: Option<Update>) -> Result<bool, GitError> {
@@ -168,11 +169,11 @@ impl Claim<Error> for Held<'_> {
     }
 
     fn deliver(&mut self, delivery: &Delivery, _: Option<&str>, _: u32) -> Result<bool, Error> {
-        let (session, iid) = (|| self.desk.session(&self.run), self.iid);
+        let (session, iid) = (|| self.forge.session(&self.run), self.iid);
         let delivered = match (delivery, &self.head) {
             (Delivery::Work { text, .. }, _) => {
                 let mut replying = session();
-                let mut threads = self.shown.iter().filter(|it| matches!(it, Feedback::Thread(_)));
+                let mut threads = self.feedback.iter().filter(|it| matches!(it, Feedback::Thread(_)));
                 threads
                     .try_for_each(|it| {
                         replying.step(iid, |facts, iid| running::reply(facts, iid, it, text)).map(drop)
@@ -187,17 +188,15 @@ impl Claim<Error> for Held<'_> {
             _ => return Ok(false),
         };
         match delivered {
-            // A lock in the way is someone's sweep, or is left from a write whose reply was lost.
-            Err(Error::Refused(refusal))
-                if !matches!(refusal, Refusal::NotCandidate(_) | Refusal::MovedOn { .. }) =>
-            {
-                Ok(false)
-            }
+            Err(Error::Refused(refusal)) if running::is_unwanted(&refusal) => Ok(false),
             delivered => delivered.map(|()| true),
         }
     }
 
     fn tell(&mut self, message: &Message) -> Result<(), Error> {
-        self.desk.session(&self.run).step(self.iid, |facts, iid| running::tell(facts, iid, message)).map(drop)
+        self.forge
+            .session(&self.run)
+            .step(self.iid, |facts, iid| running::tell(facts, iid, message))
+            .map(drop)
     }
 }

@@ -6,14 +6,15 @@ use gtp_http::join;
 use gtp_term::Exit;
 use serde_json::json;
 
-use crate::config;
-use crate::context::Context;
-use crate::words::Failure;
+use crate::shared::config;
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::shared::input::IssueNumber;
 
 #[derive(Args)]
-pub(crate) struct Timed {
+pub(crate) struct WithPeriod {
     #[command(flatten)]
-    issue: super::Issue,
+    issue: IssueNumber,
     /// The period, in place of the configured one
     #[arg(long, value_parser = minutes)]
     minutes: Option<f64>,
@@ -28,32 +29,32 @@ fn minutes(typed: &str) -> Result<f64, String> {
 pub(crate) enum Command {
     /// Whether this node has only just posted it
     #[command(name = "check-defer")]
-    OwnIssue(Timed),
+    OwnIssue(WithPeriod),
     /// Whether another node holds its lease
     #[command(name = "check-assigned-defer")]
-    Lease(Timed),
+    Lease(WithPeriod),
     /// Whether this node has only just built it
     #[command(name = "check-review-defer")]
-    OwnWork(Timed),
+    OwnWork(WithPeriod),
     /// Whether this node has advised on it already
     #[command(name = "check-non-requester-review-defer")]
-    OwnAdvice(super::Issue),
+    OwnAdvice(IssueNumber),
 }
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Result<Exit, Failure> {
         let (gitlab, node, settings) = (context.gitlab()?, config::node()?, config::settings()?);
         let check = match self {
-            Self::OwnIssue(Timed { issue, minutes }) => {
+            Self::OwnIssue(WithPeriod { issue, minutes }) => {
                 let (issue, me) = join(|| gitlab.issue(issue.iid), || gitlab.me());
                 let minutes = minutes.unwrap_or(settings.self_defer_minutes);
                 defer::own_issue(&issue?, me?, node.id(), minutes, gitlab.now()?)
             }
-            Self::Lease(Timed { issue, minutes }) => {
+            Self::Lease(WithPeriod { issue, minutes }) => {
                 let minutes = minutes.unwrap_or(settings.assigned_lock_minutes);
                 defer::lease(&gitlab.thread(issue.iid)?, node.id(), minutes, gitlab.now()?)
             }
-            Self::OwnWork(Timed { issue, minutes }) => {
+            Self::OwnWork(WithPeriod { issue, minutes }) => {
                 let minutes = minutes.unwrap_or(settings.self_review_lock_minutes);
                 defer::own_work(&gitlab.thread(issue.iid)?, node.id(), minutes, gitlab.now()?)
             }

@@ -1,15 +1,15 @@
 //! `gl doctor`
 
 use clap::Args;
-use gtp_core::idd::Role;
 use gtp_core::idd::health::{Health, Outcome, missing_labels};
 use gtp_term::checkup::{self, Check};
 use gtp_term::{Exit, Problem, t};
 
-use crate::config;
-use crate::context::Context;
 use crate::exit::{DONE, FAILED};
-use crate::words::Failure;
+use crate::shared::config;
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::words::{self, GL};
 
 /// Check the connection, the token, the labels and the default branch's protection
 ///
@@ -23,9 +23,6 @@ impl Doctor {
         if let Err(failed) = examine(context, &mut checks) {
             checks.push(failed);
         }
-        for hint in checks.iter_mut().filter_map(|check| check.hint.as_mut()) {
-            *hint = context.aimed(hint);
-        }
         context.output.text(&checkup::page(&checks), &checkup::json(&checks))?;
         Ok(if checkup::has_failed(&checks) { FAILED } else { DONE })
     }
@@ -35,7 +32,7 @@ impl Doctor {
 fn examine(context: &Context, checks: &mut Vec<Check>) -> Result<(), Check> {
     let configured = || {
         config::settings()?;
-        Ok::<_, Problem>((config::project(context.label_conn.as_deref())?.web_url(), context.gitlab()?))
+        Ok::<_, Problem>((context.connection()?.project.web_url(), context.gitlab()?))
     };
     let (url, gitlab) = configured().map_err(|problem| Check::failed("configuration", problem))?;
     checks.push(Check::new("configuration", Outcome::Pass, url, None));
@@ -72,14 +69,7 @@ fn scope(health: &Health) -> Check {
 fn role(health: &Health) -> Check {
     let message = match health.role {
         None => t!("The role could not be read.", "ロールを取得できませんでした。"),
-        Some(Role(0)) => t!("Not a member of the project.", "プロジェクトのメンバーではありません。"),
-        Some(Role(10)) => "Guest".into(),
-        Some(Role::PLANNER) => "Planner".into(),
-        Some(Role::REPORTER) => "Reporter".into(),
-        Some(Role::DEVELOPER) => "Developer".into(),
-        Some(Role(40)) => "Maintainer".into(),
-        Some(Role(50)) => "Owner".into(),
-        Some(Role(level)) => t!("Access level {level}", "アクセスレベル {level}"),
+        Some(role) => words::role(role),
     };
     let hint = t!(
         "Making branches and merge requests needs Developer. Posting and reviewing issues needs Planner.",
@@ -97,7 +87,7 @@ fn labels(health: &Health) -> Check {
             t!("Missing: {names}", "未作成: {names}")
         }
     };
-    let hint = t!("Run `gl init`.", "`gl init` を実行してください。");
+    let hint = t!("Run `{GL} init`.", "`{GL} init` を実行してください。");
     Check::new("labels", health.labels_outcome(), message, Some(hint))
 }
 

@@ -4,9 +4,10 @@ use clap::Args;
 use gtp_term::{Exit, Install, Released, t};
 use serde_json::json;
 
-use crate::context::Context;
 use crate::exit::{DONE, FAILED};
-use crate::words::Failure;
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::words::GL;
 
 const EXAMPLE: &str = include_str!("../../assets/connections.yaml.example");
 const SKILLS: &[(&str, &str)] = &[("gitlab-idd", include_str!("../../assets/skills/gitlab-idd/SKILL.md"))];
@@ -60,9 +61,11 @@ impl Init {
             });
         }
         if labels.is_ok() && !self.dry_run {
-            let next =
-                t!("`gl doctor` checks the rest of the set-up.", "残りの設定は `gl doctor` で確認できます。");
-            page.gap().text(context.aimed(&next));
+            let next = t!(
+                "`{GL} doctor` checks the rest of the set-up.",
+                "残りの設定は `{GL} doctor` で確認できます。"
+            );
+            page.gap().text(next);
         }
         let (root, created) = (install.root().to_string_lossy(), labels.as_ref().ok());
         let json =

@@ -5,10 +5,11 @@ use gtp_core::idd::{IssueChange, Markdown, NewIssue, StateEvent, User};
 use gtp_gitlab::{Error, GitLab, IssueFilter, Noteable};
 use gtp_term::{Exit, Problem, t};
 
-use crate::config;
-use crate::context::Context;
-use crate::input::{self, Body};
-use crate::words::Failure;
+use crate::shared::config;
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::shared::input::{self, Body, IssueNumber};
+use crate::words::GL;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -31,9 +32,9 @@ pub(crate) enum Command {
         state: String,
     },
     /// Show an issue
-    GetIssue(super::Issue),
+    GetIssue(IssueNumber),
     /// List the comments of an issue, newest first
-    GetComments(super::Issue),
+    GetComments(IssueNumber),
     /// Post an issue, marked with this node's id
     CreateIssue {
         /// The title
@@ -52,7 +53,7 @@ pub(crate) enum Command {
     #[command(group(ArgGroup::new("change").required(true).multiple(true).args(["body", "body_file"])))]
     UpdateIssue {
         #[command(flatten)]
-        issue: super::Issue,
+        issue: IssueNumber,
         #[command(flatten)]
         body: Body,
         /// Labels to add
@@ -72,7 +73,7 @@ pub(crate) enum Command {
     #[command(mut_group("text", input::required))]
     AddComment {
         #[command(flatten)]
-        issue: super::Issue,
+        issue: IssueNumber,
         #[command(flatten)]
         body: Body,
     },
@@ -107,7 +108,7 @@ impl Command {
                     Markdown::created_by(&body.read()?.unwrap_or_default(), config::node()?.id())?;
                 (new.title, new.labels) = (title, input::labels(&labels));
                 new.assignee = user(&gitlab, &assignee.unwrap_or_default())?;
-                gitlab.create_issue(&new).map_err(|error| not_created_whole(error, context))?
+                gitlab.create_issue(&new).map_err(|error| creation_failed(error, context))?
             }
             Self::UpdateIssue { issue, body, add_labels, remove_labels, assignee, state_event } => {
                 let mut change = IssueChange::default();
@@ -129,13 +130,13 @@ impl Command {
     }
 }
 
-fn not_created_whole(error: Error, context: &Context) -> Problem {
+fn creation_failed(error: Error, context: &Context) -> Problem {
     let exists = matches!(error, Error::Dropped { .. });
     let mut problem = context.explain(error);
     if let Some(hint) = problem.hint.as_mut().filter(|_| exists) {
         *hint += &t!(
-            " The issue exists, so do not create it again: complete it with `gl update-issue`.",
-            "イシューは作成済みです。作り直さず、`gl update-issue` で設定してください。"
+            " The issue exists, so do not create it again: complete it with `{GL} update-issue`.",
+            "イシューは作成済みです。作り直さず、`{GL} update-issue` で設定してください。"
         );
     }
     problem

@@ -6,9 +6,9 @@ use gtp_gitlab::{MrFilter, Noteable};
 use gtp_term::{Exit, Problem, t};
 use serde_json::json;
 
-use crate::context::Context;
-use crate::input::{self, Body, Description};
-use crate::words::Failure;
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::shared::input::{self, Body, Description};
 
 #[derive(Args)]
 pub(crate) struct Mr {

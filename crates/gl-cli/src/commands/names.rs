@@ -5,8 +5,9 @@ use gtp_core::idd::{packet, work_branch};
 use gtp_term::{Exit, Page, Problem};
 use serde_json::json;
 
-use crate::context::Context;
-use crate::words::Failure;
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::shared::input::IssueNumber;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -15,7 +16,7 @@ pub(crate) enum Command {
     /// Show the token's owner
     CurrentUser,
     /// Print the name of an issue's work branch
-    MakeBranchName(super::Issue),
+    MakeBranchName(IssueNumber),
     /// Print a random id that is easy to read out
     GenPacketId {
         /// How many characters follow the prefix

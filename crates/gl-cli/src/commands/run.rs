@@ -9,9 +9,10 @@ use gtp_runner::gitlab::{self as pass, Source};
 use gtp_term::run::{CANNOT_RUN, RunArgs, Wording};
 use gtp_term::{Exit, Problem, git};
 
-use crate::context::Context;
-use crate::words::{Failure, wait};
-use crate::{config, input};
+use crate::shared::context::Context;
+use crate::shared::failure::Failure;
+use crate::shared::{config, input};
+use crate::words::wait;
 
 const EXAMPLES: &str = "Examples:
   gl run
@@ -54,7 +55,7 @@ impl Run {
             .iter()
             .map(|typed| input::iid(typed).map_err(|why| Problem::new(format!("{typed}: {why}"))));
         let options = self.args.options(numbers.collect::<Result<_, _>>()?)?;
-        let (connection, gitlab) = (config::connection(context.label_conn.as_deref())?, &context.gitlab()?);
+        let (connection, gitlab) = (context.connection()?, &context.gitlab()?);
         // An `origin` on a forge may be another project's. A path is taken on trust.
         let is_path = || git::configured_origin_url().is_some_and(|url| url.parse::<Remote>().is_err());
         let needs_url = self.args.yes && !is_path() && connection.project.origin_url().is_none();
@@ -64,7 +65,7 @@ impl Run {
             gitlab,
             node: &config::node()?,
             settings: &config::settings()?,
-            host: &super::work::host(),
+            host: &config::host_name(),
             job,
         };
         let secrets = [connection.token.expose().to_owned()];

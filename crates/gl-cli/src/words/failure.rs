@@ -1,57 +1,33 @@
 //! What a failure means and what to do about it.
 
 use gtp_core::Time;
-use gtp_core::idd::Refusal;
+use gtp_core::idd::{Omission, StateEvent};
 use gtp_gitlab::Error;
 use gtp_http::Limit;
 use gtp_term::{Problem, network, t};
 
 use super::refusal::refused;
-use super::request::Request;
-use crate::config::Connection;
+use super::{GL, purpose, wait};
+use crate::shared::config::Connection;
 
-/// Why a command failed. It exists so that `?` can take any cause.
-pub(crate) enum Failure {
-    Said(Problem),
-    /// Its words depend on the connection that was used.
-    OfGitLab(Error),
-}
-
-impl From<Problem> for Failure {
-    fn from(problem: Problem) -> Self {
-        Self::Said(problem)
-    }
-}
-
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Self {
-        Self::Said(refused(&refusal))
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::OfGitLab(error)
-    }
-}
-
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
+    let purpose = error.purpose();
+    let act = purpose.as_ref().map(purpose::describe).unwrap_or_default();
     let (message, hint) = match error {
         Error::Refused(refusal) => return refused(refusal),
         Error::Request { cause, .. } if cause.status() == Some(401) => return rejected(cause, connection),
-        Error::Request { request, cause } => {
-            let request = Request::of(request);
-            let (act, why) = (&request.act, reason(cause));
+        Error::Request { cause, .. } => {
+            let (why, names_item) = (reason(cause), purpose.is_some_and(|it| it.names_item()));
             (
                 t!("Could not {act} ({why}).", "{act}に失敗しました（{why}）。"),
-                remedy(&request, cause, connection),
+                remedy(cause, names_item, connection),
             )
         }
-        Error::OutcomeUnknown { request, cause } => (
+        Error::OutcomeUnknown { cause, .. } => (
             t!(
                 "The reply to the request to {act} was lost ({why}), so it may or may not have taken effect.",
                 "{act}に応答がなく（{why}）、反映されたかどうか確認できませんでした。",
-                act = Request::of(request).act,
                 why = reason(cause)
             ),
             t!(
@@ -59,15 +35,15 @@ pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
                 "再実行する前に、反映されているかを GitLab で確認してください。"
             ),
         ),
-        Error::Dropped { url, dropped } => (
+        Error::Dropped { url, .. } => (
             t!(
                 "GitLab saved {url}, but did not {changes}.",
                 "{url} は保存されましたが、{changes}は反映されませんでした。",
-                changes = Vec::from_iter(dropped.iter().map(|it| change(it))).join(&t!(" or ", "、"))
+                changes = Vec::from_iter(error.omissions().iter().map(omission)).join(&t!(" or ", "、"))
             ),
             t!(
-                "That needs the Planner role or higher (`gl doctor` shows yours), and an assignee must be able to see the project.",
-                "この変更には Planner 以上のロールが必要です（`gl doctor` で確認できます）。また、担当者にできるのはプロジェクトを閲覧できるユーザーだけです。"
+                "That needs the Planner role or higher (`{GL} doctor` shows yours), and an assignee must be able to see the project.",
+                "この変更には Planner 以上のロールが必要です（`{GL} doctor` で確認できます）。また、担当者にできるのはプロジェクトを閲覧できるユーザーだけです。"
             ),
         ),
         Error::ClaimUnfinished { iid, cause, is_given_back, .. } => {
@@ -88,8 +64,8 @@ pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
                         "#{iid} への着手が途中で止まりました。{message}"
                     ),
                     t!(
-                        "{hint} So that the issue is not left behind, go on with `gl work claim {iid}`, or give it back with `gl work release {iid}`.",
-                        "{hint}イシューが放置されないよう、続きは `gl work claim {iid}` で再開してください。やめる場合は `gl work release {iid}` を実行します。"
+                        "{hint} So that the issue is not left behind, go on with `{GL} work claim {iid}`, or give it back with `{GL} work release {iid}`.",
+                        "{hint}イシューが放置されないよう、続きは `{GL} work claim {iid}` で再開してください。やめる場合は `{GL} work release {iid}` を実行します。"
                     ),
                 )
             }
@@ -110,15 +86,16 @@ pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
     Problem::new(message).hint(hint)
 }
 
-/// One of the codes of `IssueChange::dropped`.
-fn change(code: &str) -> String {
-    match code.split_at_checked(1) {
-        Some(("-", "@")) => t!("remove the assignee", "担当者の解除"),
-        Some(("+", label)) => t!("add the label {label}", "ラベル {label} の追加"),
-        Some(("-", label)) => t!("remove the label {label}", "ラベル {label} の削除"),
-        Some(("@", _)) => t!("assign {code}", "{code} への割り当て"),
-        _ if code == "close" => t!("close it", "クローズ"),
-        _ => t!("reopen it", "再オープン"),
+#[deny(clippy::wildcard_enum_match_arm)]
+fn omission(omission: &Omission) -> String {
+    match omission {
+        Omission::AddLabel(label) => t!("add the label {label}", "ラベル {label} の追加"),
+        Omission::RemoveLabel(label) => t!("remove the label {label}", "ラベル {label} の削除"),
+        Omission::Assign(name) => t!("assign @{name}", "@{name} への割り当て"),
+        Omission::Unassign => t!("remove the assignee", "担当者の解除"),
+        Omission::State(event) if *event == StateEvent::Close => t!("close it", "クローズ"),
+        Omission::State(_) => t!("reopen it", "再オープン"),
+        _ => omission.code(),
     }
 }
 
@@ -135,6 +112,7 @@ fn rejected(cause: &gtp_http::Error, connection: &Connection) -> Problem {
     ))
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn reason(cause: &gtp_http::Error) -> String {
     use gtp_http::Error::{Malformed, OtherOrigin, RateLimited, Redirects, Status, TooLarge};
     match cause {
@@ -144,7 +122,7 @@ fn reason(cause: &gtp_http::Error) -> String {
             format!("HTTP {status}: {words}")
         }
         Malformed(detail) => t!("unexpected reply: {detail}", "想定外の応答: {detail}"),
-        TooLarge(limit) => past(limit),
+        TooLarge(limit) => past_limit(limit),
         Redirects(most) => t!("more than {most} redirects", "リダイレクトが上限の {most} 回を超過"),
         OtherOrigin(origin) => t!("redirected to {origin}", "{origin} へのリダイレクト"),
         gtp_http::Error::InvalidProxy(name) => {
@@ -160,11 +138,15 @@ fn reason(cause: &gtp_http::Error) -> String {
         gtp_http::Error::InvalidCertificate(detail) => {
             t!("the server's certificate is not valid: {detail}", "サーバー証明書が無効: {detail}")
         }
-        other => other.to_string(),
+        gtp_http::Error::Network(_) | gtp_http::Error::InvalidRoot | gtp_http::Error::InvalidToken => {
+            cause.to_string()
+        }
+        _ => cause.to_string(),
     }
 }
 
-fn past(limit: &Limit) -> String {
+#[deny(clippy::wildcard_enum_match_arm)]
+fn past_limit(limit: &Limit) -> String {
     let amount = match limit {
         Limit::Mib(most) => format!("{most} MiB"),
         Limit::Values(most) => t!("{most} JSON values", "JSON の値 {most} 個"),
@@ -172,23 +154,27 @@ fn past(limit: &Limit) -> String {
         Limit::Pages(most) => t!("{most} pages", "{most} ページ"),
         Limit::Rows(most) => t!("{most} rows in one list", "1 つの一覧につき {most} 件"),
         Limit::ListMib(most) => t!("{most} MiB in one list", "1 つの一覧につき {most} MiB"),
-        other => other.to_string(),
+        // Only GitHub has Carriers.
+        Limit::CarriersMib(_) => limit.to_string(),
+        _ => limit.to_string(),
     };
     t!("the reply is past the limit of {amount}", "応答が上限を超過: {amount}")
 }
 
-fn remedy(request: &Request, cause: &gtp_http::Error, connection: &Connection) -> String {
+/// `names_item` is [`gtp_gitlab::Purpose::names_item`].
+#[deny(clippy::wildcard_enum_match_arm)]
+fn remedy(cause: &gtp_http::Error, names_item: bool, connection: &Connection) -> String {
     use gtp_http::Error::{Malformed, Network, OtherOrigin, RateLimited, Redirects, Status, TooLarge};
     let (url, place) = (connection.project.web_url(), &connection.token_source.place);
     match cause {
         Status { status: 403, .. } => t!(
-            "The token from {place} lacks the `api` scope, or its owner's role is too low. `gl doctor` shows both.",
-            "{place} のトークンに `api` スコープがないか、ロールが不足しています。どちらも `gl doctor` で確認できます。"
+            "The token from {place} lacks the `api` scope, or its owner's role is too low. `{GL} doctor` shows both.",
+            "{place} のトークンに `api` スコープがないか、ロールが不足しています。どちらも `{GL} doctor` で確認できます。"
         ),
         // The API's own 404s begin with the number. Any other comes from a web page.
         Status { status: 404, message } if !message.starts_with("404") => not_the_api(&url),
         Malformed(_) => not_the_api(&url),
-        Status { status: 404, .. } if request.names_item => t!(
+        Status { status: 404, .. } if names_item => t!(
             "Check the number or name, and that {url} is the right project. GitLab also says 404 for what the token may not see.",
             "番号や名前が正しいか、対象のプロジェクトが {url} で合っているかを確認してください。閲覧権限がない場合も 404 になります。"
         ),
@@ -230,7 +216,8 @@ fn remedy(request: &Request, cause: &gtp_http::Error, connection: &Connection) -
             "Running this again will not help. Narrow the request with its options, or look in GitLab.",
             "再実行しても変わりません。オプションで対象を絞り込むか、GitLab の画面で確認してください。"
         ),
-        _ => t!("Run this again later.", "しばらく待ってから再実行してください。"),
+        Status { .. } | gtp_http::Error::InvalidRoot | gtp_http::Error::InvalidToken => wait::try_later(),
+        _ => wait::try_later(),
     }
 }
 

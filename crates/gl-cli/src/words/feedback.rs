@@ -3,6 +3,9 @@
 use gtp_core::idd::Feedback;
 use gtp_term::{quoted, t};
 
+use super::GL;
+
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn describe(feedback: &Feedback) -> String {
     match feedback {
         Feedback::Thread(thread) => {
@@ -21,26 +24,31 @@ pub(crate) fn describe(feedback: &Feedback) -> String {
         Feedback::Conflict { target_branch, .. } => {
             t!("the MR conflicts with {target_branch}", "MR が {target_branch} とコンフリクトしています")
         }
-        _ => t!("the pipeline has failed", "パイプラインが失敗しています"),
+        Feedback::Pipeline { .. } => t!("the pipeline has failed", "パイプラインが失敗しています"),
+        _ => t!("the MR needs more work", "MR に対応が必要です"),
     }
 }
 
 /// The same, with the page that shows it.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn with_page(feedback: &Feedback) -> String {
     let url = match feedback {
-        Feedback::Thread(thread) => &thread.url,
-        Feedback::Pipeline { url: Some(url), .. } => url,
-        _ => return describe(feedback),
+        Feedback::Thread(thread) => Some(&thread.url),
+        Feedback::Pipeline { url, .. } => url.as_ref(),
+        Feedback::Conflict { .. } => None,
+        _ => None,
     };
+    let Some(url) = url else { return describe(feedback) };
     t!("{what} ({url})", "{what}（{url}）", what = describe(feedback))
 }
 
 /// For the worker of issue `iid`.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn to_dos(iid: u64, feedback: &[Feedback]) -> impl Iterator<Item = String> {
     feedback.iter().map(move |feedback| match feedback {
         Feedback::Thread(thread) => t!(
-            "Answer @{author} with `gl work reply {iid} {id} --body TEXT`.",
-            "`gl work reply {iid} {id} --body TEXT` で @{author} に返信してください。",
+            "Answer @{author} with `{GL} work reply {iid} {id} --body TEXT`.",
+            "`{GL} work reply {iid} {id} --body TEXT` で @{author} に返信してください。",
             author = thread.author,
             id = quoted(&thread.id)
         ),
@@ -49,6 +57,7 @@ pub(crate) fn to_dos(iid: u64, feedback: &[Feedback]) -> impl Iterator<Item = St
             "`git pull --no-rebase origin {target}` を実行し、コンフリクトを解消してから、コミットして push してください。",
             target = quoted(&format!("refs/heads/{target_branch}"))
         ),
-        _ => t!("Make the pipeline pass.", "パイプラインが成功するように修正してください。"),
+        Feedback::Pipeline { .. } => t!("Make the pipeline pass.", "パイプラインが成功するように修正してください。"),
+        _ => t!("See what the MR needs in GitLab.", "必要な対応を GitLab の MR で確認してください。"),
     })
 }

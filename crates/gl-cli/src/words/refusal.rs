@@ -1,10 +1,11 @@
 //! Why the rules forbid a step, and what to do instead.
 
-use gtp_core::idd::{Event, MrState, Refusal, Role, Status};
+use gtp_core::idd::{Event, MrState, Refusal, Status};
 use gtp_term::{Problem, t};
 
-use super::{feedback, status, wait};
+use super::{GL, feedback, status, wait};
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn refused(refusal: &Refusal) -> Problem {
     let (message, hint) = match refusal {
         Refusal::NotRequester { iid, author } => (
@@ -13,8 +14,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "この操作ができるのは、#{iid} の依頼者（@{author}）と、「## レビュアー」に記載された人だけです。"
             ),
             t!(
-                "Tell them with `gl add-comment {iid} --body TEXT`. A Planner or higher can also give a review with `gl review advise {iid} --body TEXT`.",
-                "連絡は `gl add-comment {iid} --body TEXT` で投稿してください。Planner 以上なら `gl review advise {iid} --body TEXT` でレビューも投稿できます。"
+                "Tell them with `{GL} add-comment {iid} --body TEXT`. A Planner or higher can also give a review with `{GL} review advise {iid} --body TEXT`.",
+                "連絡は `{GL} add-comment {iid} --body TEXT` で投稿してください。Planner 以上なら `{GL} review advise {iid} --body TEXT` でレビューも投稿できます。"
             ),
         ),
         Refusal::AutoMergeArmed { url } => (
@@ -51,7 +52,7 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "その終了後に再実行してください。ロックは {until} に失効します。"
             ),
         ),
-        Refusal::PlanLocked { until: None } => (
+        Refusal::PlanLocked { .. } => (
             t!(
                 "This run does not hold the plan's lock, and stopped writing.",
                 "プランのロックを保持できなかったため、書き込みを中止しました。"
@@ -64,8 +65,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "同じブランチ間の MR がすでにあります: {url}"
             ),
             t!(
-                "Use that one. `gl update-mr` changes it.",
-                "その MR を使ってください。`gl update-mr` で変更できます。"
+                "Use that one. `{GL} update-mr` changes it.",
+                "その MR を使ってください。`{GL} update-mr` で変更できます。"
             ),
         ),
         Refusal::TooLong { limit } => (
@@ -83,7 +84,7 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "The project has no issue #{iid} that you can see.",
                 "イシュー #{iid} は存在しないか、閲覧権限がありません。"
             ),
-            t!("`gl board` lists the open ones.", "`gl board` で未完了のイシューを確認できます。"),
+            t!("`{GL} board` lists the open ones.", "`{GL} board` で未完了のイシューを確認できます。"),
         ),
         Refusal::Unmanaged { iid } => (
             t!(
@@ -91,8 +92,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "#{iid} には status: ラベルがなく、ワークフローの対象外です。"
             ),
             t!(
-                "Its author can add it with `gl update-issue {iid} --add-labels status:open,assignee:any`.",
-                "対象にするには、作成者が `gl update-issue {iid} --add-labels status:open,assignee:any` を実行します。"
+                "Its author can add it with `{GL} update-issue {iid} --add-labels status:open,assignee:any`.",
+                "対象にするには、作成者が `{GL} update-issue {iid} --add-labels status:open,assignee:any` を実行します。"
             ),
         ),
         Refusal::Conflict { iid } => (
@@ -102,12 +103,12 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
         Refusal::Closed { iid } => (
             t!("#{iid} is closed.", "#{iid} はクローズされています。"),
             t!(
-                "If work is to go on, its requester reopens it with `gl update-issue {iid} --state-event reopen`.",
-                "作業を続ける場合は、依頼者が `gl update-issue {iid} --state-event reopen` で再オープンします。"
+                "If work is to go on, its requester reopens it with `{GL} update-issue {iid} --state-event reopen`.",
+                "作業を続ける場合は、依頼者が `{GL} update-issue {iid} --state-event reopen` で再オープンします。"
             ),
         ),
         Refusal::WrongStatus { iid, status, event } => {
-            (status::rules_out(*iid, *status, *event), status::way_on(*iid, *status, *event))
+            (status::rules_out(*iid, *status, *event), status::remedy(*iid, *status, *event))
         }
         Refusal::NotCandidate(waiting) => (
             t!(
@@ -116,28 +117,17 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 iid = waiting.iid,
                 why = wait::describe(waiting)
             ),
-            wait::remedy(waiting)
-                .unwrap_or_else(|| t!("Run this again later.", "しばらく待ってから再実行してください。")),
+            wait::remedy(waiting).unwrap_or_else(wait::try_later),
         ),
         Refusal::RoleTooLow { needed } => (
             t!(
                 "This needs the {role} role or higher in the project.",
                 "この操作にはプロジェクトの {role} 以上のロールが必要です。",
-                role = if *needed == Role::PLANNER { "Planner" } else { "Developer" }
+                role = super::role(*needed)
             ),
             t!(
-                "Ask a maintainer for it. `gl doctor` shows yours.",
-                "Maintainer にロールの変更を依頼してください。現在のロールは `gl doctor` で確認できます。"
-            ),
-        ),
-        Refusal::NotOwner { iid, owner: None } => (
-            t!(
-                "#{iid} is labelled as in progress, but no node has taken it.",
-                "#{iid} には作業中のラベルがありますが、着手したノードの記録がありません。"
-            ),
-            t!(
-                "`gl work claim {iid}` takes it, or says from when it can.",
-                "`gl work claim {iid}` で着手してください。まだ着手できない場合は、可能になる時刻が表示されます。"
+                "Ask a maintainer for it. `{GL} doctor` shows yours.",
+                "Maintainer にロールの変更を依頼してください。現在のロールは `{GL} doctor` で確認できます。"
             ),
         ),
         Refusal::NotOwner { iid, owner: Some(owner) } => (
@@ -150,11 +140,21 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "作業を中止し、これ以上 push しないでください。それが自分のノードであれば、その ID を GITLAB_NODE_ID に設定してください。"
             ),
         ),
+        Refusal::NotOwner { iid, .. } => (
+            t!(
+                "#{iid} is labelled as in progress, but no node has taken it.",
+                "#{iid} には作業中のラベルがありますが、着手したノードの記録がありません。"
+            ),
+            t!(
+                "`{GL} work claim {iid}` takes it, or says from when it can.",
+                "`{GL} work claim {iid}` で着手してください。まだ着手できない場合は、可能になる時刻が表示されます。"
+            ),
+        ),
         Refusal::LeaseRanOut { iid } => (
             t!("This node's lease on #{iid} has run out.", "#{iid} の担当期限が切れています。"),
             t!(
-                "Renew it with `gl work claim {iid}`, then submit.",
-                "`gl work claim {iid}` で期限を更新してから、提出してください。"
+                "Renew it with `{GL} work claim {iid}`, then submit.",
+                "`{GL} work claim {iid}` で期限を更新してから、提出してください。"
             ),
         ),
         Refusal::LockRanOut { iid } => (
@@ -189,8 +189,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "{url} の最新コミットで、パイプラインが成功していません（{status}）。"
             ),
             t!(
-                "Approve once it has, or send the work back with `gl review rework {iid} --body TEXT`.",
-                "成功してから承認するか、`gl review rework {iid} --body TEXT` で差し戻してください。"
+                "Approve once it has, or send the work back with `{GL} review rework {iid} --body TEXT`.",
+                "成功してから承認するか、`{GL} review rework {iid} --body TEXT` で差し戻してください。"
             ),
         ),
         Refusal::OwnWork { iid, until } => (
@@ -209,8 +209,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "#{iid} の差し戻しは、上限の {rounds} 回に達しています。"
             ),
             t!(
-                "Say what is still wrong with `gl add-comment {iid} --body TEXT`. {then}",
-                "残っている問題を `gl add-comment {iid} --body TEXT` で伝えてください。{then}",
+                "Say what is still wrong with `{GL} add-comment {iid} --body TEXT`. {then}",
+                "残っている問題を `{GL} add-comment {iid} --body TEXT` で伝えてください。{then}",
                 then = wait::person_decides()
             ),
         ),
@@ -220,8 +220,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "#{iid} はあなたが依頼したイシューのため、advise は使えません。"
             ),
             t!(
-                "Use `gl review approve {iid}` or `gl review rework {iid} --body TEXT`.",
-                "`gl review approve {iid}` で承認するか、`gl review rework {iid} --body TEXT` で差し戻してください。"
+                "Use `{GL} review approve {iid}` or `{GL} review rework {iid} --body TEXT`.",
+                "`{GL} review approve {iid}` で承認するか、`{GL} review rework {iid} --body TEXT` で差し戻してください。"
             ),
         ),
         Refusal::NotAnIntegrationBranch { name } => (
@@ -230,8 +230,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "{name} を統合ブランチとするイシューがありません。"
             ),
             t!(
-                "Name the target branch of a plan's issues, such as feature/user-auth. `gl board` lists those that are ready.",
-                "プランのターゲットブランチ（例: feature/user-auth）を指定してください。統合できるブランチは `gl board` で確認できます。"
+                "Name the target branch of a plan's issues, such as feature/user-auth. `{GL} board` lists those that are ready.",
+                "プランのターゲットブランチ（例: feature/user-auth）を指定してください。統合できるブランチは `{GL} board` で確認できます。"
             ),
         ),
         Refusal::IntegrationBranchGone { name } => (
@@ -248,8 +248,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 issues = super::numbers(iids)
             ),
             t!(
-                "`gl board` shows what they wait for. After a merge, `gl review sweep` finishes an issue.",
-                "状況は `gl board` で確認できます。マージ済みのイシューは `gl review sweep` で完了になります。"
+                "`{GL} board` shows what they wait for. After a merge, `{GL} review sweep` finishes an issue.",
+                "状況は `{GL} board` で確認できます。マージ済みのイシューは `{GL} review sweep` で完了になります。"
             ),
         ),
         Refusal::Feedback { iid, url, event, feedback: all, .. } => (
@@ -262,8 +262,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 Vec::from_iter(feedback::to_dos(*iid, all)).join(" ")
             } else {
                 t!(
-                    "`gl review sweep` sends it back to its worker with that, while it has rounds of rework left. A person can also resolve a thread in GitLab.",
-                    "`gl review sweep` を実行すると、差し戻しの上限に達していなければ、この内容で作業者に差し戻されます。スレッドは、人が GitLab で解決することもできます。"
+                    "`{GL} review sweep` sends it back to its worker with that, while it has rounds of rework left. A person can also resolve a thread in GitLab.",
+                    "`{GL} review sweep` を実行すると、差し戻しの上限に達していなければ、この内容で作業者に差し戻されます。スレッドは、人が GitLab で解決することもできます。"
                 )
             },
         ),
@@ -273,8 +273,8 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "#{iid} は差し戻されており、差し戻しは承認より優先されます。"
             ),
             t!(
-                "Review it when its worker has submitted again. If its label is not needs-rework, `gl review rework {iid} --body TEXT` sets it.",
-                "作業者が再提出してからレビューしてください。ラベルが needs-rework になっていない場合は `gl review rework {iid} --body TEXT` で設定できます。"
+                "Review it when its worker has submitted again. If its label is not needs-rework, `{GL} review rework {iid} --body TEXT` sets it.",
+                "作業者が再提出してからレビューしてください。ラベルが needs-rework になっていない場合は `{GL} review rework {iid} --body TEXT` で設定できます。"
             ),
         ),
         Refusal::OwnMr { iid, .. } => (
@@ -306,10 +306,16 @@ pub(crate) fn refused(refusal: &Refusal) -> Problem {
                 "#{iid} の変更に応答がなく、その後にほかの人がイシューを更新したため、再送しませんでした。"
             ),
             t!(
-                "It may well have gone through. `gl board` shows where the issue stands now.",
-                "変更は反映済みの可能性があります。現在の状況は `gl board` で確認できます。"
+                "It may well have gone through. `{GL} board` shows where the issue stands now.",
+                "変更は反映済みの可能性があります。現在の状況は `{GL} board` で確認できます。"
             ),
         ),
+        Refusal::Unreadable => {
+            return Problem::new(t!(
+                "something that the rule needs could not be read",
+                "判断に必要な情報を読み取れませんでした。"
+            ));
+        }
         _ => return Problem::new(refusal.to_string()),
     };
     Problem::new(message).hint(hint)
@@ -330,36 +336,36 @@ fn no_open_mr(iid: u64, status: Status, newest: Option<(u64, MrState)>) -> (Stri
     let hint = match newest {
         Some((mr, MrState::Closed)) => after_closed_mr(iid, Some(status), mr),
         Some(_) => t!(
-            "Its requester finishes the issue with `gl review sweep`.",
-            "依頼者が `gl review sweep` を実行すると、イシューが完了になります。"
+            "Its requester finishes the issue with `{GL} review sweep`.",
+            "依頼者が `{GL} review sweep` を実行すると、イシューが完了になります。"
         ),
         None if status == Status::InProgress => {
-            t!("`gl work claim {iid}` opens one.", "`gl work claim {iid}` で作成できます。")
+            t!("`{GL} work claim {iid}` opens one.", "`{GL} work claim {iid}` で作成できます。")
         }
         None => t!(
-            "Send it back with `gl review rework {iid} --body TEXT`, and the next claim opens one.",
-            "`gl review rework {iid} --body TEXT` で差し戻すと、次の着手時に MR が作成されます。"
+            "Send it back with `{GL} review rework {iid} --body TEXT`, and the next claim opens one.",
+            "`{GL} review rework {iid} --body TEXT` で差し戻すと、次の着手時に MR が作成されます。"
         ),
     };
     (message, hint)
 }
 
-/// The ways on for an issue whose MR was closed, each of which its status allows.
+/// What can be done about an issue whose MR was closed. It advises only steps that its status allows.
 pub(crate) fn after_closed_mr(iid: u64, status: Option<Status>, mr: u64) -> String {
-    let reopen = format!("`gl update-mr {mr} --state-event reopen`");
+    let reopen = format!("`{GL} update-mr {mr} --state-event reopen`");
     let anew = match status {
         Some(Status::ReviewReady | Status::Approved) => t!(
-            " For a new MR, its requester runs `gl review rework {iid} --body TEXT`.",
-            "MR を作り直すなら、依頼者が `gl review rework {iid} --body TEXT` で差し戻します。"
+            " For a new MR, its requester runs `{GL} review rework {iid} --body TEXT`.",
+            "MR を作り直すなら、依頼者が `{GL} review rework {iid} --body TEXT` で差し戻します。"
         ),
         Some(Status::InProgress | Status::NeedsRework | Status::Open) => t!(
-            " For a new MR, its worker runs `gl work claim {iid}`.",
-            "MR を作り直すなら、作業者が `gl work claim {iid}` を実行します。"
+            " For a new MR, its worker runs `{GL} work claim {iid}`.",
+            "MR を作り直すなら、作業者が `{GL} work claim {iid}` を実行します。"
         ),
         _ => String::new(),
     };
     t!(
-        "If that was a slip, run {reopen}.{anew} Otherwise its requester's next `gl review sweep` ends the issue with nothing merged.",
-        "誤ってクローズした場合は {reopen} で戻せます。{anew}そのままにすると、依頼者の次の `gl review sweep` で、イシューはマージなしで終了します。"
+        "If that was a slip, run {reopen}.{anew} Otherwise its requester's next `{GL} review sweep` ends the issue with nothing merged.",
+        "誤ってクローズした場合は {reopen} で戻せます。{anew}そのままにすると、依頼者の次の `{GL} review sweep` で、イシューはマージなしで終了します。"
     )
 }

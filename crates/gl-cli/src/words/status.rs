@@ -3,7 +3,11 @@
 use gtp_core::idd::{Event, Status};
 use gtp_term::t;
 
+use super::GL;
+
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn rules_out(iid: u64, status: Status, event: Event) -> String {
+    let cannot_change = || t!("#{iid} cannot be changed", "#{iid} は変更できません");
     let cannot = match event {
         Event::Claim => t!("You cannot take #{iid}", "#{iid} には着手できません"),
         Event::Ask => t!("You cannot ask about #{iid} now", "現在、#{iid} には質問できません"),
@@ -16,7 +20,8 @@ pub(super) fn rules_out(iid: u64, status: Status, event: Event) -> String {
         Event::Submit => t!("You cannot submit #{iid}", "#{iid} は提出できません"),
         Event::Approve => t!("You cannot approve #{iid}", "#{iid} は承認できません"),
         Event::Rework => t!("You cannot send #{iid} back", "#{iid} は差し戻せません"),
-        _ => t!("#{iid} cannot be changed", "#{iid} は変更できません"),
+        Event::Unblock | Event::Withdraw | Event::Finish | Event::TakeBack => cannot_change(),
+        _ => cannot_change(),
     };
     let because = match status {
         Status::Open => t!("nobody is working on it", "現在は誰も着手していません"),
@@ -33,14 +38,14 @@ pub(super) fn rules_out(iid: u64, status: Status, event: Event) -> String {
     t!("{cannot}: {because} (status:{status}).", "{cannot}。{because}（status:{status}）。")
 }
 
-pub(super) fn way_on(iid: u64, status: Status, event: Event) -> String {
-    let comment = format!("`gl add-comment {iid} --body TEXT`");
+pub(super) fn remedy(iid: u64, status: Status, event: Event) -> String {
+    let comment = format!("`{GL} add-comment {iid} --body TEXT`");
     match (status, event) {
         (Status::Open | Status::NeedsRework, Event::Submit | Event::Propose)
         | (Status::NeedsRework, Event::Release) => {
             t!(
-                "Take it first, with `gl work claim {iid}`.",
-                "先に `gl work claim {iid}` で着手してください。"
+                "Take it first, with `{GL} work claim {iid}`.",
+                "先に `{GL} work claim {iid}` で着手してください。"
             )
         }
         (Status::Open, Event::Release) | (Status::Blocked, Event::Free) => {
@@ -51,19 +56,19 @@ pub(super) fn way_on(iid: u64, status: Status, event: Event) -> String {
             "作業者が提出するまでお待ちください。先に伝えたいことがあれば {comment} でコメントできます。"
         ),
         (Status::Blocked, _) => t!(
-            "`gl board` shows which they are. To say something now, use {comment}.",
-            "依存イシューは `gl board` で確認できます。先に伝えたいことがあれば {comment} でコメントできます。"
+            "`{GL} board` shows which they are. To say something now, use {comment}.",
+            "依存イシューは `{GL} board` で確認できます。先に伝えたいことがあれば {comment} でコメントできます。"
         ),
         (Status::ReviewReady, Event::Clarify) => {
-            t!("Review it with `gl review next`.", "`gl review next` でレビューしてください。")
+            t!("Review it with `{GL} review next`.", "`{GL} review next` でレビューしてください。")
         }
         (Status::Approved, Event::Approve) => t!(
-            "If there was a push since the approval, `gl review next` withdraws it and shows the new commit.",
-            "承認後に push があった場合は、`gl review next` で承認を取り消し、新しいコミットをレビューできます。"
+            "If there was a push since the approval, `{GL} review next` withdraws it and shows the new commit.",
+            "承認後に push があった場合は、`{GL} review next` で承認を取り消し、新しいコミットをレビューできます。"
         ),
         (Status::ReviewReady | Status::Approved, _) => t!(
-            "For more work on it, its requester sends it back with `gl review rework {iid} --body TEXT`.",
-            "追加の作業が必要なら、依頼者が `gl review rework {iid} --body TEXT` で差し戻します。"
+            "For more work on it, its requester sends it back with `{GL} review rework {iid} --body TEXT`.",
+            "追加の作業が必要なら、依頼者が `{GL} review rework {iid} --body TEXT` で差し戻します。"
         ),
         (Status::NeedsClarification, _) => super::wait::how_to_answer(iid),
         (Status::Done, _) => {

@@ -3,6 +3,9 @@
 use gtp_core::idd::{Wait, WaitReason};
 use gtp_term::t;
 
+use super::GL;
+
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn describe(wait: &Wait) -> String {
     let (iid, dependencies) = (wait.iid, wait.dependencies.join(", "));
     let holder = wait.holder.as_deref().unwrap_or_default();
@@ -41,8 +44,8 @@ pub(crate) fn describe(wait: &Wait) -> String {
         }
         WaitReason::Lease => t!("another node holds its lease", "ほかのノードが担当しています"),
         WaitReason::OwnInProgress => t!(
-            "it is in progress on this machine; `gl work claim {iid}` resumes it",
-            "このマシンで作業中です。`gl work claim {iid}` で再開できます"
+            "it is in progress on this machine; `{GL} work claim {iid}` resumes it",
+            "このマシンで作業中です。`{GL} work claim {iid}` で再開できます"
         ),
         WaitReason::Locked => t!("another run of gl holds its lock", "ほかの gl プロセスがロックしています"),
         WaitReason::SelfImplemented if wait.until.is_none() => t!(
@@ -83,12 +86,12 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "変更なしで承認済みで、クローズ待ちです"
         ),
         WaitReason::Sweep => t!(
-            "it waits for `gl review sweep` by its requester",
-            "依頼者による `gl review sweep` の実行待ちです"
+            "it waits for `{GL} review sweep` by its requester",
+            "依頼者による `{GL} review sweep` の実行待ちです"
         ),
         WaitReason::NotNamed => t!(
-            "its author is no member whose notes count, so `gl run {iid}` alone takes it",
-            "作成者が Planner 以上のメンバーではないため、`gl run {iid}` と番号で指定した場合にのみ着手します"
+            "its author is no member whose notes count, so `{GL} run {iid}` alone takes it",
+            "作成者が Planner 以上のメンバーではないため、`{GL} run {iid}` と番号で指定した場合にのみ着手します"
         ),
         WaitReason::AutoMerge => t!(
             "auto-merge is set on its MR, so nothing is pushed until a person cancels that",
@@ -98,7 +101,7 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "it has no open MR, or one with feedback or a pipeline that has not passed",
             "オープン中の MR がないか、MR に未対応のフィードバックか成功していないパイプラインがあります"
         ),
-        other => other.to_string(),
+        _ => wait.reason.to_string(),
     };
     match wait.until {
         Some(until) => t!("{what} (until {until})", "{what}（{until} まで）"),
@@ -107,6 +110,7 @@ pub(crate) fn describe(wait: &Wait) -> String {
 }
 
 /// What someone can do about it, if waiting is not all.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn remedy(wait: &Wait) -> Option<String> {
     let iid = wait.iid;
     Some(match wait.reason {
@@ -126,50 +130,69 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
         WaitReason::Stuck => person_decides(),
         WaitReason::Answer | WaitReason::Proposal => how_to_answer(iid),
         WaitReason::NotOffered | WaitReason::AssignedToAnother => t!(
-            "Its requester offers it to anyone with `gl request release {iid}`.",
-            "誰でも着手できるようにするには、依頼者が `gl request release {iid}` を実行します。"
+            "Its requester offers it to anyone with `{GL} request release {iid}`.",
+            "誰でも着手できるようにするには、依頼者が `{GL} request release {iid}` を実行します。"
         ),
         WaitReason::SelfCreated => t!(
             "A node with another GITLAB_NODE_ID need not wait. Working alone, set GITLAB_SELF_DEFER_MINUTES=0.",
             "GITLAB_NODE_ID が異なるノードは待つ必要がありません。1 人で使う場合は GITLAB_SELF_DEFER_MINUTES=0 を設定してください。"
         ),
         WaitReason::Lease => t!(
-            "If that worker has died, the issue's requester frees it with `gl request release {iid}`.",
-            "その作業者が停止している場合は、依頼者が `gl request release {iid}` で担当を解除できます。"
+            "If that worker has died, the issue's requester frees it with `{GL} request release {iid}`.",
+            "その作業者が停止している場合は、依頼者が `{GL} request release {iid}` で担当を解除できます。"
         ),
         WaitReason::TooManyAttempts => t!(
-            "Its requester finds out why, and offers it again with `gl request clarify {iid} --body TEXT`.",
-            "依頼者が原因を確認し、`gl request clarify {iid} --body TEXT` で再び着手できるようにします。"
+            "Its requester finds out why, and offers it again with `{GL} request clarify {iid} --body TEXT`.",
+            "依頼者が原因を確認し、`{GL} request clarify {iid} --body TEXT` で再び着手できるようにします。"
         ),
         WaitReason::Unreadable => t!(
-            "`gl get-comments {iid}` shows what GitLab says.",
-            "GitLab の応答は `gl get-comments {iid}` で確認できます。"
+            "`{GL} get-comments {iid}` shows what GitLab says.",
+            "GitLab の応答は `{GL} get-comments {iid}` で確認できます。"
         ),
         WaitReason::CommentAfterApproval => t!(
-            "A person reads the comment before merging. If more work is needed, its requester runs `gl review rework {iid} --body TEXT`.",
-            "マージの前に人がコメントを確認してください。追加の作業が必要なら、依頼者が `gl review rework {iid} --body TEXT` で差し戻します。"
+            "A person reads the comment before merging. If more work is needed, its requester runs `{GL} review rework {iid} --body TEXT`.",
+            "マージの前に人がコメントを確認してください。追加の作業が必要なら、依頼者が `{GL} review rework {iid} --body TEXT` で差し戻します。"
         ),
+        WaitReason::Merge
+        | WaitReason::Dependency
+        | WaitReason::OwnInProgress
+        | WaitReason::Locked
+        | WaitReason::SelfImplemented
+        | WaitReason::AlreadyAdvised
+        | WaitReason::Worker
+        | WaitReason::Review
+        | WaitReason::Sweep
+        | WaitReason::NotClaimable
+        | WaitReason::PipelineRunning
+        | WaitReason::Close
+        | WaitReason::NotNamed
+        | WaitReason::AutoMerge
+        | WaitReason::NotApprovable => return None,
         _ => return None,
     })
 }
 
-pub(super) fn how_to_answer(iid: u64) -> String {
+pub(crate) fn how_to_answer(iid: u64) -> String {
     t!(
-        "Its requester answers with `gl request clarify {iid} --body TEXT`.",
-        "依頼者が `gl request clarify {iid} --body TEXT` で回答します。"
+        "Its requester answers with `{GL} request clarify {iid} --body TEXT`.",
+        "依頼者が `{GL} request clarify {iid} --body TEXT` で回答します。"
     )
 }
 
 pub(super) fn keep_one_status(iid: u64) -> String {
     t!(
-        "A person keeps the right one, and removes the others in GitLab or with `gl update-issue {iid} --remove-labels LABEL`.",
-        "どれが正しいかを人が判断し、残りを GitLab の画面か `gl update-issue {iid} --remove-labels LABEL` で外してください。"
+        "A person keeps the right one, and removes the others in GitLab or with `{GL} update-issue {iid} --remove-labels LABEL`.",
+        "どれが正しいかを人が判断し、残りを GitLab の画面か `{GL} update-issue {iid} --remove-labels LABEL` で外してください。"
     )
 }
 
 pub(crate) fn person_decides() -> String {
     t!(
-        "A person decides now, and either mends and merges its MR or closes it. Then `gl review sweep` finishes the issue.",
-        "ここからは人が判断し、MR を修正してマージするか、クローズしてください。その後 `gl review sweep` でイシューが完了になります。"
+        "A person decides now, and either mends and merges its MR or closes it. Then `{GL} review sweep` finishes the issue.",
+        "ここからは人が判断し、MR を修正してマージするか、クローズしてください。その後 `{GL} review sweep` でイシューが完了になります。"
     )
+}
+
+pub(super) fn try_later() -> String {
+    t!("Run this again later.", "しばらく待ってから再実行してください。")
 }

@@ -4,6 +4,7 @@ use gtp_core::idd::workflow::Write;
 use gtp_core::idd::workflow::sweep::Cause;
 use gtp_term::{Lang, t};
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn describe(write: &Write, is_dry_run: bool) -> String {
     // The Japanese ends in a noun that takes する.
     let (would, did, rest) = match write {
@@ -36,7 +37,7 @@ pub(crate) fn describe(write: &Write, is_dry_run: bool) -> String {
         Write::Unlock { iid, .. } => {
             ("remove", "removed", t!("a lock left on #{iid}", "#{iid} に残っていたロックを削除"))
         }
-        other => return format!("{other:?}"),
+        _ => ("make", "made", t!("another change", "そのほかの変更を実行")),
     };
     match (Lang::current(), is_dry_run) {
         (Lang::En, true) => format!("{would} {rest}"),
@@ -47,6 +48,7 @@ pub(crate) fn describe(write: &Write, is_dry_run: bool) -> String {
 }
 
 /// Why a sweep moves an issue.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn cause(cause: Cause) -> String {
     match cause {
         Cause::Merged => t!("its MR was merged", "MR がマージされました"),
@@ -62,6 +64,6 @@ pub(crate) fn cause(cause: Cause) -> String {
         Cause::NoChanges => {
             t!("it needed no changes, and has been closed", "変更は不要で、クローズされました")
         }
-        other => other.to_string(),
+        _ => cause.to_string(),
     }
 }

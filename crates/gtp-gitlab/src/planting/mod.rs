@@ -1,6 +1,6 @@
 //! The reads and writes that turn a plan into a branch and issues.
 
-mod turn;
+mod locking;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
@@ -9,7 +9,7 @@ use gtp_core::idd::plan::{Plan, Planting, Task, Turn};
 use gtp_core::idd::{Issue, Language, NodeId, User};
 use gtp_http::{encode, fan_out, join};
 
-use self::turn::Held;
+use self::locking::HeldLock;
 use crate::error::if_found;
 use crate::{Error, GitLab, shapes};
 
@@ -43,7 +43,7 @@ impl GitLab {
         let target = || plan.target_branch().map_or(Ok(None), |name| self.branch(name));
         // A search may lag behind a write, so earlier issues come from the list.
         let (issues, target) = join(|| self.marked_issues(""), target);
-        self.show(&mut planting, issues?)?;
+        self.record_issues(&mut planting, issues?)?;
         let has_target = target?.is_some();
         if let (Some(name), Some(default), false) =
             (plan.derived_from().and(plan.target_branch()), default, has_target)
@@ -53,7 +53,7 @@ impl GitLab {
         }
         let outdated =
             Vec::from_iter(plan.tasks().iter().filter_map(|task| planting.outdated(task)).cloned());
-        self.show_notes(&mut planting, &outdated)?;
+        self.record_notes(&mut planting, &outdated)?;
         let branch = planting.branch_to_make(has_target)?;
         if branch.is_some() {
             self.default_branch()?;
@@ -75,14 +75,14 @@ impl GitLab {
             return self.remove_if_stale(&turn);
         }
         let recent = format!("&updated_after={}", encode(&Planting::recently(self.now()?).to_string()));
-        self.in_turn(&turn, |held| {
-            self.show(planting, self.marked_issues(&recent)?)?;
+        self.under_lock(&turn, |held| {
+            self.record_issues(planting, self.marked_issues(&recent)?)?;
             if let Some(name) = branch {
                 self.post_branch(name, self.default_branch()?)?;
             }
             for task in planting.plan().tasks() {
                 if let Some(iid) = planting.outdated(task).map(|issue| issue.iid) {
-                    self.in_turn(&turn.of_issue(iid), |_| self.revise(planting, task, iid, held))?;
+                    self.under_lock(&turn.of_issue(iid), |_| self.revise(planting, task, iid, held))?;
                 } else if planting.issue_of(task).is_none()
                     && let Some(new) = planting.next_issue(node, language)?
                 {
@@ -92,7 +92,7 @@ impl GitLab {
                 }
             }
             // A run that takes no lock may have posted the same.
-            self.show(planting, self.marked_issues(&recent)?)
+            self.record_issues(planting, self.marked_issues(&recent)?)
         })
     }
 
@@ -101,11 +101,11 @@ impl GitLab {
         planting: &mut Planting<'_>,
         task: &Task,
         iid: u64,
-        held: &mut Held,
+        held: &mut HeldLock,
     ) -> Result<(), Error> {
         let fresh = vec![self.issue(iid)?];
-        self.show_notes(planting, &fresh)?;
-        self.show(planting, fresh)?;
+        self.record_notes(planting, &fresh)?;
+        self.record_issues(planting, fresh)?;
         if let Some(revision) = planting.revision(task)?.filter(|it| it.kept.is_none()) {
             held.before_write()?;
             let issue = shapes::issue(&self.update_issue(iid, revision.change)?)?;
@@ -120,7 +120,7 @@ impl GitLab {
         Ok(marked.into_iter().flatten().collect())
     }
 
-    fn show(&self, planting: &mut Planting<'_>, issues: Vec<Issue>) -> Result<(), Error> {
+    fn record_issues(&self, planting: &mut Planting<'_>, issues: Vec<Issue>) -> Result<(), Error> {
         let me = self.me()?;
         let others =
             BTreeSet::from_iter(issues.iter().map(|issue| issue.author.id).filter(|id| *id != me.id));
@@ -130,7 +130,7 @@ impl GitLab {
         Ok(())
     }
 
-    fn show_notes(&self, planting: &mut Planting<'_>, issues: &[Issue]) -> Result<(), Error> {
+    fn record_notes(&self, planting: &mut Planting<'_>, issues: &[Issue]) -> Result<(), Error> {
         let iids = Vec::from_iter(issues.iter().filter(|it| it.note_count != Some(0)).map(|it| it.iid));
         for (iid, thread) in iids.iter().zip(fan_out(&iids, |iid| self.thread(*iid))) {
             planting.see_notes(*iid, &thread?);

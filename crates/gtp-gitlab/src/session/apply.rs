@@ -5,8 +5,8 @@ use gtp_core::idd::{Issue, MergeRequest, Premise};
 
 use crate::{Error, GitLab, Noteable, shapes};
 
-/// What a write left.
-pub(super) enum Left {
+/// GitLab's reply to a write, where the rules need it as a fact.
+pub(super) enum Written {
     Issue(Box<Issue>),
     Mr(Box<MergeRequest>),
     Nothing,
@@ -14,27 +14,28 @@ pub(super) enum Left {
 
 impl GitLab {
     /// `premise` is that of the step that the write belongs to. No issue is changed without one.
-    pub(super) fn apply(&self, write: &Write, premise: Option<&Premise>) -> Result<Left, Error> {
-        let mr = |json| Ok(Left::Mr(shapes::mr(&json)?.into()));
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub(super) fn apply(&self, write: &Write, premise: Option<&Premise>) -> Result<Written, Error> {
+        let mr = |json| Ok(Written::Mr(shapes::mr(&json)?.into()));
         match write {
             Write::Note { iid, text, after } => {
-                self.post_note(Noteable::Issue(*iid), text, *after).map(|_| Left::Nothing)
+                self.post_note(Noteable::Issue(*iid), text, *after).map(|_| Written::Nothing)
             }
             Write::Reply { iid, thread, text, after } => {
-                self.post_reply(*iid, thread, text, *after).map(|()| Left::Nothing)
+                self.post_reply(*iid, thread, text, *after).map(|()| Written::Nothing)
             }
             Write::Issue { iid, change, .. } => {
                 let premise =
                     premise.ok_or_else(|| Error::malformed("PUT", "the change belongs to no step"))?;
-                Ok(Left::Issue(shapes::issue(&self.put_issue(*iid, change, premise)?)?.into()))
+                Ok(Written::Issue(shapes::issue(&self.put_issue(*iid, change, premise)?)?.into()))
             }
-            Write::Branch { name, from } => self.post_branch(name, from).map(|()| Left::Nothing),
+            Write::Branch { name, from } => self.post_branch(name, from).map(|()| Written::Nothing),
             Write::OpenMr(new) => mr(match self.post_mr(new) {
                 Err(error) if error.status() == Some(409) => self.find_open_mr(new)?.ok_or(error)?,
                 opened => opened?,
             }),
             Write::Mr { iid, change } => mr(self.put_mr(*iid, change)?),
-            Write::Unlock { id, .. } => self.delete_label(*id).map(|()| Left::Nothing),
+            Write::Unlock { id, .. } => self.delete_label(*id).map(|()| Written::Nothing),
             _ => Err(Error::malformed("POST", "this version of gtp-gitlab cannot make that write")),
         }
     }

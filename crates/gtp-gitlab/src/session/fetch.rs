@@ -6,28 +6,28 @@ use gtp_core::idd::{Marker, Status};
 use gtp_http::encode;
 use serde_json::Value;
 
-use crate::client::segment;
 use crate::error::if_found;
 use crate::{Error, GitLab, Noteable, Row, shapes};
 
 impl GitLab {
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn fetch(&self, read: &Read) -> Result<Reading, Error> {
         let issues =
-            |filter: &str| self.each(&format!("issues?{filter}"), shapes::issue).map(Reading::Issues);
-        let with = |status: &Status| format!("labels={}", encode(&status.label()));
+            |filter: &str| self.project_list(&format!("issues?{filter}"), shapes::issue).map(Reading::Issues);
+        let labelled = |status: &Status| format!("labels={}", encode(&status.label()));
         Ok(match read {
             Read::Project => Reading::Project(self.project()?.clone()),
             Read::Me => Reading::User(self.me()?.clone()),
             Read::OpenIssues => issues("state=opened")?,
             Read::AllIssues => issues("state=all")?,
             Read::RecentlyDone => {
-                let list = format!("issues?state=closed&order_by=updated_at&{}", with(&Status::Done));
+                let list = format!("issues?state=closed&order_by=updated_at&{}", labelled(&Status::Done));
                 Reading::Issues(self.first_page(&list)?.iter().map(shapes::issue).collect::<Result<_, _>>()?)
             }
             Read::ClosedIssues(author, status) => {
-                issues(&format!("state=closed&author_id={author}&{}", with(status)))?
+                issues(&format!("state=closed&author_id={author}&{}", labelled(status)))?
             }
-            Read::ClosedWith(status) => issues(&format!("state=closed&{}", with(status)))?,
+            Read::ClosedWith(status) => issues(&format!("state=closed&{}", labelled(status)))?,
             Read::Issues(iids) => match iids[..] {
                 [iid] => Reading::Issues(Vec::from_iter(if_found(self.issue(iid))?)),
                 _ => issues(&format!(
@@ -42,7 +42,7 @@ impl GitLab {
                     "merge_requests?state=all&with_merge_status_recheck=true&updated_after={}",
                     encode(&since)
                 );
-                Reading::Mrs(self.each(&list, shapes::mr)?)
+                Reading::Mrs(self.project_list(&list, shapes::mr)?)
             }
             Read::Role(user) => Reading::Role(self.role(*user)?),
             Read::Notes(iid) => Reading::Notes(self.notes(*iid)?),
@@ -57,21 +57,21 @@ impl GitLab {
                 Reading::Count(first.body.len() as u64)
             }
             Read::Discussions(mr) => {
-                let all = self.each(&format!("merge_requests/{mr}/discussions"), shapes::discussion)?;
+                let all =
+                    self.project_list(&format!("merge_requests/{mr}/discussions"), shapes::discussion)?;
                 Reading::Discussions(all.into_iter().flatten().collect())
             }
             Read::FailedJobs(pipeline) => Reading::Jobs(self.failed_jobs(*pipeline)?),
             Read::LabelChanges(iid) => Reading::LabelChanges(self.label_changes(*iid)?),
             Read::LastCommit(name) => {
-                let branch =
-                    if_found(self.get(&self.at(format_args!("repository/branches/{}", segment(name)?))))?;
+                let branch = self.get_branch(name)?;
                 let date = branch.and_then(|it| it["commit"]["committed_date"].as_str()?.parse().ok());
                 Reading::Times(Vec::from_iter(date))
             }
             Read::ProposedSince(time) => Reading::Numbers(self.proposed_since(*time)?),
             Read::DoneCount => {
                 let first = self.reply::<Value>(
-                    &self.at(format_args!("issues?state=all&per_page=1&{}", with(&Status::Done))),
+                    &self.at(format_args!("issues?state=all&per_page=1&{}", labelled(&Status::Done))),
                 )?;
                 Reading::Count(first.header("x-total").and_then(|total| total.parse().ok()).unwrap_or(0))
             }
@@ -82,12 +82,7 @@ impl GitLab {
                 )?;
                 Reading::Locks(labels.into_iter().flatten().collect())
             }
-            _ => {
-                return Err(Error::malformed(
-                    "GET",
-                    format!("this version of gtp-gitlab cannot read {read:?}"),
-                ));
-            }
+            _ => return Err(Error::malformed("GET", "this version of gtp-gitlab cannot make that read")),
         })
     }
 
@@ -96,7 +91,7 @@ impl GitLab {
         let time: jiff::Timestamp =
             time.to_string().parse().map_err(|error| Error::malformed("GET", error))?;
         let day = (time - jiff::SignedDuration::from_hours(48)).strftime("%F");
-        let proposed = self.each(&format!("events?action=commented&after={day}"), |event| {
+        let proposed = self.project_list(&format!("events?action=commented&after={day}"), |event| {
             let note = &event["note"];
             let is_proposal = Marker::all_in(&shapes::text(note, "body")).contains(&Marker::Proposal);
             Ok(note["noteable_iid"].as_u64().filter(|_| is_proposal && note["noteable_type"] == "Issue"))
@@ -117,7 +112,11 @@ impl GitLab {
         reopenings.map(|row| shapes::created_at(&row)).collect()
     }
 
-    fn each<T: Send>(&self, list: &str, shape: fn(&Value) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+    fn project_list<T: Send>(
+        &self,
+        list: &str,
+        shape: fn(&Value) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
         self.all(&self.at(list), shape)
     }
 }

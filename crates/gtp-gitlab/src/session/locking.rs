@@ -8,17 +8,17 @@ use gtp_core::idd::workflow::lock::{self, Bid, Outcome};
 use gtp_http::fan_out;
 
 use super::Session;
+use crate::writes::LOCK_COLOR;
 use crate::{Error, GitLab, shapes};
 
 const BIDS: usize = 4;
-const LOCK_COLOR: &str = "#808080";
 
-pub(super) struct Held {
+pub(super) struct HeldLock {
     pub(super) label: u64,
     since: Instant,
 }
 
-impl Held {
+impl HeldLock {
     pub(super) fn is_running_out(&self) -> bool {
         self.since.elapsed() > lock::WRITE_WITHIN
     }
@@ -26,7 +26,7 @@ impl Held {
 
 impl Session<'_> {
     /// Each issue's lock, or the reason for not having it. A locked issue is read again.
-    pub(super) fn lock(&mut self, iids: &[u64]) -> Vec<Result<Held, Error>> {
+    pub(super) fn lock(&mut self, iids: &[u64]) -> Vec<Result<HeldLock, Error>> {
         let (gitlab, lost) = (self.gitlab, |wait| Err(Refusal::NotCandidate(wait).into()));
         let mut results = Vec::from_iter(iids.iter().map(|iid| lost(lock::contended(*iid))));
         // Those that nobody holds, each with the stale label that stands in its way.
@@ -38,7 +38,7 @@ impl Session<'_> {
             for ((index, bid, _), standing) in bids.into_iter().zip(standing) {
                 match standing.map(|lock| lock.map(|lock| (bid.outcome(&lock, &self.facts), lock.id))) {
                     Ok(Some((Outcome::Won, label))) => {
-                        results[index] = Ok(Held { label, since });
+                        results[index] = Ok(HeldLock { label, since });
                         self.facts.read_again(iids[index]);
                     }
                     Ok(Some((Outcome::Lost(wait), _))) => results[index] = lost(wait),

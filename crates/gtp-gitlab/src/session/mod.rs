@@ -38,12 +38,12 @@ impl<'a> Session<'a> {
 
     /// The result of a rule, once it has had every fact that it asks for.
     pub fn decide<T>(&mut self, rule: impl Fn(&Facts) -> Result<T, Stop>) -> Result<T, Error> {
-        let outcome = self.consult(rule)?;
-        outcome.map_err(|stop| self.explain(stopped(stop)))
+        let outcome = self.run_rule(rule)?;
+        outcome.map_err(|stop| self.with_cause(stopped(stop)))
     }
 
     /// As [`decide`](Self::decide), with the rule's own refusal.
-    fn consult<T>(&mut self, rule: impl Fn(&Facts) -> Result<T, Stop>) -> Result<Result<T, Stop>, Error> {
+    fn run_rule<T>(&mut self, rule: impl Fn(&Facts) -> Result<T, Stop>) -> Result<Result<T, Stop>, Error> {
         loop {
             let outcome = rule(&self.facts);
             let wanted = self.facts.take_wanted();
@@ -54,7 +54,7 @@ impl<'a> Session<'a> {
             let readings = fan_out(&wanted, |read| gitlab.fetch(read));
             for (read, reading) in wanted.into_iter().zip(readings) {
                 let reading = match reading {
-                    Err(error) if read.may_fail() && error.is_local() => {
+                    Err(error) if read.may_fail() && error.is_about_one_item() => {
                         self.unreadable = Some(error);
                         Reading::Unreadable
                     }
@@ -66,7 +66,7 @@ impl<'a> Session<'a> {
     }
 
     /// GitLab's own words, in place of the rules' refusal to go on without a fact.
-    fn explain(&self, error: Error) -> Error {
+    fn with_cause(&self, error: Error) -> Error {
         self.unreadable.clone().filter(|_| error == Refusal::Unreadable.into()).unwrap_or(error)
     }
 }

@@ -8,7 +8,7 @@ use gtp_core::idd::workflow::integration::{self, Integration};
 use gtp_core::idd::workflow::review::{self, Queue};
 use gtp_core::idd::workflow::sweep::{self, Cause};
 use gtp_core::idd::workflow::{Facts, Step, Stop, lock, work};
-use gtp_core::idd::{Refusal, Status, Wait, WaitReason};
+use gtp_core::idd::{Refusal, Status};
 
 use super::Session;
 use super::steps::Errand;
@@ -64,7 +64,7 @@ impl Session<'_> {
                 }
                 claimed => {
                     let brief = claimed.and_then(|_| self.decide(|facts| claim::brief(facts, iid, host)));
-                    let brief = brief.map_err(|cause| self.unfinished(iid, pick, cause))?;
+                    let brief = brief.map_err(|cause| self.undo_claim(iid, pick, cause))?;
                     return Ok((attempt.pick, Some(brief)));
                 }
             }
@@ -72,9 +72,9 @@ impl Session<'_> {
     }
 
     /// Gives back an issue whose claim has failed, unless it was this node's before or a write may yet land.
-    fn unfinished(&mut self, iid: u64, pick: &Pick, cause: Error) -> Error {
+    fn undo_claim(&mut self, iid: u64, pick: &Pick, cause: Error) -> Error {
         if self.is_dry_run || matches!(cause, Error::Refused(_)) {
-            return self.explain(cause);
+            return self.with_cause(cause);
         }
         self.facts.read_again(iid);
         let is_given_back = !pick.resumes
@@ -98,13 +98,12 @@ impl Session<'_> {
         })?;
         self.write_all(leftovers)?;
         let outcome = self.carry_out_one(step.clone(), rule);
-        // An approval looks for a rejection that it crossed. A rejection learns of one from GitLab's reply.
+        // Two reviewers may give opposite verdicts at once, and then the rejection must stand.
         let may_have_crossed = match (&outcome, step.status) {
-            (Ok(done), Status::Approved) => done.needs_lock,
-            (
-                Err(Error::Dropped { .. } | Error::Refused(Refusal::MovedOn { .. })),
-                Status::Approved | Status::NeedsRework,
-            ) => true,
+            (Ok(done), status) => review::may_have_crossed(status, done.needs_lock),
+            (Err(Error::Dropped { .. } | Error::Refused(Refusal::MovedOn { .. })), status) => {
+                review::may_have_been_crossed(status)
+            }
             _ => false,
         };
         if self.is_dry_run || !may_have_crossed {
@@ -135,14 +134,7 @@ impl Session<'_> {
                 rule(facts, iid)
             });
             match (&outcome, pauses.next()) {
-                // A node that came too late for the issue holds its lock for a moment.
-                (
-                    Err(Error::Refused(
-                        Refusal::MrBehind { .. }
-                        | Refusal::NotCandidate(Wait { reason: WaitReason::Locked, .. }),
-                    )),
-                    Some(pause),
-                ) => {
+                (Err(Error::Refused(refusal)), Some(pause)) if refusal.is_momentary() => {
                     std::thread::sleep(Duration::from_millis(pause));
                     self.facts.read_again(iid);
                     self.facts.forget_locks();
@@ -150,23 +142,27 @@ impl Session<'_> {
                 _ => break outcome?,
             }
         };
-        Ok((step, self.passes(&sweep::AFTER_SUBMIT, |_| Ok(()))?, self.decide(work::is_retrospective_due)?))
+        Ok((
+            step,
+            self.run_sweep(&sweep::AFTER_SUBMIT, |_| Ok(()))?,
+            self.decide(work::is_retrospective_due)?,
+        ))
     }
 
     /// Makes every transition that follows from facts alone, and removes the locks that nobody holds.
     pub fn sweep(&mut self) -> Result<Swept, Error> {
-        self.passes(&sweep::WHOLE, |_| Ok(()))
+        self.run_sweep(&sweep::WHOLE, |_| Ok(()))
     }
 
     /// Sweeps, then gives the next reviews.
     pub fn review_queue(&mut self) -> Result<(Swept, Queue), Error> {
-        Ok((self.passes(&sweep::WHOLE, review::queue)?, self.decide(review::queue)?))
+        Ok((self.run_sweep(&sweep::WHOLE, review::queue)?, self.decide(review::queue)?))
     }
 
     /// Sweeps, then gives the review of one issue.
     pub fn review_of(&mut self, iid: u64) -> Result<(Swept, Queue), Error> {
         let rule = |facts: &Facts| review::queue_of(facts, iid);
-        Ok((self.passes(&sweep::WHOLE, rule)?, self.decide(rule)?))
+        Ok((self.run_sweep(&sweep::WHOLE, rule)?, self.decide(rule)?))
     }
 
     /// Opens the final MR of an integration branch.
@@ -177,7 +173,7 @@ impl Session<'_> {
     }
 
     /// Carries out the passes of a sweep. `afterwards` is the rule that the command goes on with.
-    fn passes<T>(
+    fn run_sweep<T>(
         &mut self,
         rules: &[sweep::Rule],
         afterwards: impl Fn(&Facts) -> Result<T, Stop>,

@@ -6,8 +6,8 @@ use gtp_core::idd::Refusal;
 use gtp_core::idd::workflow::{Facts, Step, Stop, Write};
 use gtp_http::{fan_out, join};
 
-use super::apply::Left;
-use super::locking::Held;
+use super::apply::Written;
+use super::locking::HeldLock;
 use super::{Session, stopped};
 use crate::{Error, GitLab};
 
@@ -28,28 +28,29 @@ impl From<Step> for Errand {
     }
 }
 
-/// A step on its way.
-struct Job {
+/// A step that is ready to be sent, with its lock if it needs one.
+struct PreparedStep {
     step: Result<Step, Error>,
     iid: u64,
-    held: Option<Held>,
+    held: Option<HeldLock>,
 }
 
 /// What became of each issue's errand.
 pub(super) type Outcomes = BTreeMap<u64, Result<Step, Error>>;
 
 impl Session<'_> {
-    /// Carries out errands on different issues, and beside them the writes `aside`.
+    /// Carries out errands on different issues, and at the same time `other_writes`, which belong to no step.
     pub(super) fn carry_out(
         &mut self,
         errands: impl IntoIterator<Item = Errand>,
         under_lock: impl Fn(&Facts, u64) -> Result<Step, Stop>,
-        aside: Vec<Write>,
+        other_writes: Vec<Write>,
     ) -> Result<Outcomes, Error> {
-        let (mut errands, mut aside, mut outcomes) = (errands.into_iter().peekable(), aside, Outcomes::new());
-        while errands.peek().is_some() || !aside.is_empty() {
+        let (mut errands, mut other_writes, mut outcomes) =
+            (errands.into_iter().peekable(), other_writes, Outcomes::new());
+        while errands.peek().is_some() || !other_writes.is_empty() {
             let jobs = self.prepare(errands.by_ref().take(BATCH), &under_lock);
-            outcomes.extend(self.run(jobs, std::mem::take(&mut aside))?);
+            outcomes.extend(self.run(jobs, std::mem::take(&mut other_writes))?);
         }
         Ok(outcomes)
     }
@@ -61,7 +62,7 @@ impl Session<'_> {
         under_lock: impl Fn(&Facts, u64) -> Result<Step, Stop>,
     ) -> Result<Step, Error> {
         let outcome = self.carry_out([step.clone().into()], under_lock, Vec::new())?.remove(&step.iid);
-        outcome.unwrap_or(Ok(step)).map_err(|error| self.explain(error))
+        outcome.unwrap_or(Ok(step)).map_err(|error| self.with_cause(error))
     }
 
     /// Makes writes that belong to no step, together.
@@ -73,11 +74,13 @@ impl Session<'_> {
         &mut self,
         errands: impl Iterator<Item = Errand>,
         under_lock: impl Fn(&Facts, u64) -> Result<Step, Stop>,
-    ) -> Vec<Job> {
+    ) -> Vec<PreparedStep> {
         let (mut ready, mut iids) = (Vec::new(), Vec::new());
         for errand in errands {
             match errand {
-                Errand::Ready(step) => ready.push(Job { iid: step.iid, step: Ok(*step), held: None }),
+                Errand::Ready(step) => {
+                    ready.push(PreparedStep { iid: step.iid, step: Ok(*step), held: None })
+                }
                 Errand::Locked(iid) => iids.push(iid),
             }
         }
@@ -95,50 +98,50 @@ impl Session<'_> {
                     .as_ref()
                     .map_err(Error::clone)
                     .and_then(|steps| steps[&iid].clone().map_err(stopped));
-                Job { iid, step, held }
+                PreparedStep { iid, step, held }
             }
-            Err(lost) => Job { iid, step: Err(lost), held: None },
+            Err(lost) => PreparedStep { iid, step: Err(lost), held: None },
         });
         locked.chain(ready).collect()
     }
 
-    fn run(&mut self, mut jobs: Vec<Job>, aside: Vec<Write>) -> Result<Outcomes, Error> {
+    fn run(&mut self, mut jobs: Vec<PreparedStep>, other_writes: Vec<Write>) -> Result<Outcomes, Error> {
         if !self.is_dry_run {
             let gitlab = self.gitlab;
-            let (of_jobs, of_aside) = join(
+            let (of_jobs, of_other_writes) = join(
                 || fan_out(&jobs, |job| gitlab.run(job)),
-                || fan_out(&aside, |write| gitlab.apply(write, None)),
+                || fan_out(&other_writes, |write| gitlab.apply(write, None)),
             );
             for (job, result) in jobs.iter_mut().zip(of_jobs) {
                 match result {
-                    Ok(left) => left.into_iter().for_each(|left| self.learn(left)),
+                    Ok(written) => written.into_iter().for_each(|written| self.record(written)),
                     Err(error) => job.step = Err(error),
                 }
             }
-            for left in of_aside {
-                self.learn(left?);
+            for written in of_other_writes {
+                self.record(written?);
             }
         }
         let done = jobs.iter().flat_map(|job| &job.step);
         let written = done.flat_map(|step| step.rounds().into_iter().flatten().chain(step.follow_up()));
-        self.written.extend(written.cloned().chain(aside));
+        self.written.extend(written.cloned().chain(other_writes));
         Ok(jobs.into_iter().map(|job| (job.iid, job.step)).collect())
     }
 
-    fn learn(&mut self, left: Left) {
-        match left {
-            Left::Issue(issue) => self.facts.record_issue(*issue),
-            Left::Mr(mr) => self.facts.record_mr(&mr),
-            Left::Nothing => {}
+    fn record(&mut self, written: Written) {
+        match written {
+            Written::Issue(issue) => self.facts.record_issue(*issue),
+            Written::Mr(mr) => self.facts.record_mr(&mr),
+            Written::Nothing => {}
         }
     }
 }
 
 impl GitLab {
-    fn run(&self, job: &Job) -> Result<Vec<Left>, Error> {
+    fn run(&self, job: &PreparedStep) -> Result<Vec<Written>, Error> {
         let unlock = || job.held.as_ref().map_or(Ok(()), |held| self.delete_lock(held.label));
         match job.step.as_ref().map_err(Error::clone).and_then(|step| Ok((step, self.commit(job, step)?))) {
-            Ok((step, mut left)) => {
+            Ok((step, mut written)) => {
                 let follow_up = || {
                     step.follow_up()
                         .iter()
@@ -148,8 +151,8 @@ impl GitLab {
                 // The step stands even if its lock stays, which expires. A failure here would have a claim
                 // given back, and would keep an approval from looking for a rejection that it crossed.
                 let (_unlocked, more) = join(unlock, follow_up);
-                left.extend(more?);
-                Ok(left)
+                written.extend(more?);
+                Ok(written)
             }
             // The write may still land, and must not land in another node's claim. The lock will expire.
             Err(error @ Error::OutcomeUnknown { .. }) => Err(error),
@@ -162,17 +165,17 @@ impl GitLab {
         }
     }
 
-    fn commit(&self, job: &Job, step: &Step) -> Result<Vec<Left>, Error> {
-        let (mut left, premise) = (Vec::new(), step.premise());
+    fn commit(&self, job: &PreparedStep, step: &Step) -> Result<Vec<Written>, Error> {
+        let (mut written, premise) = (Vec::new(), step.premise());
         for round in step.rounds() {
-            if job.held.as_ref().is_some_and(Held::is_running_out) {
+            if job.held.as_ref().is_some_and(HeldLock::is_running_out) {
                 return Err(Refusal::LockRanOut { iid: job.iid }.into());
             }
             let mut results = fan_out(&round, |write| self.apply(write, Some(&premise)));
             // No other failure may hide that a write can still land.
             results.sort_by_key(|result| !matches!(result, Err(Error::OutcomeUnknown { .. })));
-            left.extend(results.into_iter().collect::<Result<Vec<_>, _>>()?);
+            written.extend(results.into_iter().collect::<Result<Vec<_>, _>>()?);
         }
-        Ok(left)
+        Ok(written)
     }
 }
