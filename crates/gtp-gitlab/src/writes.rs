@@ -181,7 +181,7 @@ impl GitLab {
         self.write(Method::Delete, path, &Value::Null, is_gone).map(drop)
     }
 
-    /// Sends a write. While its outcome is unknown, `read_back` says whether it took effect, and with what result.
+    /// Sends a write. While its outcome is unknown, `read_back` gives its result if it took effect.
     fn write(
         &self,
         method: Method,

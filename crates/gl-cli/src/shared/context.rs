@@ -10,7 +10,7 @@ use gtp_term::{Problem, network};
 use super::config::{self, Connection};
 use super::failure::Failure;
 use super::output::Output;
-use crate::words;
+use crate::words::{self, ConnectionWords};
 
 /// The options that every command takes.
 #[derive(Args)]
@@ -42,7 +42,15 @@ impl Context {
         match failure.into() {
             Failure::Worded(problem) => problem,
             Failure::OfGitLab(error) => match self.connection() {
-                Ok(connection) => words::failed(&error, connection),
+                Ok(Connection { project, token_source, .. }) => {
+                    let connection = ConnectionWords {
+                        project_url: project.web_url(),
+                        tokens_page: project.tokens_page(),
+                        token_place: &token_source.place,
+                        replace_token: &token_source.replace,
+                    };
+                    words::failed(&error, &connection)
+                }
                 Err(_) => Problem::new(error.to_string()),
             },
         }

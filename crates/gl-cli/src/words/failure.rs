@@ -8,10 +8,20 @@ use gtp_term::{Problem, network, t};
 
 use super::refusal::refused;
 use super::{GL, purpose, wait};
-use crate::shared::config::Connection;
+
+/// How messages name the project and the token of this run.
+pub(crate) struct ConnectionWords<'a> {
+    pub(crate) project_url: String,
+    /// The page on which a token is made.
+    pub(crate) tokens_page: String,
+    /// Where the token came from.
+    pub(crate) token_place: &'a str,
+    /// The end of a sentence that says how to put another token there.
+    pub(crate) replace_token: &'a str,
+}
 
 #[deny(clippy::wildcard_enum_match_arm)]
-pub(crate) fn failed(error: &Error, connection: &Connection) -> Problem {
+pub(crate) fn failed(error: &Error, connection: &ConnectionWords) -> Problem {
     let purpose = error.purpose();
     let act = purpose.as_ref().map(purpose::describe).unwrap_or_default();
     let (message, hint) = match error {
@@ -99,9 +109,9 @@ fn omission(omission: &Omission) -> String {
     }
 }
 
-fn rejected(cause: &gtp_http::Error, connection: &Connection) -> Problem {
-    let (source, page, why) = (&connection.token_source, connection.project.tokens_page(), reason(cause));
-    let (place, replace) = (&source.place, &source.replace);
+fn rejected(cause: &gtp_http::Error, connection: &ConnectionWords) -> Problem {
+    let ConnectionWords { tokens_page: page, token_place: place, replace_token: replace, .. } = connection;
+    let why = reason(cause);
     Problem::new(t!(
         "GitLab rejected the token from {place} ({why}). It is wrong, expired or revoked.",
         "{place} のトークンが GitLab に拒否されました（{why}）。誤っているか、期限切れか、無効化されています。"
@@ -163,17 +173,17 @@ fn past_limit(limit: &Limit) -> String {
 
 /// `names_item` is [`gtp_gitlab::Purpose::names_item`].
 #[deny(clippy::wildcard_enum_match_arm)]
-fn remedy(cause: &gtp_http::Error, names_item: bool, connection: &Connection) -> String {
+fn remedy(cause: &gtp_http::Error, names_item: bool, connection: &ConnectionWords) -> String {
     use gtp_http::Error::{Malformed, Network, OtherOrigin, RateLimited, Redirects, Status, TooLarge};
-    let (url, place) = (connection.project.web_url(), &connection.token_source.place);
+    let (url, place) = (&connection.project_url, connection.token_place);
     match cause {
         Status { status: 403, .. } => t!(
             "The token from {place} lacks the `api` scope, or its owner's role is too low. `{GL} doctor` shows both.",
             "{place} のトークンに `api` スコープがないか、ロールが不足しています。どちらも `{GL} doctor` で確認できます。"
         ),
         // The API's own 404s begin with the number. Any other comes from a web page.
-        Status { status: 404, message } if !message.starts_with("404") => not_the_api(&url),
-        Malformed(_) => not_the_api(&url),
+        Status { status: 404, message } if !message.starts_with("404") => not_the_api(url),
+        Malformed(_) => not_the_api(url),
         Status { status: 404, .. } if names_item => t!(
             "Check the number or name, and that {url} is the right project. GitLab also says 404 for what the token may not see.",
             "番号や名前が正しいか、対象のプロジェクトが {url} で合っているかを確認してください。閲覧権限がない場合も 404 になります。"

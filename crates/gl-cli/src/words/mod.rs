@@ -16,7 +16,7 @@ pub(crate) mod write;
 use gtp_core::idd::{Language, Role};
 use gtp_term::{Lang, t};
 
-pub(crate) use self::failure::failed;
+pub(crate) use self::failure::{ConnectionWords, failed};
 pub(crate) use self::program::GL;
 
 /// The language of what is written to GitLab.

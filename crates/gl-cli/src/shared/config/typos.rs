@@ -12,7 +12,7 @@ use super::outline::Node;
 const SECTION: &str = "gitlab";
 const FIELDS: [&str; 4] = ["label", "url", "base_url", "token"];
 
-/// Whether `written` was meant as `name`. Beside the right name, one that is merely near it is another's.
+/// Whether `written` was meant as `name`. If `name` is there too, a key that is only similar is another tool's.
 pub(super) fn is_meant_as(written: &str, name: &str, has_name: bool) -> bool {
     let folded = String::from_iter(written.nfkc()).to_lowercase();
     let word = folded.split([':', '=']).next().unwrap_or_default();
@@ -24,8 +24,8 @@ pub(super) fn is_meant_as(written: &str, name: &str, has_name: bool) -> bool {
 
 pub(super) fn check(file: &Path, root: &Node) -> Result<(), Problem> {
     let entries = root.get(SECTION).map_or(&[][..], Node::items);
-    let slips = sections(root).chain(strays(root, entries)).chain(entries.iter().flat_map(fields));
-    let Some((line, name)) = slips.chain(unlabelled(entries)).min() else { return Ok(()) };
+    let typos = sections(root).chain(strays(root, entries)).chain(entries.iter().flat_map(fields));
+    let Some((line, name)) = typos.chain(unlabelled(entries)).min() else { return Ok(()) };
     let file = file.display();
     let hint = if name == SECTION {
         t!(
@@ -46,10 +46,10 @@ pub(super) fn check(file: &Path, root: &Node) -> Result<(), Problem> {
 }
 
 /// The line, and the key that it should have.
-type Slip = (u64, &'static str);
+type Typo = (u64, &'static str);
 
 /// `gitlab:` under another spelling, or inside another section.
-fn sections(root: &Node) -> impl Iterator<Item = Slip> {
+fn sections(root: &Node) -> impl Iterator<Item = Typo> {
     let own = root.get(SECTION);
     let has_entries = own.is_some_and(|own| !own.items().is_empty());
     let is_entry = |item: &Node| FIELDS.iter().any(|field| item.get(field).is_some());
@@ -61,7 +61,7 @@ fn sections(root: &Node) -> impl Iterator<Item = Slip> {
 }
 
 /// A field that has slid out of the last entry, to the top level.
-fn strays<'a>(root: &'a Node, entries: &'a [Node]) -> impl Iterator<Item = Slip> {
+fn strays<'a>(root: &'a Node, entries: &'a [Node]) -> impl Iterator<Item = Typo> {
     let is_filled = |field| entries.last().is_some_and(|entry| entry.get(field).is_some());
     root.pairs().iter().filter(|(_, value)| value.is_scalar()).filter_map(move |(key, _)| {
         let field = FIELDS.into_iter().find(|field| is_meant_as(key.text(), field, true))?;
@@ -70,7 +70,7 @@ fn strays<'a>(root: &'a Node, entries: &'a [Node]) -> impl Iterator<Item = Slip>
 }
 
 /// A field under another spelling, or one that has run into the value before it.
-fn fields(entry: &Node) -> impl Iterator<Item = Slip> {
+fn fields(entry: &Node) -> impl Iterator<Item = Typo> {
     entry.pairs().iter().filter(|(_, value)| value.is_scalar()).filter_map(|(key, value)| {
         let is_meant = |field: &&str| {
             if FIELDS.contains(&key.text()) {
@@ -84,8 +84,8 @@ fn fields(entry: &Node) -> impl Iterator<Item = Slip> {
     })
 }
 
-/// An entry that no label can reach, as a `- ` too many makes.
-fn unlabelled(entries: &[Node]) -> Option<Slip> {
+/// An entry that no label can choose. One `- ` too many makes such an entry.
+fn unlabelled(entries: &[Node]) -> Option<Typo> {
     let is_default = |entry: &&Node| {
         entry.get("label").is_none_or(|label| label.text().eq_ignore_ascii_case(DEFAULT_LABEL))
     };
