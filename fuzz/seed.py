@@ -69,6 +69,26 @@ def states():
                 yield json.dumps(state, ensure_ascii=False)
 
 
+def results():
+    condition = {"text": "It is tested", "evidence_kind": "check", "evidence_name": "tests"}
+    contract = {"goal": "Export", "scope": ["src/"], "done_conditions": {"tests": condition}}
+    for outcome in ["finished", "question", "gave_up", "approve", "rework"]:
+        yield json.dumps({"outcome": outcome, "text": "Why", "evidence": {"tests": "tests"}})
+        yield json.dumps({"outcome": outcome, "contract": contract})
+
+
+def comments():
+    for mark in ["reply", "question", "launch", "failure"]:
+        yield f"<!-- gtp-worker:{mark} -->\n<!-- gtp-run launches=1 evidence=%7B%22tests%22%3A%22a%22%7D -->\n"
+    yield "<!-- gitlab-idd:run:0a --><!-- gitlab-idd:lease-seconds:60 -->"
+
+
+def settings():
+    for host in ["github.com", "acme.ghe.com", "git.test:8443"]:
+        for variables in ["", host, f"\nhttps://{host}\nhttps://api.{host}", f"\n\n\nhttps://{host}/api/v3"]:
+            yield f"https://{host}/acme/app/issues/1\n{variables}"
+
+
 bodies = [case["body"] for case in cases("carriers")] + read("acceptance/examples/*.md")
 issues = [issue for case in cases("replacing") for issue in case["world"]["issues"]]
 bodies += [comment["body"] for issue in issues for comment in issue.get("comments", [])]
@@ -81,6 +101,9 @@ seeds = {
     "git_remote": literals("locations"),
     "plan": [*read("acceptance/examples/*.yaml"), *plans()],
     "loop_state": states(),
+    "agent_result": results(),
+    "posted_text": [*literals("run"), *comments()],
+    "hosts": [*literals("hosts"), *settings()],
 }
 for target, texts in seeds.items():
     corpus, inputs = ROOT / "fuzz/corpus" / target, {text.encode(errors="replace") for text in texts}

@@ -10,6 +10,14 @@
 //! | `idd` | The module `idd`: GitLab issues as a task queue, as `gl` runs it |
 //! | `handoff` | The module `handoff`: whether the next Agent Skill may be launched, as `gtp loop` decides it |
 //! | `schema` | `handoff`, and `schemars::JsonSchema` for its stored state |
+//!
+//! ```
+//! use gtp_core::task::{AnyCarrier, MARKER};
+//!
+//! assert_eq!(AnyCarrier::read("Looks good."), AnyCarrier::Ordinary(None));
+//! // A comment with the protocol's marker has to hold a Record.
+//! assert!(matches!(AnyCarrier::read(&format!("{MARKER}\nLooks good.")), AnyCarrier::Invalid(_)));
+//! ```
 #![warn(missing_docs)]
 
 mod checkup;

@@ -1,4 +1,4 @@
-//! When a job stops asking: at a rate limit, which asking on can prolong, and in an outage.
+//! When a command stops reading: at a rate limit, which more requests can prolong, and in an outage.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -22,7 +22,7 @@ const VERSION: (&str, &str) = ("X-GitHub-Api-Version", "2022-11-28");
 const JSON: (&str, &str) = ("Accept", "application/vnd.github+json");
 /// Files of 1 to 100 MB are only described under this media type, and their content is left out.
 const OBJECT: (&str, &str) = ("Accept", "application/vnd.github.object+json");
-/// Replies may be cached for a minute, which would make a closing read agree with anything.
+/// Replies may be cached for a minute, so a read that is repeated to detect a change would never see one.
 pub(crate) const FRESH: (&str, &str) = ("Cache-Control", "no-cache");
 
 impl GitHub {

@@ -27,7 +27,7 @@ struct Jobs {
 impl GitHub {
     /// The job behind a Check Run that could not be read. `base` is the repository's path.
     pub(crate) fn job_instead(&self, base: &str, id: u64, error: Error) -> Result<CheckRun, Error> {
-        instead(error, || {
+        if_not_permitted(error, || {
             Ok(Some(self.get::<shapes::CheckRun>(&format!("{base}/actions/jobs/{id}"))?.body.into()))
         })
     }
@@ -41,7 +41,7 @@ impl GitHub {
         filter: &str,
         error: Error,
     ) -> Result<Vec<CheckRun>, Error> {
-        instead(error, || {
+        if_not_permitted(error, || {
             let target = format!("{base}/actions/runs?head_sha={sha}&per_page={PER_PAGE}");
             let WorkflowRuns { total_count, workflow_runs } = self.get(&target)?.body;
             // With a run left out, an older job could stand for a newer one of its name.
@@ -72,7 +72,7 @@ impl GitHub {
 
 /// Tries `other` if `error` is a missing permission. If that finds nothing, the permission is still what
 /// is missing: another App's check is no job, and a 404 for it must not say that it does not exist.
-fn instead<T>(error: Error, other: impl FnOnce() -> Result<Option<T>, Error>) -> Result<T, Error> {
+fn if_not_permitted<T>(error: Error, other: impl FnOnce() -> Result<Option<T>, Error>) -> Result<T, Error> {
     if !matches!(&error, Error::Status { status: 403, message } if message.contains("not accessible")) {
         return Err(error);
     }

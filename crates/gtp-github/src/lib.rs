@@ -1,5 +1,17 @@
 //! Reads GitHub into the facts of [`gtp_core::task`]. [`GitHub`] is given a client that can only GET.
 //! A separate [`Writer`] posts comments, and has no way to merge.
+//!
+//! ```no_run
+//! use gtp_core::task::{Facts, State};
+//! use gtp_github::{API_ROOT, GitHub};
+//! use gtp_http::Getter;
+//!
+//! let github = GitHub::new(Getter::new(API_ROOT.parse()?, None));
+//! let facts = github.read_task(&Facts::new("https://github.com/acme/app/issues/1".parse()?));
+//! let verdict = facts.verdict()?;
+//! assert_eq!(verdict.state == State::Halt, verdict.halt_reason().is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![warn(missing_docs)]
 
 mod brake;

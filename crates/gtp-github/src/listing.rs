@@ -38,7 +38,7 @@ impl GitHub {
             Filter::Plain(query) => list(query)?,
             Filter::Around(pull) => {
                 let mut listed = list("state=open")?;
-                for query in after_the_open(pull, &listed) {
+                for query in queries_after_open_issues(pull, &listed) {
                     listed.extend(list(&query)?);
                 }
                 listed
@@ -52,7 +52,7 @@ impl GitHub {
 
 /// The lists that follow that of the `open` Issues. An Issue that is closed or reopened meanwhile is in
 /// the last of them.
-fn after_the_open(pull: &PullRequest, open: &[Issue]) -> Vec<String> {
+fn queries_after_open_issues(pull: &PullRequest, open: &[Issue]) -> Vec<String> {
     let query = |state: &str, since: Time| format!("state={state}&since={}", encode(&since.to_string()));
     let repeated = open.iter().filter(|issue| issue.updated_at >= pull.created_at).count() as u64;
     // Rounded, so that the URL stays the same for a while.

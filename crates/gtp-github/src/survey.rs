@@ -97,14 +97,15 @@ impl GitHub {
         let (repository, opening) = self.listing(repo, filter)?;
         let listed = Vec::from_iter(opening.values());
         let mut reader = Reader::new(self);
-        reader.known = Some(&repository.name);
+        reader.repo_to_probe = Some(&repository.name);
         let comments = reader.bulk_comments(&repository.name, &listed);
-        // The gate follows few Issues past their comments, so with those in hand it has room.
+        // For a PR's gate, most Issues need nothing but their comments. Those that the bulk read has
+        // covered therefore take no connection.
         let is_busy = |issue: &Issue| {
             issue.comment_count > 0
                 && (matches!(filter, Filter::Plain(_)) || !comments.contains_key(&issue.url.number))
         };
-        reader.is_crowded = listed.iter().filter(|issue| is_busy(issue)).count() > IN_FLIGHT;
+        reader.reads_one_at_a_time = listed.iter().filter(|issue| is_busy(issue)).count() > IN_FLIGHT;
         let comments = Mutex::new(comments);
 
         let finished = AtomicUsize::new(0);
@@ -125,7 +126,8 @@ impl GitHub {
             Facts::new(repository.name.issue(number)).with_authors(authors.cloned()).with_next_step()
         };
         let mut issues = BTreeMap::from_iter(opening.keys().copied().zip(begun));
-        // An Issue that the closing list leaves open, by failing or by lacking it, is closed by its own reads.
+        // A second list confirms that each Issue has not changed. If that list fails or lacks an Issue,
+        // the Issue is read again by itself.
         let mut unsettled = Vec::from_iter(opening.keys().copied());
         if let Ok((repository, closing)) = reader.ask(|| self.listing(&repository.name, filter)) {
             unsettled.retain(|number| !closing.contains_key(number));

@@ -22,14 +22,15 @@ impl GitHub {
     }
 }
 
-/// One job's reads, which end when its [`Brake`] says so.
+/// The reads of one command. Its [`Brake`] ends them at a rate limit or an outage.
 pub(crate) struct Reader<'a> {
     pub(crate) github: &'a GitHub,
-    /// Whether other tasks keep every connection busy. A round's reads then go one by one, so that none
-    /// is left queueing past the brake.
-    pub(crate) is_crowded: bool,
-    /// A repository that has just been read. With one, the job also stops in an outage.
-    pub(crate) known: Option<&'a RepoName>,
+    /// Set when other tasks keep every connection busy. A read that waits for a connection has already
+    /// passed the [`Brake`], and would be sent even after a rate limit has stopped the job.
+    pub(crate) reads_one_at_a_time: bool,
+    /// A repository that has just been read. After a server error it is read again, and if that fails too,
+    /// the job stops for an outage.
+    pub(crate) repo_to_probe: Option<&'a RepoName>,
     pub(crate) brake: Brake,
     /// The same people post on many tasks.
     permissions: Mutex<BTreeMap<String, Arc<OnceLock<Outcome>>>>,
@@ -39,8 +40,8 @@ impl<'a> Reader<'a> {
     pub(crate) fn new(github: &'a GitHub) -> Self {
         Self {
             github,
-            is_crowded: false,
-            known: None,
+            reads_one_at_a_time: false,
+            repo_to_probe: None,
             brake: Brake::default(),
             permissions: Mutex::default(),
         }
@@ -51,8 +52,9 @@ impl<'a> Reader<'a> {
             return Err(cause);
         }
         let outcome = read();
-        let probe =
-            self.known.map(|repo| move || self.github.read(repo, &Query::Repository(repo.clone())).err());
+        let probe = self
+            .repo_to_probe
+            .map(|repo| move || self.github.read(repo, &Query::Repository(repo.clone())).err());
         self.brake.note(outcome.as_ref().err(), probe);
         outcome
     }
@@ -94,8 +96,11 @@ impl<'a> Reader<'a> {
                 break;
             }
             let read = |query: &Query| self.read(&facts, query);
-            let outcomes =
-                if self.is_crowded { round.iter().map(read).collect() } else { fan_out(&round, read) };
+            let outcomes = if self.reads_one_at_a_time {
+                round.iter().map(read).collect()
+            } else {
+                fan_out(&round, read)
+            };
             for (query, outcome) in round.into_iter().zip(outcomes) {
                 facts.record(query, outcome);
             }

@@ -9,7 +9,7 @@ use ureq::http::{Method, Response};
 use ureq::{AsSendBody, Body};
 use url::Url;
 
-use crate::getter::Setback;
+use crate::getter::FailedAttempt;
 use crate::outage::Outage;
 use crate::pace::Pace;
 use crate::proxy::proxy_for;
@@ -50,7 +50,7 @@ pub(crate) struct History {
 impl Getter {
     /// The quota as the server last gave it. `None` before the first reply, or if it announces none.
     pub fn quota(&self) -> Option<Quota> {
-        self.recall(|history| history.quota)
+        self.with_history(|history| history.quota)
     }
 
     /// Sends a request once, and gives the reply to `read`, whatever its status.
@@ -59,8 +59,8 @@ impl Getter {
         target: &Target,
         request: Builder,
         body: impl AsSendBody,
-        read: impl FnOnce(Response<Body>) -> Result<T, Setback>,
-    ) -> Result<T, Setback> {
+        read: impl FnOnce(Response<Body>) -> Result<T, FailedAttempt>,
+    ) -> Result<T, FailedAttempt> {
         let method = request.method_ref().cloned().unwrap_or_default();
         let is_own = self.root.is_origin_of(&target.url);
         if is_own {
@@ -72,10 +72,10 @@ impl Getter {
         let (status, quota) =
             (head.map(|it| it.status().as_u16()), head.and_then(|it| Quota::of(it.headers())));
         let is_paced = head.is_some_and(|it| it.headers().contains_key("x-ratelimit-limit"));
-        let outcome = response.map_err(Setback::from).and_then(read);
+        let outcome = response.map_err(FailedAttempt::from).and_then(read);
         let elapsed = start.elapsed();
         if is_own {
-            self.recall(|history| {
+            self.with_history(|history| {
                 history.outage.note(outcome.as_ref().err().map(|it| &it.error), elapsed, Instant::now());
                 history.is_paced |= is_paced;
                 history.quota = quota.map(|it| it.after(history.quota)).or(history.quota);
@@ -93,14 +93,14 @@ impl Getter {
         outcome
     }
 
-    fn await_turn(&self, is_write: bool, url: &Url) -> Result<(), Setback> {
-        let wait = self.recall(|history| {
+    fn await_turn(&self, is_write: bool, url: &Url) -> Result<(), FailedAttempt> {
+        let wait = self.with_history(|history| {
             let now = Instant::now();
             history.outage.admit(is_write, now)?;
-            let wait = history.pace.book(is_write, url.path(), now);
+            let wait = history.pace.reserve(is_write, url.path(), now);
             Ok(if history.is_paced { wait } else { Duration::ZERO })
         });
-        wait.map(thread::sleep).map_err(|error| Setback { error, retry_after: None })
+        wait.map(thread::sleep).map_err(|error| FailedAttempt { error, retry_after: None })
     }
 
     fn call(&self, url: &Url, request: Builder, body: impl AsSendBody) -> Result<Response<Body>, Error> {
@@ -131,7 +131,7 @@ impl Getter {
         })
     }
 
-    fn recall<T>(&self, visit: impl FnOnce(&mut History) -> T) -> T {
+    fn with_history<T>(&self, visit: impl FnOnce(&mut History) -> T) -> T {
         visit(&mut self.history.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

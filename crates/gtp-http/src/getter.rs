@@ -71,13 +71,13 @@ pub(crate) enum Hop<T> {
 }
 
 /// A failed attempt, and whether another is worth making.
-pub(crate) struct Setback {
+pub(crate) struct FailedAttempt {
     pub(crate) error: Error,
     /// The least wait before another attempt.
     pub(crate) retry_after: Option<Duration>,
 }
 
-impl From<Error> for Setback {
+impl From<Error> for FailedAttempt {
     fn from(error: Error) -> Self {
         let may_pass = error.leaves_outcome_unknown() && !matches!(error, Error::TooLarge(_));
         Self { retry_after: may_pass.then_some(Duration::ZERO), error }
@@ -163,7 +163,7 @@ impl Getter {
         headers: &[(&str, &str)],
         place: Option<&Place>,
         stored: Option<Entry>,
-    ) -> Result<Option<Hop<Reply<T>>>, Setback> {
+    ) -> Result<Option<Hop<Reply<T>>>, FailedAttempt> {
         let mut request =
             headers.iter().fold(Request::builder(), |it, (name, value)| it.header(*name, *value));
         if let Some(stored) = &stored {
@@ -180,7 +180,7 @@ impl Getter {
         &self,
         response: Response<Body>,
         read: impl FnOnce(Response<Body>) -> Result<T, Error>,
-    ) -> Result<Hop<T>, Setback> {
+    ) -> Result<Hop<T>, FailedAttempt> {
         let location = header(response.headers(), "location").filter(|_| response.status().is_redirection());
         match location.map(str::to_owned) {
             Some(location) => {
@@ -189,7 +189,7 @@ impl Getter {
                 Ok(Hop::Moved(location))
             }
             None if response.status().is_success() => Ok(Hop::Arrived(read(response)?)),
-            None => Err(self.heed(self.refusal(response))),
+            None => Err(self.remember_limit(self.refusal(response))),
         }
     }
 
@@ -198,14 +198,14 @@ impl Getter {
         &self,
         url: Url,
         follow: fn(&Root, &Url, &str) -> Result<Url, Error>,
-        ask: impl Fn(&Target) -> Result<Hop<T>, Setback>,
-    ) -> Result<T, Setback> {
+        ask: impl Fn(&Target) -> Result<Hop<T>, FailedAttempt>,
+    ) -> Result<T, FailedAttempt> {
         let _slot = self.slots.take();
-        // Asking on can prolong a limit, and reads that were queued would all be refused too.
+        // More requests can prolong a rate limit, so those that were queued fail without being sent.
         if let Some((until, limit)) = &*self.limit.lock().unwrap_or_else(PoisonError::into_inner)
             && Instant::now() < *until
         {
-            return Err(Setback { error: limit.clone(), retry_after: None });
+            return Err(FailedAttempt { error: limit.clone(), retry_after: None });
         }
         let mut target = Target { url, is_from_redirect: false };
         for _ in 0..=MAX_REDIRECTS {
@@ -221,16 +221,16 @@ impl Getter {
     }
 
     /// Remembers a rate limit that is too long to sit out.
-    fn heed(&self, setback: Setback) -> Setback {
-        let unstated = matches!(setback.error, Error::RateLimited { .. }).then_some(UNSTATED_LIMIT);
-        if let Some(wait) = setback.error.wait().or(unstated).filter(|_| setback.retry_after.is_none()) {
+    fn remember_limit(&self, failed: FailedAttempt) -> FailedAttempt {
+        let unstated = matches!(failed.error, Error::RateLimited { .. }).then_some(UNSTATED_LIMIT);
+        if let Some(wait) = failed.error.wait().or(unstated).filter(|_| failed.retry_after.is_none()) {
             *self.limit.lock().unwrap_or_else(PoisonError::into_inner) =
-                Some((Instant::now() + wait, setback.error.clone()));
+                Some((Instant::now() + wait, failed.error.clone()));
         }
-        setback
+        failed
     }
 
-    pub(crate) fn refusal(&self, response: Response<Body>) -> Setback {
+    pub(crate) fn refusal(&self, response: Response<Body>) -> FailedAttempt {
         let (head, body) = response.into_parts();
         let status = head.status.as_u16();
         let message = server_message(&short_body(body));
@@ -260,7 +260,7 @@ impl Getter {
         };
         match asked.or(self.unstated_wait.filter(|_| is_limit)) {
             Some(wait) if is_limit || status >= 500 => {
-                Setback { error, retry_after: (wait <= MAX_RETRY_AFTER).then_some(wait) }
+                FailedAttempt { error, retry_after: (wait <= MAX_RETRY_AFTER).then_some(wait) }
             }
             _ => error.into(),
         }
@@ -274,12 +274,12 @@ impl Getter {
 }
 
 /// Makes up to three attempts, for as long as another is worth making.
-pub(crate) fn persist<T>(attempt: impl Fn() -> Result<T, Setback>) -> Result<T, Error> {
+pub(crate) fn persist<T>(attempt: impl Fn() -> Result<T, FailedAttempt>) -> Result<T, Error> {
     let mut pauses = PAUSES.into_iter();
     loop {
         match attempt() {
             Ok(reply) => return Ok(reply),
-            Err(Setback { error, retry_after }) => match retry_after.zip(pauses.next()) {
+            Err(FailedAttempt { error, retry_after }) => match retry_after.zip(pauses.next()) {
                 Some((asked, own)) => std::thread::sleep(asked.max(own)),
                 None => return Err(error),
             },

@@ -4,6 +4,18 @@
 //! failed request twice more, and keeps at most [`MAX_IN_FLIGHT`] requests going on reused connections.
 //! It keeps to GitHub's secondary rate limit, and fails at once for a while when the server only fails.
 //! A [`Sender`] can also write.
+//!
+//! ```
+//! use gtp_http::{Root, encode, fan_out};
+//!
+//! let root: Root = "https://git.example.com:8443/api/v4".parse().unwrap();
+//! assert_eq!(root.authority(), "git.example.com:8443");
+//! assert!("https://me:secret@git.example.com".parse::<Root>().is_err());
+//!
+//! // With a `Getter`, each of these would be a request. The results keep their order.
+//! let paths = fan_out(&["acme/app", "acme/docs"], |name| format!("/projects/{}", encode(name)));
+//! assert_eq!(paths, ["/projects/acme%2Fapp", "/projects/acme%2Fdocs"]);
+//! ```
 #![warn(missing_docs)]
 
 mod allowance;
@@ -34,3 +46,9 @@ pub use parallel::{MAX_IN_FLIGHT, fan_out, join};
 pub use quota::Quota;
 pub use root::{Root, Token, encode};
 pub use sender::{Method, Sender};
+
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -13,8 +13,8 @@ const WINDOW: Duration = Duration::from_secs(61);
 pub(crate) struct Pace(HashMap<(bool, String), VecDeque<Instant>>);
 
 impl Pace {
-    /// Books a request, and says how long it must wait.
-    pub(crate) fn book(&mut self, is_write: bool, path: &str, now: Instant) -> Duration {
+    /// Reserves a time for a request, and says how long it must wait.
+    pub(crate) fn reserve(&mut self, is_write: bool, path: &str, now: Instant) -> Duration {
         let most = if is_write { POINTS / POINTS_OF_A_WRITE } else { POINTS };
         let sent = self.0.entry((is_write, endpoint(path))).or_default();
         let oldest = if sent.len() == most { sent.pop_front() } else { None };
@@ -67,12 +67,12 @@ mod tests {
         for (is_write, most) in [(false, 900), (true, 180)] {
             let (mut pace, start) = (Pace::default(), Instant::now());
             let waits =
-                (0..2000).map(|number| pace.book(is_write, &format!("/repos/a/b/issues/{number}"), start));
+                (0..2000).map(|number| pace.reserve(is_write, &format!("/repos/a/b/issues/{number}"), start));
             for (number, wait) in waits.enumerate() {
                 assert_eq!(wait, WINDOW * (number as u32 / most));
             }
-            assert_eq!(pace.book(is_write, "/repos/a/b/pulls/1", start), Duration::ZERO);
-            assert_eq!(pace.book(is_write, "/repos/a/b/issues/1", start + WINDOW * 20), Duration::ZERO);
+            assert_eq!(pace.reserve(is_write, "/repos/a/b/pulls/1", start), Duration::ZERO);
+            assert_eq!(pace.reserve(is_write, "/repos/a/b/issues/1", start + WINDOW * 20), Duration::ZERO);
         }
     }
 }

@@ -75,6 +75,8 @@ fn is_in_network(address: IpAddr, network: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     /// `variables` are `NAME=VALUE`, joined by semicolons.
@@ -144,6 +146,31 @@ mod tests {
                 "{bad}"
             );
             assert_eq!(route("https://inside.test", &variables).unwrap(), "direct");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn any_value_is_a_proxy_or_an_error_and_never_a_direct_route(
+            value in r"(https?://|socks5h?://)?([a0-9:@/.%#?é\[\]-]|::1|65536|me:pw@){1,8}",
+        ) {
+            match route("https://forge.test", &format!("https_proxy={value}")) {
+                Ok(route) => {
+                    let (host, _) = route.rsplit_once(':').expect("it has a port");
+                    prop_assert!(!host.is_empty() && value.contains(host), "{route}");
+                }
+                Err(error) => prop_assert_eq!(error, Error::InvalidProxy("https_proxy")),
+            }
+        }
+
+        #[test]
+        fn a_network_exempts_exactly_its_addresses(base: [u8; 3], flipped in 0..24_u32, bits in 1..=32_u32) {
+            let base = u32::from_be_bytes([10, base[0], base[1], base[2]]);
+            let [network, address] = [base, base ^ (1 << flipped)].map(std::net::Ipv4Addr::from);
+            let route = route(&format!("https://{address}"), &format!("https_proxy=a:1;no_proxy={network}/{bits}"));
+            prop_assert_eq!(route.unwrap() == "direct", flipped < 32 - bits);
         }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use ureq::http::Request;
 
 use crate::exchange::Target;
-use crate::getter::{Setback, persist};
+use crate::getter::{FailedAttempt, persist};
 use crate::{Error, Exchange, Getter, Reply, Root, Token};
 
 /// A method that changes something.
@@ -75,7 +75,7 @@ impl Sender {
                     _ => Err(client.refusal(response)),
                 }
             });
-            outcome.map_err(|Setback { error, retry_after }| Setback {
+            outcome.map_err(|FailedAttempt { error, retry_after }| FailedAttempt {
                 retry_after: retry_after.filter(|_| matches!(error, Error::RateLimited { .. })),
                 error,
             })

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use crate::AgentError;
 use crate::presets::Preset;
 
-const USUAL: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TMP TEMP TZ CI NO_COLOR LANG LANGUAGE LC_* \
+const PASSED_BY_DEFAULT: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TMP TEMP TZ CI NO_COLOR LANG LANGUAGE LC_* \
     XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME \
     HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY \
     SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS \
@@ -46,7 +46,7 @@ pub(crate) fn choose(
             if is_asked {
                 return Err(AgentError::SecretVariable(name.into_owned()));
             }
-        } else if is_asked || is_among(USUAL, &name) || is_among(own, &name) {
+        } else if is_asked || is_among(PASSED_BY_DEFAULT, &name) || is_among(own, &name) {
             chosen.push((key, value));
         }
     }

@@ -1,4 +1,18 @@
 //! A pass on GitLab, as a worker or as a reviewer.
+//!
+//! ```no_run
+//! use gtp_core::idd::{Node, Settings};
+//! use gtp_core::run::{Job, Outcome};
+//! use gtp_runner::gitlab::{Source, run};
+//! use gtp_runner::pass::Options;
+//!
+//! # fn example(gitlab: &gtp_gitlab::GitLab) {
+//! let node = &Node::unique("laptop".parse().unwrap());
+//! let source = Source { gitlab, node, settings: &Settings::default(), host: "laptop", job: Job::Work };
+//! let dry_run = run(source, &Options::default(), None);
+//! assert!(dry_run.launches.iter().all(|launch| launch.outcome == Outcome::Planned));
+//! # }
+//! ```
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -34,13 +48,13 @@ pub struct Source<'a> {
 /// Makes one pass. Without `means` it is a dry run.
 pub fn run(source: Source, options: &Options, means: Option<Means>) -> Summary<Wait, Error> {
     pass::run(
-        &Desk { source, options, is_dry_run: means.is_none(), has_history: false.into() },
+        &GitLabForge { source, options, is_dry_run: means.is_none(), has_history: false.into() },
         options,
         means,
     )
 }
 
-struct Desk<'a> {
+struct GitLabForge<'a> {
     source: Source<'a>,
     options: &'a Options,
     is_dry_run: bool,
@@ -48,7 +62,7 @@ struct Desk<'a> {
     has_history: AtomicBool,
 }
 
-impl Desk<'_> {
+impl GitLabForge<'_> {
     fn run(&self) -> Run {
         Run::new(random(), self.source.job, self.options.selection.clone())
     }
@@ -73,7 +87,7 @@ impl Desk<'_> {
     }
 }
 
-impl Forge for Desk<'_> {
+impl Forge for GitLabForge<'_> {
     type Wait = Wait;
     type Error = Error;
 
@@ -142,7 +156,7 @@ impl Forge for Desk<'_> {
 }
 
 struct Held<'a> {
-    desk: &'a Desk<'a>,
+    desk: &'a GitLabForge<'a>,
     mirror: &'a Mirror<'a>,
     run: Run,
     iid: u64,

@@ -3,6 +3,15 @@
 //! - An [`Agent`] is one launch: its environment, process, timeout, log and result.
 //! - A [`pass`] gives each task that is due a clone and an agent, and takes every step on the forge. The
 //!   features `github` and `gitlab` each add the module for that forge.
+//!
+//! ```
+//! use gtp_runner::{Agent, AgentError};
+//!
+//! // A word that switches off an agent's permission checks is refused before anything starts.
+//! let word = "--dangerously-skip-permissions".to_owned();
+//! let agent = Agent::new("claude", std::slice::from_ref(&word), &[], &[], &[]);
+//! assert_eq!(agent.err(), Some(AgentError::ForbiddenWord(word)));
+//! ```
 #![warn(missing_docs)]
 #![cfg_attr(
     not(all(feature = "github", feature = "gitlab")),

@@ -19,7 +19,7 @@ use crate::family::Family;
 const POLL: Duration = Duration::from_millis(10);
 /// Between two looks for children that have left the group.
 #[cfg(unix)]
-const LOOK: Duration = Duration::from_millis(500);
+const CHILD_SCAN_INTERVAL: Duration = Duration::from_millis(500);
 /// From SIGTERM to SIGKILL.
 #[cfg(unix)]
 const GRACE: Duration = Duration::from_secs(2);
@@ -117,7 +117,7 @@ impl Group {
         let mut looked = start;
         loop {
             #[cfg(unix)]
-            if looked.elapsed() >= LOOK {
+            if looked.elapsed() >= CHILD_SCAN_INTERVAL {
                 self.family.look();
                 looked = Instant::now();
             }

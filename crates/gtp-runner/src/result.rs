@@ -64,3 +64,44 @@ fn last_object(stdout: &[u8]) -> Option<Result<String, Unusable>> {
     };
     Some(if found.len() > MAX_RESULT_BYTES { Err(Unusable::TooLarge) } else { Ok(found.to_owned()) })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+    use serde_json::json;
+
+    use super::*;
+
+    const NOISE: &str = r#"([a {}":,`\\\né]|"outcome":|\{"outcome":"finished"\}){0,12}"#;
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_printed_result_is_found_only_at_the_end(
+            before in NOISE,
+            text in NOISE,
+            fence in "(\n```)?[ \n]{0,2}",
+            words in "[a-z \n]{0,5}[a-z.]",
+            is_pretty: bool,
+        ) {
+            let result = json!({ "outcome": "question", "text": text, "evidence": { "a": text } });
+            let result = if is_pretty { format!("{result:#}") } else { result.to_string() };
+            let printed = format!("{before}{result}{fence}");
+            prop_assert_eq!(at_end_of(printed.as_bytes()), Some(Ok(result)));
+            prop_assert_eq!(at_end_of((printed + &words).as_bytes()), Some(Err(Unusable::NotLast)));
+        }
+
+        #[test]
+        fn whatever_is_found_is_the_end_of_the_output(printed in NOISE) {
+            match at_end_of(printed.as_bytes()) {
+                Some(Ok(found)) => {
+                    prop_assert!(printed.trim_end_matches([' ', '\n', '`']).ends_with(&found));
+                    prop_assert!(found.starts_with('{') && found.contains("outcome"));
+                }
+                found => prop_assert_eq!(found.is_some(), printed.contains("\"outcome\":")),
+            }
+        }
+    }
+}

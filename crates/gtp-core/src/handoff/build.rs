@@ -1,4 +1,15 @@
 //! From a source to its workflow, and from workflows to a state.
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/task.rs")); }
+//! use gtp_core::handoff::{Risk, Scope, build};
+//!
+//! let verdict = example::ready_task(); // It has a Contract, and no Start.
+//! let workflow = build::of_issue(&verdict, &[]).unwrap();
+//! assert_eq!((&*workflow.id, workflow.risk), ("issue-1", Risk::Low));
+//! let state = build::state(Scope::Issue, Some(verdict.repository.name), vec![workflow]);
+//! assert_eq!(state.handoff.allowed_skills, ["fix-github-issue"]);
+//! ```
 
 use std::collections::BTreeSet;
 

@@ -2,6 +2,19 @@
 //!
 //! - [`LoopState`] is the stored `loop-state.v1`. [`build`] makes one from verdicts.
 //! - [`decide`] gives every [`Stop`] that applies, and only [`Ruling::launch`] gives a [`Launch`].
+//!
+//! ```
+//! use gtp_core::handoff::{Request, Runner, Scope, build, decide};
+//!
+//! let state = build::state(Scope::Doc, None, vec![build::of_document("export", "docs/export.md")]);
+//! let mut request = Request::default();
+//! (request.target, request.runner) = (Some("export".into()), Some(Runner::Claude));
+//! (request.is_runner_found, request.yes) = (true, true);
+//! assert!(decide(&state, &request).rulings[0].launch(None).is_ok());
+//!
+//! request.runner_words = vec!["--dangerously-skip-permissions".into()];
+//! assert!(decide(&state, &request).rulings[0].launch(None).is_err());
+//! ```
 
 pub mod build;
 mod choice;

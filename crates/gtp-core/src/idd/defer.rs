@@ -1,4 +1,19 @@
 //! The four checks that tell a node to leave an issue alone for now. They ignore priority.
+//!
+//! ```
+//! use gtp_core::idd::{Issue, User, defer};
+//!
+//! let mut issue = Issue::default();
+//! issue.description = "<!-- gitlab-idd:creator-node-id:laptop -->".into();
+//! issue.created_at = "2026-08-01T09:00:00Z".parse()?;
+//! let (me, now) = (User::default(), "2026-08-01T09:20:00Z".parse()?);
+//!
+//! // For 60 minutes, the node that posted it leaves it to the others.
+//! let check = defer::own_issue(&issue, &me, &"laptop".parse()?, 60.0, now);
+//! assert_eq!((check.defer, check.until), (true, Some("2026-08-01T10:00:00Z".parse()?)));
+//! assert!(!defer::own_issue(&issue, &me, &"desktop".parse()?, 60.0, now).defer);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use serde::Serialize;
 
@@ -96,8 +111,8 @@ pub fn own_issue(issue: &Issue, me: &User, node: &NodeId, minutes: f64, now: Tim
     .with("creator_node_id", creator)
 }
 
-/// Whether another node's lease is running, as `gl.py` answers it: with no worker marker there is none. A claim
-/// is more careful, and then counts from the issue's last update.
+/// Whether another node's lease is running, as the older Python tool `gl.py` answers it: with no worker
+/// marker there is none. A claim is more careful, and then counts from the issue's last update.
 pub fn lease(thread: &Thread, node: &NodeId, minutes: f64, now: Time) -> Check {
     let reasons = (Reason::AssignedActiveLock, Reason::AssignedLockExpired);
     by_worker(thread, node, |is_mine, since| match is_mine {

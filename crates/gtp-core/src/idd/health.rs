@@ -1,4 +1,17 @@
 //! Whether a project and a token are fit for the workflow, and whether GitLab itself keeps the merge for a person.
+//!
+//! ```
+//! use gtp_core::idd::Role;
+//! use gtp_core::idd::health::{Grant, Health, Protection};
+//!
+//! // Nobody may push to `main`, but every Developer may merge into it.
+//! let mut rule = Protection::default();
+//! (rule.pattern, rule.merge) = ("main".into(), vec![Grant::Role(Role::DEVELOPER)]);
+//! let mut health = Health::default();
+//! (health.role, health.default_branch) = (Some(Role::DEVELOPER), Some("main".into()));
+//! health.protections = Some(vec![rule]);
+//! assert_eq!((health.stops_push(), health.stops_merge()), (Some(true), Some(false)));
+//! ```
 
 use std::collections::BTreeSet;
 

@@ -4,6 +4,18 @@
 //! - [`Markdown`] is the only text that a write can carry, and it sets off no quick action.
 //! - [`defer`] holds the four checks that tell a node to leave an issue alone.
 //! - [`Status::after`] is the table of transitions, and [`workflow`] holds each role's steps.
+//!
+//! ```
+//! use gtp_core::idd::{Event, Markdown, Marker, Status};
+//!
+//! assert_eq!(Status::InProgress.after(Event::Submit), Some(Status::ReviewReady));
+//! assert_eq!(Status::InProgress.after(Event::Approve), None);
+//!
+//! // GitLab would close the issue for a line that begins with `/close`.
+//! let text = Markdown::created_by("Add a route:\n/close", &"laptop".parse().unwrap()).unwrap();
+//! assert!(text.as_str().starts_with("Add a route:\n /close"));
+//! assert_eq!(Marker::all_in(text.as_str()), [Marker::Creator("laptop".into())]);
+//! ```
 
 mod branch;
 mod change;

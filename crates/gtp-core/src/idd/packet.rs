@@ -1,4 +1,11 @@
 //! Short ids that people read out and type, in Crockford's base32.
+//!
+//! ```
+//! use gtp_core::idd::packet;
+//!
+//! assert_eq!(packet::generate("GP-", &[0, 1, 10, 31]), "GP-01AZ");
+//! assert_eq!(packet::normalize("GP-", "gp-olaz"), "GP-01AZ");
+//! ```
 
 const DIGITS: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 

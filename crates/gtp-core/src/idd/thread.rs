@@ -5,7 +5,8 @@ use super::marker::Marker;
 use super::role::Role;
 use crate::Time;
 
-/// How `gl.py` nodes begin a note that sends work back. They write no marker for it.
+/// How `gl.py`, the Python tool that `gl` replaces, begins a note that sends work back. It writes no marker
+/// for that.
 pub(super) const REWORK_HEADING: &str = "## ❌ 差し戻し";
 /// How the note of `clarify` begins, in English and in Japanese. An answer may have no marker.
 pub(super) const ANSWER_HEADINGS: [&str; 2] = ["## 💬 Answer", "## 💬 回答"];

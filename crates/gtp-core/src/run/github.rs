@@ -1,5 +1,16 @@
 //! What a run does for a task on GitHub. The task's [`NextStep`] decides, and this adds only what an
 //! unattended run must leave to a person.
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/task.rs")); }
+//! use gtp_core::run::Selection;
+//! use gtp_core::run::github::{self, Due, Hold};
+//!
+//! let mut verdict = example::ready_task(); // It has a Contract, and no Start.
+//! assert_eq!(github::due(&verdict, &Selection::default()), Ok(Due::Start));
+//! verdict.issue.is_open = false;
+//! assert_eq!(github::due(&verdict, &Selection::default()), Err(Hold::Closed));
+//! ```
 
 use std::fmt;
 

@@ -3,6 +3,21 @@
 //! A launch begins with a [`Brief`] and ends with a [`Ruling`]. What the tool then says on the forge is a
 //! [`Message`], and the messages so far add up to a task's [`Tally`]. Which task is due is a rule of each
 //! forge: `github` here, and `idd::workflow::running` for GitLab.
+//!
+//! ```
+//! use gtp_core::run::{Brief, Changes, End, Job, Ruling};
+//!
+//! let issue = ["https://github.com/acme/app/issues/7", "Export as CSV", "Users want a file."];
+//! let mut brief = Brief::new(Job::Work, issue, "gtp/issue-7", "main");
+//! brief.scope = Some(vec!["src/".into()]);
+//!
+//! // The agent says that it has finished, but it has changed a file outside the scope.
+//! let mut changes = Changes::default();
+//! (changes.edited, changes.whole) = (vec!["Makefile".into()], vec!["Makefile".into()]);
+//! let result = Ok(r#"{"outcome": "finished"}"#.to_owned());
+//! let ruling = Ruling::of(&brief, &End::Exited(Some(0)), Some(&result), &changes);
+//! assert_eq!(ruling, Ruling::OutsideScope(vec!["Makefile".into()]));
+//! ```
 
 mod brief;
 mod end;

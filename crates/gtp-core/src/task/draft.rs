@@ -1,6 +1,16 @@
 //! A Start, a Done or a list of what to replace, filled in from a verdict and from what a person would type.
 //!
 //! Nothing here says that the Record is safe to post. [`Facts::with_draft`](super::Facts::with_draft) does.
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/task.rs")); }
+//! use gtp_core::task::draft::{self, Refusal};
+//!
+//! let verdict = example::ready_task(); // It has a Contract, and no Start.
+//! let start = draft::start(&verdict, "agent/export".parse().unwrap()).unwrap();
+//! assert_eq!(start.contract_ref.to_string(), "https://github.com/acme/app/issues/1#issuecomment-100");
+//! assert_eq!(draft::done(&verdict, &[], &[]), Err(vec![Refusal::NotNow]));
+//! ```
 
 use uuid::Uuid;
 

@@ -1,4 +1,13 @@
 //! Whether a PR may go to a person for merging, and which Issues are its tasks. In doubt, it may not.
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/task.rs")); }
+//! use gtp_core::task::gate::{Decision, Reason};
+//!
+//! let verdict = example::ready_task(); // It has a Contract, and no Start.
+//! let decision = Decision::of_issue(verdict);
+//! assert_eq!((decision.passes(), decision.reason), (false, Reason::NoDone));
+//! ```
 
 use super::authors::Ignored;
 use super::diagnostic::NoticeKind;
@@ -74,7 +83,7 @@ pub struct Decision {
 impl Decision {
     /// The answer for the task of an Issue.
     pub fn of_issue(verdict: Verdict) -> Self {
-        let reason = doubt(&verdict).unwrap_or_else(|| standing(&verdict));
+        let reason = author_problem(&verdict).unwrap_or_else(|| standing(&verdict));
         Self { reason, pull: verdict.pull.clone(), ignored: verdict.ignored.clone(), tasks: vec![verdict] }
     }
 
@@ -97,7 +106,7 @@ impl Decision {
             [task] => task.pull.as_ref().filter(|own| own.number == pull.number),
             _ => None,
         };
-        let reason = tasks.iter().find_map(doubt).unwrap_or_else(|| match &tasks[..] {
+        let reason = tasks.iter().find_map(author_problem).unwrap_or_else(|| match &tasks[..] {
             [] if allow_unmanaged => Reason::UnmanagedAllowed,
             [] => Reason::NoTask,
             [task] if pull.head.repo_id != Some(task.repository.id) => Reason::ForkPr,
@@ -134,7 +143,7 @@ impl Decision {
 /// shared closing reads.
 pub fn may_be_task_of(facts: &Facts, pull: &PullRequest) -> bool {
     let lookup = facts.lookup();
-    names_branch(&lookup, pull).unwrap_or(true) || is_short(&lookup).unwrap_or(true)
+    names_branch(&lookup, pull).unwrap_or(true) || lacks_comments(&lookup).unwrap_or(true)
 }
 
 fn task_of(facts: &Facts, pull: &PullRequest) -> Result<Option<Verdict>, NoState> {
@@ -148,7 +157,7 @@ fn task_of(facts: &Facts, pull: &PullRequest) -> Result<Option<Verdict>, NoState
 
 fn names_branch(lookup: &Lookup, pull: &PullRequest) -> Result<bool, NoState> {
     let query = Query::Comments(lookup.asked_for().number);
-    if is_short(lookup)? {
+    if lacks_comments(lookup)? {
         lookup.read_twice(query.clone());
     }
     lookup.identify(lookup.comments(query.clone())?)?;
@@ -172,7 +181,7 @@ fn ignored_starts(facts: &Facts, pull: &PullRequest) -> Vec<Ignored> {
 }
 
 /// A Start may be among the comments that GitHub counts and did not list.
-fn is_short(lookup: &Lookup) -> Result<bool, NoState> {
+fn lacks_comments(lookup: &Lookup) -> Result<bool, NoState> {
     let number = lookup.asked_for().number;
     lookup.repository()?;
     Ok(lookup.issue(number)?.comment_count > lookup.comments(Query::Comments(number))?.len() as u64)
@@ -202,7 +211,7 @@ fn was_stopped_before(task: &Verdict, pull: &PullRequest) -> bool {
     })
 }
 
-fn doubt(task: &Verdict) -> Option<Reason> {
+fn author_problem(task: &Verdict) -> Option<Reason> {
     let is_unread = task.has_notice(NoticeKind::PermissionUnread);
     task.unvouched().next().map(|_| if is_unread { Reason::PermissionUnread } else { Reason::OutsideAuthor })
 }

@@ -66,7 +66,8 @@ impl Hosts {
             .as_deref()
             .is_some_and(|root| host.is_cloud() || host_of_api(root).as_ref() == Some(host));
         let server = SERVER_TOKENS.into_iter().filter(|_| server.as_ref() == Some(host));
-        // In a job on a Server, `GH_TOKEN` may be the job's or one for github.com, so it goes to neither.
+        // In an Actions job on an Enterprise Server, `GH_TOKEN` may be that server's or one for github.com,
+        // so it goes to neither.
         let is_own = |name: &str| general == *host && (host.is_cloud() || name != "GH_TOKEN");
         server.chain(GENERAL_TOKENS.into_iter().filter(|name| is_own(name) || is_overridden)).collect()
     }

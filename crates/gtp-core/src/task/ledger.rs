@@ -1,4 +1,6 @@
 //! The Carriers of an Issue in Server Order, and which of them later Records have replaced (GTP 1.2).
+//!
+//! Server Order is the protocol's name for the order of the comments' ids.
 
 use std::collections::HashMap;
 

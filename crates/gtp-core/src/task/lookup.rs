@@ -18,7 +18,7 @@ pub(super) struct Lookup<'a> {
     reads: &'a Reads,
     wanted: RefCell<BTreeSet<Query>>,
     must_hold_still: RefCell<BTreeSet<Query>>,
-    /// The reads that were glanced at and are not in.
+    /// The optional reads that [`Self::glance`] asked for, and that have no outcome yet.
     welcome: RefCell<BTreeSet<Query>>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Lookup<'a> {
         let doubts =
             carriers.filter_map(|it| doubt(self.authors, it.author.as_deref(), it.association.as_deref()));
         if self.authors.is_none() {
-            doubts.for_each(|query| self.wonder(&query));
+            doubts.for_each(|query| self.glance_within_limit(&query));
             return Ok(());
         }
         let unanswered = Vec::from_iter(doubts.filter_map(|query| self.consult(&query).err()));
@@ -84,7 +84,8 @@ impl<'a> Lookup<'a> {
         Posters::in_doubt(carriers, self.authors, !self.reads.permissions().any(is_forbidden))
     }
 
-    fn wonder(&self, permission: &Query) {
+    /// Asks for a user's permission, unless [`MAX_DOUBTS`] have been asked for already.
+    fn glance_within_limit(&self, permission: &Query) {
         if self.reads.permissions().count() + self.welcome.borrow().len() < MAX_DOUBTS {
             self.glance(permission);
         }
@@ -92,7 +93,7 @@ impl<'a> Lookup<'a> {
 
     /// A no may cost a read of the author's permission, so ask this last.
     pub(super) fn trusts(&self, author: Option<&str>, association: Option<&str>) -> bool {
-        doubt(self.authors, author, association).inspect(|query| self.wonder(query));
+        doubt(self.authors, author, association).inspect(|query| self.glance_within_limit(query));
         is_trusted(self.authors, author, association)
     }
 
@@ -112,7 +113,7 @@ impl<'a> Lookup<'a> {
         self.reads.first(query).is_some_and(Result::is_err)
     }
 
-    /// The reads that were glanced at and are not in.
+    /// Takes the optional reads that [`Self::glance`] asked for, and that have no outcome yet.
     pub(super) fn welcome(&self) -> BTreeSet<Query> {
         self.welcome.take()
     }

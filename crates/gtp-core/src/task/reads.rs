@@ -1,4 +1,7 @@
 //! The outcomes of the reads, and what it means for two of them to agree.
+//!
+//! GitHub has no transactions. So what a state rests on is read once more at the end, in a *closing read*,
+//! and there is no state unless both outcomes agree.
 
 use std::collections::BTreeMap;
 

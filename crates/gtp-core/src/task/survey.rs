@@ -1,4 +1,18 @@
 //! Many tasks of one repository: the reads that they share, and which of them a person sees first.
+//!
+//! ```
+//! use gtp_core::task::survey::{self, Survey};
+//! use gtp_core::task::{Issue, Repository};
+//!
+//! let repository = Repository::new(7, "acme/app".parse()?, "main");
+//! let issue = Issue::new(repository.name.issue(1), "2026-08-01T09:00:00Z".parse()?);
+//! let mut facts = survey::begin(&repository, &issue, None);
+//! // The list counts no comments on it, so all that is left is to see that a second list shows the same.
+//! survey::share(&mut facts, &repository, &issue);
+//! let survey = Survey::new(repository, [(issue, facts)]);
+//! assert_eq!((survey.tasks.len(), survey.unmanaged), (0, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod bulk;
 

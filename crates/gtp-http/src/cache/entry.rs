@@ -1,4 +1,4 @@
-//! One stored reply: a seal over the rest, a line of JSON with the headers, and the body.
+//! One stored reply: a seal (an HMAC of the rest), a line of JSON with the headers, and the body.
 //!
 //! Bodies stream in both directions. A file is renamed into place whole, and a reader holds it open from
 //! before its request, so other processes may replace or remove it at any time.
@@ -104,4 +104,52 @@ impl Draft {
 /// Whether a header describes the resource, and not the moment or the session.
 fn is_lasting(name: &str) -> bool {
     !matches!(name, "date" | "set-cookie") && !name.contains("ratelimit")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use hmac::KeyInit;
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::*;
+
+    fn seal() -> Seal {
+        Seal::new_from_slice(b"token").unwrap()
+    }
+
+    fn replay(path: &Path) -> Option<(HeaderMap, Vec<u8>)> {
+        let (mut entry, mut body) = (Entry::open(path, seal())?, Vec::new());
+        entry.read_to_end(&mut body).unwrap();
+        Some((entry.confirm(HeaderMap::new())?, body))
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn an_entry_reads_back_whole_or_not_at_all(
+            etag in "[!-~]{1,20}",
+            body: Vec<u8>,
+            (at, removed, inserted) in (any::<Index>(), 0..200_usize, prop::collection::vec(any::<u8>(), 0..3)),
+        ) {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("entry");
+            let headers = HeaderMap::from_iter([(HeaderName::from_static("etag"), etag.parse().unwrap())]);
+            let mut draft = Draft::begin(folder.path(), seal(), &headers).unwrap();
+            draft.append(&body);
+            draft.finish(&path).unwrap();
+            prop_assert_eq!(replay(&path), Some((headers, body)));
+
+            let sound = fs::read(&path).unwrap();
+            let start = at.index(sound.len());
+            // Half of the edits remove at most one byte, so that the head often still parses.
+            let end = sound.len().min(start + if removed < 100 { removed % 2 } else { removed });
+            let edited = [&sound[..start], &inserted, &sound[end..]].concat();
+            fs::write(&path, &edited).unwrap();
+            prop_assert_eq!(replay(&path).is_some(), edited == sound);
+        }
+    }
 }

@@ -24,7 +24,7 @@ const UNATTENDED: [(&str, &str); 6] = [
     ("SSH_ASKPASS_REQUIRE", "force"),
     ("SSH_ASKPASS", "false"),
 ];
-/// A hook sets these, and they would turn a call on the checkout that it runs in.
+/// git sets these for a hook. If inherited, they would point every call at the hook's checkout.
 const OF_THIS_CHECKOUT: [&str; 5] =
     ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 /// The settings that are taken from the checkout: who commits, how to reach the remote, and what to ignore.
@@ -55,7 +55,7 @@ const DEFAULTS: [(&str, &str); 7] = [
 #[error("{0}")]
 pub struct GitError(String);
 
-/// A `git` that asks nobody anything, and that no variable turns on the current checkout.
+/// A `git` that asks nobody anything, and that no inherited variable points at the current checkout.
 pub fn unattended_git() -> Command {
     let mut git = Command::new("git");
     git.envs(UNATTENDED);

@@ -8,13 +8,13 @@ use gtp_core::task::{Content, IssueUrl, Verdict};
 
 use super::lock::RefLock;
 use super::visit::Posting;
-use super::{Desk, Error};
+use super::{Error, GitHubForge};
 use crate::GitError;
 use crate::git::Update;
 use crate::pass::{Claim, Trouble, random};
 
 pub(super) struct Held<'a, 'l> {
-    desk: &'a Desk<'a>,
+    forge: &'a GitHubForge<'a>,
     lock: &'a mut RefLock<'l>,
     talk: Talk,
     /// The task at the launch.
@@ -30,19 +30,24 @@ pub(super) struct Held<'a, 'l> {
 }
 
 impl<'a, 'l> Held<'a, 'l> {
-    pub(super) fn new(desk: &'a Desk<'a>, lock: &'a mut RefLock<'l>, before: Verdict, talk: Talk) -> Self {
+    pub(super) fn new(
+        forge: &'a GitHubForge<'a>,
+        lock: &'a mut RefLock<'l>,
+        before: Verdict,
+        talk: Talk,
+    ) -> Self {
         let (now, id) = (before.clone(), random());
-        Self { desk, lock, talk, before, now, id, has_tried_to_post: false, defined: None, pushed: None }
+        Self { forge, lock, talk, before, now, id, has_tried_to_post: false, defined: None, pushed: None }
     }
 
     fn comment(&mut self, on: &IssueUrl, body: &str) -> Result<(), Error> {
-        let (writer, body) = (self.desk.writer(), rules::signed(body, self.id));
+        let (writer, body) = (self.forge.writer(), rules::signed(body, self.id));
         if std::mem::replace(&mut self.has_tried_to_post, true)
             && writer.find_comment(on, &body).map_err(Error::Read)?.is_some()
         {
             return Ok(());
         }
-        self.desk.comment(on, &body).map(drop)
+        self.forge.comment(on, &body).map(drop)
     }
 
     /// The number of the task's PR, which is opened if there is none.
@@ -52,7 +57,7 @@ impl<'a, 'l> Held<'a, 'l> {
             return Ok(pull.number);
         }
         let (title, body) = rules::pull_text(&self.now, summary);
-        let opened = self.desk.writer().open_pull(
+        let opened = self.forge.writer().open_pull(
             &repository.name,
             &branch,
             &repository.default_branch,
@@ -65,12 +70,12 @@ impl<'a, 'l> Held<'a, 'l> {
 
 impl Claim<Error> for Held<'_, '_> {
     fn hold(&mut self) -> Result<Option<Duration>, Trouble<Error>> {
-        Ok(self.lock.renew(None)?.then_some(hold_for(self.desk.options.timeout)))
+        Ok(self.lock.renew(None)?.then_some(hold_for(self.forge.options.timeout)))
     }
 
     fn confirm(&mut self) -> Result<bool, Error> {
-        self.now = self.desk.judge(&self.desk.blank(self.before.issue.url.number))?;
-        Ok(rules::may_push(&self.before, &self.now, &self.desk.options.selection))
+        self.now = self.forge.judge(&self.forge.blank(self.before.issue.url.number))?;
+        Ok(rules::may_push(&self.before, &self.now, &self.forge.options.selection))
     }
 
     fn push(&mut self, update: Option<Update>) -> Result<bool, GitError> {
@@ -81,7 +86,7 @@ impl Claim<Error> for Held<'_, '_> {
         match delivery {
             Delivery::Contract(contract) => {
                 let content = Content::Contract(*contract.clone());
-                match self.desk.post(&self.now, content, Vec::new())? {
+                match self.forge.post(&self.now, content, Vec::new())? {
                     Posting::Posted(defined) => self.defined = Some(*defined),
                     Posting::Overtaken => {}
                     Posting::Unsafe => return Ok(false),
@@ -90,7 +95,7 @@ impl Claim<Error> for Held<'_, '_> {
             Delivery::Work { text, evidence } => {
                 let on = self.now.repository.name.issue(self.pull(text)?);
                 let handed = Handed { text, evidence, commit, launches };
-                self.comment(&on, &handed.comment(&self.before, &self.now, self.desk.options.language))?;
+                self.comment(&on, &handed.comment(&self.before, &self.now, self.forge.options.language))?;
                 self.pushed = commit.map(str::to_owned);
             }
             Delivery::Verdict { .. } => return Ok(false),
@@ -101,7 +106,7 @@ impl Claim<Error> for Held<'_, '_> {
     fn tell(&mut self, message: &Message) -> Result<(), Error> {
         let (on, body) = (
             self.now.issue.url.clone(),
-            rules::comment(message, self.talk.author.as_deref(), self.desk.options.language),
+            rules::comment(message, self.talk.author.as_deref(), self.forge.options.language),
         );
         body.map_or(Ok(()), |body| self.comment(&on, &body))
     }

@@ -7,7 +7,7 @@ use crate::GitError;
 use crate::git::{Mirror, Update};
 use crate::pass::{random, unix_time};
 
-const UNTIL: &str = "until: ";
+const EXPIRY_PREFIX: &str = "until: ";
 
 /// Dropping it frees it.
 pub(super) struct RefLock<'a> {
@@ -28,7 +28,7 @@ impl<'a> RefLock<'a> {
         // It may have been freed just now, and then its holder has done what was due.
         let Some(standing) = mirror.fetch_if_there(&lock.name)? else { return Ok(None) };
         let message = mirror.message(&standing)?;
-        let until = message.lines().find_map(|line| line.strip_prefix(UNTIL)?.parse::<i64>().ok());
+        let until = message.lines().find_map(|line| line.strip_prefix(EXPIRY_PREFIX)?.parse::<i64>().ok());
         let has_expired = until.is_none_or(|until| until < unix_time());
         Ok((has_expired && lock.replace(Some(&standing), None)?).then_some(lock))
     }
@@ -40,8 +40,9 @@ impl<'a> RefLock<'a> {
 
     fn replace(&mut self, from: Option<&str>, update: Option<Update>) -> Result<bool, GitError> {
         let until = unix_time().saturating_add_unsigned(self.lease.as_secs());
-        let commit =
-            self.mirror.note(&format!("Held by gtp run\n\n{UNTIL}{until}\nnonce: {:016x}\n", random()))?;
+        let commit = self
+            .mirror
+            .note(&format!("Held by gtp run\n\n{EXPIRY_PREFIX}{until}\nnonce: {:016x}\n", random()))?;
         let own = Update { name: &self.name, from, to: Some(&commit) };
         let is_held = self.mirror.push(&Vec::from_iter([own].into_iter().chain(update)))?;
         if is_held {

@@ -1,4 +1,16 @@
 //! A pass on GitHub.
+//!
+//! ```no_run
+//! use gtp_core::run::Outcome;
+//! use gtp_runner::github::{Source, run};
+//! use gtp_runner::pass::Options;
+//!
+//! # fn example(github: &gtp_github::GitHub) {
+//! let source = Source { github, repo: &"acme/app".parse().unwrap(), authors: None };
+//! let dry_run = run(source, &Options::default(), None);
+//! assert!(dry_run.launches.iter().all(|launch| launch.outcome == Outcome::Planned));
+//! # }
+//! ```
 
 mod claim;
 mod lock;
@@ -50,18 +62,19 @@ pub struct Source<'a> {
 
 /// Makes one pass. Without `means` it is a dry run.
 pub fn run(source: Source, options: &Options, means: Option<(Means, &Writer)>) -> Summary<Hold, Error> {
-    let desk = Desk { source, options, writer: means.map(|(_, writer)| writer), login: OnceLock::new() };
-    pass::run(&desk, options, means.map(|(means, _)| means))
+    let forge =
+        GitHubForge { source, options, writer: means.map(|(_, writer)| writer), login: OnceLock::new() };
+    pass::run(&forge, options, means.map(|(means, _)| means))
 }
 
-struct Desk<'a> {
+struct GitHubForge<'a> {
     source: Source<'a>,
     options: &'a Options,
     writer: Option<&'a Writer>,
     login: OnceLock<Option<String>>,
 }
 
-impl Desk<'_> {
+impl GitHubForge<'_> {
     fn blank(&self, number: u64) -> Facts {
         Facts::new(self.source.repo.issue(number)).with_authors(self.source.authors.cloned()).with_next_step()
     }
@@ -75,7 +88,8 @@ impl Desk<'_> {
         self.writer.expect("a dry run attends to no task")
     }
 
-    /// GitHub tells none for an App's token or that of Actions. Whose it is shows only once it has posted.
+    /// The token's login. GitHub does not give it for an App's token or that of Actions, whose account
+    /// shows only once it has posted.
     fn login(&self) -> Result<Option<&str>, Error> {
         if self.login.get().is_none() {
             let login = match self.source.github.login() {
@@ -128,7 +142,7 @@ impl Desk<'_> {
     }
 }
 
-impl Forge for Desk<'_> {
+impl Forge for GitHubForge<'_> {
     type Wait = Hold;
     type Error = Error;
 
@@ -163,7 +177,7 @@ impl Forge for Desk<'_> {
     fn is_fatal(error: &Error) -> bool {
         let kind = match error {
             Error::NotCounted(_) | Error::Outsider(_) => return true,
-            // A token that may not write would have every task launched, and none counted.
+            // With a token that may not write, every task would be launched and no attempt could be recorded.
             Error::Write(WriteError::Refused(failure)) if failure.kind == FailureKind::Forbidden => {
                 return true;
             }

@@ -8,7 +8,7 @@ use gtp_core::task::{Clearance, CommentUrl, Content, RecordType, Replacing, Stat
 
 use super::claim::Held;
 use super::lock::RefLock;
-use super::{Desk, Error};
+use super::{Error, GitHubForge};
 use crate::git::Update;
 use crate::pass::{Assignment, Crew, Task, Trouble, Visit, pause};
 
@@ -29,9 +29,13 @@ pub(super) enum Posting {
     Unsafe,
 }
 
-pub(super) fn attend(desk: &Desk, task: &Task, crew: &Crew<Desk>) -> Result<Visit, Trouble<Error>> {
-    desk.login().map_err(Trouble::Forge)?;
-    let Some(mut lock) = RefLock::take(crew.mirror()?, task.number, hold_for(desk.options.timeout))? else {
+pub(super) fn attend(
+    forge: &GitHubForge,
+    task: &Task,
+    crew: &Crew<GitHubForge>,
+) -> Result<Visit, Trouble<Error>> {
+    forge.login().map_err(Trouble::Forge)?;
+    let Some(mut lock) = RefLock::take(crew.mirror()?, task.number, hold_for(forge.options.timeout))? else {
         return Ok(Visit::Busy);
     };
     let (mut known, mut pushed) = (None, None);
@@ -40,15 +44,15 @@ pub(super) fn attend(desk: &Desk, task: &Task, crew: &Crew<Desk>) -> Result<Visi
             break;
         }
         let verdict =
-            known.take().map_or_else(|| desk.read_after(task, pushed.take()), Ok).map_err(Trouble::Forge)?;
-        let (job, lacking) = match rules::due(&verdict, &desk.options.selection) {
+            known.take().map_or_else(|| forge.read_after(task, pushed.take()), Ok).map_err(Trouble::Forge)?;
+        let (job, lacking) = match rules::due(&verdict, &forge.options.selection) {
             Err(_) => return Ok(Visit::Moved),
             Ok(Due::Launch(job)) => (job, None),
             Ok(Due::Start) => {
-                known = desk.start(task, crew, &verdict, &mut lock)?;
+                known = forge.start(task, crew, &verdict, &mut lock)?;
                 continue;
             }
-            Ok(Due::Done) => match desk.done(task, crew, &verdict).map_err(Trouble::Forge)? {
+            Ok(Due::Done) => match forge.done(task, crew, &verdict).map_err(Trouble::Forge)? {
                 Some(lacking) => (Job::Work, Some(lacking)),
                 None => return Ok(Visit::Moved),
             },
@@ -59,7 +63,7 @@ pub(super) fn attend(desk: &Desk, task: &Task, crew: &Crew<Desk>) -> Result<Visi
         let Some(ticket) = crew.ticket() else {
             return Ok(if step == 0 { Visit::NotReached } else { Visit::Moved });
         };
-        let github = desk.source.github;
+        let github = forge.source.github;
         let talk = github.talk(&verdict).map_err(|it| Trouble::Forge(Error::Read(it)))?;
         let seen = (job == Job::Contract).then(|| github.recent_checks(&verdict.repository)).transpose();
         let seen = seen.map_err(|it| Trouble::Forge(Error::Read(it)))?.unwrap_or_default();
@@ -72,7 +76,7 @@ pub(super) fn attend(desk: &Desk, task: &Task, crew: &Crew<Desk>) -> Result<Visi
         });
         let brief = rules::brief(job, &verdict, &talk, &seen, checks.chain(lacking).collect());
         let assignment = Assignment { task, ticket, brief, tally: talk.tally() };
-        let mut held = Held::new(desk, &mut lock, verdict, talk);
+        let mut held = Held::new(forge, &mut lock, verdict, talk);
         if crew.work(assignment, &mut held)? != Visit::Moved {
             break;
         }
@@ -82,8 +86,8 @@ pub(super) fn attend(desk: &Desk, task: &Task, crew: &Crew<Desk>) -> Result<Visi
     Ok(Visit::SetAside)
 }
 
-impl Desk<'_> {
-    /// A PR follows a push by a background job, and until then shows the checks of the commit before.
+impl GitHubForge<'_> {
+    /// GitHub updates a PR some time after a push. Until then it shows the checks of the commit before.
     fn read_after(&self, task: &Task, pushed: Option<String>) -> Result<Verdict, Error> {
         let mut pauses = CATCH_UP_MS.into_iter().filter(|_| pushed.is_some());
         loop {
@@ -100,14 +104,14 @@ impl Desk<'_> {
     fn start(
         &self,
         task: &Task,
-        crew: &Crew<Desk>,
+        crew: &Crew<GitHubForge>,
         verdict: &Verdict,
         lock: &mut RefLock,
     ) -> Result<Option<Verdict>, Trouble<Error>> {
         let (branch, is_unsafe) =
             (rules::branch(verdict), || Trouble::Forge(Error::Unsafe(RecordType::Start)));
         let [base] = crew.mirror()?.fetch([&format!("refs/heads/{}", verdict.repository.default_branch)])?;
-        // A branch of that name may be left from a run that was cut, and is then taken as it is.
+        // A branch of that name may be left from an interrupted run, and is then taken as it is.
         let made = Update { name: &format!("refs/heads/{branch}"), from: None, to: Some(&base) };
         if !lock.renew(Some(made))? && !lock.renew(None)? {
             return Ok(None);
@@ -124,7 +128,12 @@ impl Desk<'_> {
     }
 
     /// Posts the Done, or gives what an agent has to mend first.
-    fn done(&self, task: &Task, crew: &Crew<Desk>, verdict: &Verdict) -> Result<Option<Feedback>, Error> {
+    fn done(
+        &self,
+        task: &Task,
+        crew: &Crew<GitHubForge>,
+        verdict: &Verdict,
+    ) -> Result<Option<Feedback>, Error> {
         let (replacing, is_unsafe) = (Replacing::new(RecordType::Done), || Error::Unsafe(RecordType::Done));
         let making_way = (verdict.state == State::Halt || verdict.done.is_some())
             .then(|| self.judge(&self.blank(task.number).making_way_for(replacing.clone())))

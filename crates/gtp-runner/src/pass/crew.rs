@@ -111,7 +111,7 @@ impl<'a, F: Forge> Crew<'a, F> {
         locked(&self.summary).posted.push((task.clone(), record));
     }
 
-    pub(super) fn meet(&self, task: &Task, trouble: Trouble<F::Error>) -> Visit {
+    pub(super) fn note_trouble(&self, task: &Task, trouble: Trouble<F::Error>) -> Visit {
         let mut summary = locked(&self.summary);
         if matches!(&trouble, Trouble::Forge(error) if F::is_fatal(error)) {
             summary.cut = Some(Cut::Forge);
@@ -141,7 +141,7 @@ impl<'a, F: Forge> Crew<'a, F> {
         let is_counted = self.cut().is_none() && !crashes.is_empty();
         for (task, failure) in crashes.into_iter().filter(|_| is_counted) {
             if let Err(error) = self.forge.count(&task, &Message::Failure { failure, launches: 1 }) {
-                self.meet(&task, Trouble::Forge(error));
+                self.note_trouble(&task, Trouble::Forge(error));
             }
         }
         is_counted

@@ -13,7 +13,7 @@ use super::{Crew, Forge, Launched, Task, Trouble, Visit, pause};
 use crate::git::{Snapshot, TaskClone, Update};
 use crate::{GitError, Launch, is_interrupted};
 
-/// A launch is dear, so a step after it is tried again after each of these.
+/// An agent's work is expensive to repeat, so a step that hands it in is tried again after each of these.
 const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
 
 /// This run's hold on one task.
@@ -24,7 +24,7 @@ pub(crate) trait Claim<E> {
     fn confirm(&mut self) -> Result<bool, E>;
     /// Pushes the branch if there is an update of it. False if the task is lost, or the branch has moved.
     fn push(&mut self, update: Option<Update>) -> Result<bool, GitError>;
-    /// Hands the job in. False if the forge's state forbids that. Calling it again doubles nothing.
+    /// Hands the job in. False if the forge's state forbids that. A second call posts nothing twice.
     fn deliver(&mut self, delivery: &Delivery, commit: Option<&str>, launches: u32) -> Result<bool, E>;
     /// Posts a message. Calling it again doubles nothing.
     fn tell(&mut self, message: &Message) -> Result<(), E>;
@@ -71,7 +71,7 @@ impl<F: Forge> Crew<'_, F> {
         let Assignment { task, ticket, mut brief, tally } = job;
         if let Some(question) = tally.limit(self.options.attempts) {
             return self
-                .patiently(|| claim.tell(&Message::Question(question.clone())))
+                .with_retries(|| claim.tell(&Message::Question(question.clone())))
                 .map(|()| Visit::Moved);
         }
         let folder = self.folder_for(task)?;
@@ -80,7 +80,7 @@ impl<F: Forge> Crew<'_, F> {
         let is_current = brief.head.as_ref().is_none_or(|head| *head == clone.head);
         let Some(held) = claim.hold()?.filter(|_| is_current) else {
             let _ = std::fs::remove_dir_all(&folder);
-            return self.patiently(|| claim.tell(&Message::GivenBack)).map(|()| Visit::SetAside);
+            return self.with_retries(|| claim.tell(&Message::GivenBack)).map(|()| Visit::SetAside);
         };
         brief
             .feedback
@@ -168,7 +168,7 @@ impl<F: Forge> Crew<'_, F> {
             ruling => ruling,
         };
         self.count_crashes();
-        if !self.patiently(|| claim.confirm())? {
+        if !self.with_retries(|| claim.confirm())? {
             return self.end(job, Outcome::Lost, Message::GivenBack, claim);
         }
         let commit = match Self::push(
@@ -192,7 +192,8 @@ impl<F: Forge> Crew<'_, F> {
         };
         match ruling {
             Ruling::Deliver(delivery) => {
-                let delivered = self.patiently(|| claim.deliver(&delivery, commit.as_deref(), job.launches));
+                let delivered =
+                    self.with_retries(|| claim.deliver(&delivery, commit.as_deref(), job.launches));
                 if delivered.is_err() {
                     // A refusal that lasts would otherwise have every pass launch the task again.
                     let (failure, launches) = (Failure::NotHandedIn, job.launches);
@@ -258,7 +259,7 @@ impl<F: Forge> Crew<'_, F> {
         message: Message,
         claim: &mut impl Claim<F::Error>,
     ) -> Result<Visit, Trouble<F::Error>> {
-        self.patiently(|| claim.tell(&message))?;
+        self.with_retries(|| claim.tell(&message))?;
         job.entry.outcome = outcome;
         if let Message::Question(question) = message {
             job.entry.question = Some(question);
@@ -266,7 +267,7 @@ impl<F: Forge> Crew<'_, F> {
         Ok(Visit::SetAside)
     }
 
-    fn patiently<T>(&self, mut step: impl FnMut() -> Result<T, F::Error>) -> Result<T, Trouble<F::Error>> {
+    fn with_retries<T>(&self, mut step: impl FnMut() -> Result<T, F::Error>) -> Result<T, Trouble<F::Error>> {
         let mut pauses = PAUSES.into_iter();
         loop {
             match (step(), pauses.next()) {

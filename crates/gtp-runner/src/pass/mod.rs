@@ -1,4 +1,16 @@
 //! One pass: look at the forge, attend to each task that is due, and look again until none is.
+//!
+//! Each forge's module has a `run`, which takes [`Options`] and gives a [`Summary`].
+//!
+//! ```
+//! use gtp_runner::pass::Options;
+//!
+//! // Two agents at once, for the issues that are labelled `agent`.
+//! let mut options = Options::default();
+//! (options.jobs, options.selection.labels) = (2, vec!["agent".into()]);
+//! assert!(options.selection.includes(7, &["Agent".to_owned()]));
+//! assert!(!options.selection.includes(8, &["bug".to_owned()]));
+//! ```
 
 mod crew;
 mod job;
@@ -59,7 +71,7 @@ impl Default for Options {
 /// Is told of each launch as it begins. What it returns is dropped when that ends.
 pub type Watcher<'a> = &'a (dyn Fn(&Launched) -> Box<dyn Send> + Sync);
 
-/// What a pass launches with. One that has none is a dry run, and only reads.
+/// What a pass needs in order to launch agents. A pass without it is a dry run, and only reads.
 #[derive(Clone, Copy)]
 pub struct Means<'a> {
     /// The agent.
@@ -192,7 +204,7 @@ fn attend_all<F: Forge>(forge: &F, crew: &Crew<F>, due: Vec<(&Task, Option<Job>)
         for _ in 0..workers {
             scope.spawn(|| {
                 while let Some((task, job)) = next() {
-                    let visit = attend(task, job).unwrap_or_else(|trouble| crew.meet(task, trouble));
+                    let visit = attend(task, job).unwrap_or_else(|trouble| crew.note_trouble(task, trouble));
                     locked(&visits).push((task.number, visit));
                 }
             });

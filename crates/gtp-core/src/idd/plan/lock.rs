@@ -10,7 +10,8 @@ use crate::idd::{NodeId, Refusal};
 
 pub(super) const PREFIX: &str = "gl-plan-";
 
-/// One run's bid for the label that lets it write.
+/// One run's attempt to lock a plan, so that two runs do not both create its issues. The lock is a
+/// project label, whose name GitLab keeps unique.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Turn {

@@ -2,6 +2,28 @@
 //!
 //! [`PlanFile::read`] takes the text, [`PlanFile::check`] names every problem or gives a [`Plan`], and a
 //! [`Planting`] says what is still to be created or changed.
+//!
+//! To *plant* a plan is to make one issue for each of its tasks. A task that has its issue is [`Planted`].
+//!
+//! ```
+//! use std::collections::BTreeMap;
+//!
+//! use gtp_core::idd::Language;
+//! use gtp_core::idd::plan::{PlanFile, Planting};
+//!
+//! let yaml = "
+//! tasks:
+//!   - {id: route, title: Serve the CSV, acceptance: [It downloads], files: 1, lines: 20, depends_on: [rows]}
+//!   - {id: rows, title: Write the rows, acceptance: [Commas are quoted], files: 2, lines: 45}
+//! ";
+//! let cited = BTreeMap::new(); // The plan names no existing issue.
+//! let plan = PlanFile::read(yaml).check(&cited).unwrap();
+//!
+//! // A task is posted after those that it depends on.
+//! let planting = Planting::new(&plan, &cited, &[]);
+//! let first = planting.next_issue(&"laptop".parse().unwrap(), Language::En).unwrap().unwrap();
+//! assert_eq!(first.title, "Write the rows");
+//! ```
 
 mod check;
 mod file;

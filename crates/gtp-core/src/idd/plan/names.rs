@@ -31,7 +31,7 @@ impl PlanFile {
     }
 
     pub(super) fn reviewers(&mut self, fields: &Fields<'_>, of_plan: &[String]) -> Vec<String> {
-        once(of_plan.iter().cloned().chain(self.accounts(fields, "reviewers")))
+        without_repeats(of_plan.iter().cloned().chain(self.accounts(fields, "reviewers")))
     }
 
     pub(super) fn assignee(&mut self, fields: &Fields<'_>) -> Option<User> {
@@ -44,7 +44,7 @@ impl PlanFile {
 
     pub(super) fn labels(&mut self, fields: &Fields<'_>) -> Vec<String> {
         let reserved = [STATUS, "priority:", "assignee:", Lock::PREFIX, lock::PREFIX];
-        once(self.names(fields, "labels").into_iter().map(|(typed, line)| {
+        without_repeats(self.names(fields, "labels").into_iter().map(|(typed, line)| {
             let name = one_line(typed.trim_start_matches('~'));
             let lower = String::from_iter(name.nfkc()).to_lowercase();
             if reserved.iter().any(|start| lower.starts_with(start)) {
@@ -63,6 +63,6 @@ impl PlanFile {
     }
 }
 
-fn once(names: impl Iterator<Item = String>) -> Vec<String> {
+fn without_repeats(names: impl Iterator<Item = String>) -> Vec<String> {
     Vec::from_iter(IndexSet::<String>::from_iter(names))
 }

@@ -25,7 +25,10 @@ pub struct Planted {
     pub applied: Vec<Difference>,
 }
 
-/// A plan on its way into a project.
+/// The work of turning a [`Plan`] into issues, which is called planting it.
+///
+/// It matches the plan's tasks with the issues that exist, and says which issue is to be created or changed
+/// next. So a plan can be applied again, after an edit or a crash, and no issue is posted twice.
 #[derive(Debug, Clone)]
 pub struct Planting<'a> {
     pub(super) plan: &'a Plan,

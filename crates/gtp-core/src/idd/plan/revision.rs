@@ -131,7 +131,7 @@ impl Planting<'_> {
         let is_waiting = issue.is_open && matches!(issue.status(), Some(Status::Open | Status::Blocked));
         if !is_waiting || self.begun.contains(&issue.iid) {
             Some(Kept::Begun)
-        } else if !written.stands_in(issue) {
+        } else if !written.is_unchanged_in(issue) {
             Some(Kept::Edited)
         } else {
             self.me

@@ -49,7 +49,7 @@ impl Written {
     }
 
     /// Whether the issue still shows all of it. Further labels are nobody's edit, but a priority is.
-    pub(super) fn stands_in(&self, issue: &Issue) -> bool {
+    pub(super) fn is_unchanged_in(&self, issue: &Issue) -> bool {
         let shown = [words(&issue.title, &issue.description)].into_iter().chain(issue.labels.iter().cloned());
         let shown = Vec::from_iter(shown.chain(issue.assignees.iter().map(account)).map(|it| short(&it)));
         self.has_label(&issue.priority().label())

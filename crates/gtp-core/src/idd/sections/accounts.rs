@@ -18,10 +18,10 @@ pub(super) fn all_in(line: &str) -> Vec<String> {
     // What stands in brackets is a remark, unless it is a mention.
     let parts = line.split_inclusive(['(', ')']).filter(|part| !part.ends_with(')') || part.starts_with('@'));
     let line = String::from_iter(parts.map(|part| part.replace(['(', ')'], " ")));
-    line.split([',', ';', '、', '・', 'と']).flat_map(in_part).map(str::to_owned).collect()
+    line.split([',', ';', '、', '・', 'と']).flat_map(names_in_part).map(str::to_owned).collect()
 }
 
-fn in_part(part: &str) -> Vec<&str> {
+fn names_in_part(part: &str) -> Vec<&str> {
     let words = part.split(|c: char| !c.is_ascii_alphanumeric() && !"@_-./".contains(c));
     let words = Vec::from_iter(words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()));
     if part.contains('@') {

@@ -37,7 +37,7 @@ impl Sections {
 fn contained(body: &str) -> String {
     let body = Markdown::inert(body);
     let body = body.trim_start_matches('\u{feff}').trim();
-    // Only a browser knows what these hide.
+    // Left open, these hide the sections after them in a browser, though a Markdown parser still sees those.
     let lower = body.to_ascii_lowercase();
     let leaves_html_open = [("<details", "</details"), ("<!--", "-->")]
         .iter()

@@ -1,4 +1,16 @@
 //! Every open issue of the workflow and what it waits for, from no one node's point of view.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::Status;
+//! use gtp_core::idd::workflow::board;
+//!
+//! let issue = example::issue(&["status:needs-clarification"]);
+//! let row = &example::decide(&issue, board::board).unwrap().issues[0];
+//! assert_eq!((row.status, row.needs_person), (Some(Status::NeedsClarification), true));
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -18,8 +30,8 @@ use crate::idd::status::OFFERED;
 use crate::idd::wait::{Wait, WaitReason};
 use crate::idd::{Feedback, Marker, OpenThread, Priority, Refusal, Status, Thread};
 
-/// The notes of how many issues that nobody has begun are read on the chance of a proposal.
-const READ_ON_CHANCE: usize = 24;
+/// For at most this many unclaimed issues, the notes are read in case they hold a proposal.
+const MAX_READ_FOR_PROPOSALS: usize = 24;
 
 /// Where everything stands. It serialises as `gl` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -111,16 +123,16 @@ fn may_have_proposals(facts: &Facts, tasks: &[Task]) -> Result<(BTreeSet<u64>, u
     let is_recent =
         |task: &&Task| task.issue.note_count != Some(0) && task.answer_due(task.issue.updated_at).is_some();
     let mut recent = Vec::from_iter(tasks.iter().filter(|task| !has_begun(**task)).filter(is_recent));
-    // It is the same in every round, as the present is not.
+    // The read is keyed by this time. The current time would change it in every round.
     let latest = recent.iter().map(|task| task.issue.updated_at).max().unwrap_or_default();
-    if recent.len() > READ_ON_CHANCE
+    if recent.len() > MAX_READ_FOR_PROPOSALS
         && let Some(iids) = if_readable(facts.proposed_since(latest.plus_minutes(-ANSWER_MINUTES)))?
     {
         return Ok((iids.iter().copied().collect(), 0));
     }
     recent.sort_by_key(|task| std::cmp::Reverse(task.issue.updated_at));
-    let unchecked = recent.len().saturating_sub(READ_ON_CHANCE);
-    Ok((recent.iter().take(READ_ON_CHANCE).map(|task| task.iid()).collect(), unchecked))
+    let unchecked = recent.len().saturating_sub(MAX_READ_FOR_PROPOSALS);
+    Ok((recent.iter().take(MAX_READ_FOR_PROPOSALS).map(|task| task.iid()).collect(), unchecked))
 }
 
 /// What the list of issues alone tells.

@@ -1,4 +1,19 @@
 //! Which issue a worker takes next, and why the ones before it are skipped.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::WaitReason;
+//! use gtp_core::idd::workflow::candidates;
+//!
+//! let mut issue = example::issue(&["status:open", "assignee:any"]);
+//! assert_eq!(example::decide(&issue, candidates::pick).unwrap().iid, Some(1));
+//!
+//! issue.description += "\n\n## Dependencies\n\n- #2";
+//! let pick = example::decide(&issue, candidates::pick).unwrap();
+//! assert_eq!((pick.iid, pick.skipped[0].reason), (None, WaitReason::Dependency));
+//! ```
 
 use super::dependencies;
 use super::facts::{Facts, Stop, each, if_readable};
@@ -74,7 +89,7 @@ pub fn pick_for(facts: &Facts, wish: &Wish) -> Result<Pick, Stop> {
 /// Looks for the first candidate, leaving out those that `pick` has skipped already. `offset` turns the
 /// first of the equal ones. While facts are lacking, `pick` holds the skips that are certain so far.
 pub(super) fn search(facts: &Facts, wish: &Wish, offset: usize, pick: &mut Pick) -> Result<(), Stop> {
-    let mut queue = classed(facts, wish, &mut pick.skipped)?;
+    let mut queue = classify_by_labels(facts, wish, &mut pick.skipped)?;
     dependencies::anticipate(&Vec::from_iter(queue.iter().map(|(_, task)| *task)));
 
     // Only its notes tell whether an issue in progress is this node's, and so comes first.
@@ -123,7 +138,7 @@ pub(super) fn search(facts: &Facts, wish: &Wish, offset: usize, pick: &mut Pick)
 }
 
 /// The issues that their labels make candidates. Those worth a word go to `skipped`.
-fn classed<'a>(
+fn classify_by_labels<'a>(
     facts: &'a Facts,
     wish: &Wish,
     skipped: &mut Vec<Wait>,

@@ -1,4 +1,18 @@
 //! Taking an issue: the marker, the labels, the branch and the draft MR, and what the worker must read.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::Status;
+//! use gtp_core::idd::workflow::{Write, candidates, claim};
+//!
+//! let issue = example::issue(&["status:open", "assignee:any"]);
+//! let pick = example::decide(&issue, candidates::pick).unwrap();
+//! let step = example::decide(&issue, |facts| claim::step(facts, 1, &pick, "laptop")).unwrap();
+//! assert_eq!((step.status, step.needs_lock), (Status::InProgress, true));
+//! assert!(matches!(step.follow_up(), [Write::OpenMr(mr)] if mr.title == "Draft: Export as CSV"));
+//! ```
 
 use serde::Serialize;
 
@@ -159,8 +173,8 @@ impl Search {
     }
 
     /// What to try next. Nodes that began together have all bid for the first candidate, so its losers
-    /// each go on from a different one of its equals. One that loses again is in a crowd, and looks at
-    /// the locks before it bids.
+    /// each go on from a different candidate of the same rank. A node that loses again has many rivals,
+    /// and reads the locks before it bids.
     pub fn attempt(&self, facts: &Facts) -> Result<Attempt, Stop> {
         let mut pick = Pick { skipped: self.lost.clone(), ..Pick::default() };
         if self.lost.len() > 1 {

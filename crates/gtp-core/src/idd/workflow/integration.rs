@@ -1,4 +1,20 @@
 //! Integration branches: which of them have work that waits, and the final MR of one.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::Refusal;
+//! use gtp_core::idd::workflow::{Stop, integration};
+//!
+//! let mut issue = example::issue(&["status:open", "assignee:any"]);
+//! issue.description = "## Target branch\n\nfeature/export".into();
+//!
+//! // The issue is to be merged into a branch that the project does not have.
+//! let result = example::decide(&issue, |facts| integration::integrate(facts, "feature/export"));
+//! let gone = Refusal::IntegrationBranchGone { name: "feature/export".into() };
+//! assert_eq!(result.err(), Some(Stop::Refused(gone)));
+//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,6 +1,22 @@
 //! The lock that gives a claim exactly one winner: a project label, whose name GitLab keeps unique.
 //!
 //! Its description is `NODE NONCE TIME`. It is never put on an issue. This is a stored format.
+//!
+//! ```
+//! use gtp_core::idd::workflow::lock::{Bid, Outcome};
+//! use gtp_core::idd::workflow::{Facts, Lock};
+//! use gtp_core::idd::{Language, Node, Settings};
+//!
+//! let facts = |id: &str| Facts::new(Node::unique(id.parse().unwrap()), Settings::default(), Language::En);
+//! let (laptop, desktop) = (facts("laptop"), facts("desktop"));
+//! let (first, second) = (Bid::new(&laptop, 7, 1), Bid::new(&desktop, 7, 2));
+//! assert_eq!((&*first.name, &*second.name), ("gl-lock-7", "gl-lock-7"));
+//!
+//! // GitLab has made the first label, and refused the second.
+//! let label = Lock::of_label(100, &first.name, &first.description).unwrap();
+//! assert_eq!(first.outcome(&label, &laptop), Outcome::Won);
+//! assert!(matches!(second.outcome(&label, &desktop), Outcome::Lost(_)));
+//! ```
 
 use std::time::Duration;
 

@@ -3,6 +3,18 @@
 //! Each rule is a function of [`Facts`]. Run it, fetch what [`Facts::take_wanted`] then names, and
 //! repeat until that is empty. A rule that changes an issue gives a [`Step`], which is the difference
 //! from what GitLab shows, so a step that is run again does only what is left of it.
+//!
+//! `decide` below is that loop. The examples of the other modules use it too.
+//!
+//! ```
+//! mod example {
+#![doc = include_str!("../../../examples/support/queue.rs")]
+//! }
+//!
+//! let issue = example::issue(&["status:open", "assignee:any"]);
+//! let pick = example::decide(&issue, gtp_core::idd::workflow::candidates::pick).unwrap();
+//! assert_eq!(pick.iid, Some(1));
+//! ```
 
 pub mod board;
 pub mod candidates;

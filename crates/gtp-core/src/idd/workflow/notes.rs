@@ -42,7 +42,7 @@ impl Note<'_> {
     /// Its posting, unless it is among these notes.
     pub(super) fn unless_among(&self, entries: &[Entry]) -> Result<Option<Write>, Stop> {
         let (facts, iid) = (self.task.facts, self.task.iid());
-        let earlier = if self.task.seems_silent() { &[] } else { facts.notes(iid)? };
+        let earlier = if self.task.is_listed_without_notes() { &[] } else { facts.notes(iid)? };
         let after = earlier.iter().map(|note| note.id).max().unwrap_or(0);
         Ok((!self.is_among(entries)?).then_some(Write::Note { iid, text: self.text(facts.language)?, after }))
     }

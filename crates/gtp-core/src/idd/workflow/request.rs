@@ -1,4 +1,17 @@
 //! What a requester does about a worker: answering it, and taking an issue from it.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::Status;
+//! use gtp_core::idd::workflow::{Write, request};
+//!
+//! let issue = example::issue(&["status:needs-clarification"]);
+//! let step = example::decide(&issue, |facts| request::clarify(facts, 1, "Use commas.", None)).unwrap();
+//! assert_eq!(step.status, Status::Open);
+//! assert!(matches!(step.rounds()[0][..], [Write::Note { text, .. }] if text.as_str().contains("Use commas.")));
+//! ```
 
 use super::candidates::has_too_many_attempts;
 use super::facts::{Facts, Stop};

@@ -1,6 +1,18 @@
 //! What `gl run` does: which issues are due, what their agents are told, and the notes around a launch.
 //!
 //! Each launch has [facts of its own](Facts::for_run), which mark every note with its id.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::workflow::running;
+//!
+//! // No agent has been launched for it yet, so no limit keeps a run from launching one.
+//! let issue = example::issue(&["status:open", "assignee:any"]);
+//! let tally = example::decide(&issue, |facts| running::tally(facts, 1)).unwrap();
+//! assert_eq!((tally.launches, tally.limit(3)), (0, None));
+//! ```
 
 use std::time::Duration;
 
@@ -43,7 +55,7 @@ impl Run {
     }
 }
 
-/// An issue of the selection.
+/// An issue of the selection, as [`scan`] found it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sighting {

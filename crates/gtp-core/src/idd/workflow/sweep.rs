@@ -1,4 +1,17 @@
 //! The transitions that follow from facts alone, with nobody's judgement.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::Status;
+//! use gtp_core::idd::workflow::sweep;
+//!
+//! // It is labelled as blocked, and nothing is left that it depends on.
+//! let issue = example::issue(&["status:blocked"]);
+//! let steps = example::decide(&issue, sweep::unblockable).unwrap();
+//! assert_eq!((steps[0].iid, steps[0].status), (1, Status::Open));
+//! ```
 
 use super::facts::{Facts, Stop, each, if_readable};
 use super::notes::{self, Kind, Note};

@@ -104,14 +104,14 @@ impl<'a> Task<'a> {
     }
 
     /// Whether the list of issues says that it has no notes, and they have not been read since.
-    pub(super) fn seems_silent(self) -> bool {
+    pub(super) fn is_listed_without_notes(self) -> bool {
         self.issue.note_count == Some(0) && !self.facts.has_read(&Read::Notes(self.iid()))
     }
 
     /// Its thread, at no request if it [seems silent](Self::seems_silent). That will do for choosing an
     /// issue, but not for claiming it.
     pub(super) fn listed_thread(self) -> Result<Thread, Stop> {
-        if self.seems_silent() { Ok(Thread::default()) } else { self.thread() }
+        if self.is_listed_without_notes() { Ok(Thread::default()) } else { self.thread() }
     }
 
     /// Its MRs, oldest first.

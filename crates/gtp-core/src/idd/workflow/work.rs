@@ -1,4 +1,21 @@
 //! A worker's steps after, or in place of, a claim.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::workflow::{Stop, work};
+//! use gtp_core::idd::{Refusal, Status};
+//!
+//! let issue = example::issue(&["status:open", "assignee:any"]);
+//! let step = example::decide(&issue, |facts| work::ask(facts, 1, "Commas or tabs?")).unwrap();
+//! assert_eq!(step.status, Status::NeedsClarification);
+//!
+//! // Only the node that has claimed an issue can give it back.
+//! let issue = example::issue(&["status:in-progress"]);
+//! let result = example::decide(&issue, |facts| work::release(facts, 1));
+//! assert!(matches!(result, Err(Stop::Refused(Refusal::NotOwner { .. }))));
+//! ```
 
 use super::facts::{Facts, Stop};
 use super::feedback::Condition;
@@ -76,7 +93,7 @@ fn hand_in(task: Task, body: &str, needs_no_changes: bool) -> Result<Step, Stop>
         Condition::said(facts, mr, Some(task.issue)),
     );
     let url = mr.url.clone();
-    // An MR follows a push by a background job.
+    // GitLab updates an MR some time after a push.
     if head?.is_some_and(|head| mr.sha.as_deref() != Some(head)) {
         return Err(Refusal::MrBehind { url }.into());
     }

@@ -41,7 +41,8 @@ pub(super) fn judge<'a>(
     for query in evidence.iter().filter_map(|(_, url)| lookup.name_query(url.repo())) {
         lookup.anticipate(query);
     }
-    // A round early, so that the statuses are asked for only where no Check Run has the name.
+    // The Check Runs are read one round early, so that commit statuses need to be read only if no Check
+    // Run has the name.
     if evidence.iter().any(|(_, url)| url.check_name().is_some()) {
         lookup.anticipate(Query::AllCheckRunsOf(head_sha.clone()));
     }
@@ -70,7 +71,8 @@ pub(super) fn judge<'a>(
         lookup.anticipate(Query::Branch(task.start.content.branch.clone()));
     }
     if pull.is_open {
-        // A round early: the last has nine reads otherwise, and a client sends eight at a time.
+        // Read one round early. The last round would otherwise have nine reads, and a client sends eight
+        // at a time.
         lookup.glance(&Query::Reviews(pull.number));
     }
     if let Some(cause) = task.scope_breach(lookup, pull)? {

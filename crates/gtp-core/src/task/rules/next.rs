@@ -16,6 +16,7 @@ use crate::task::wire::values::EvidenceKind;
 /// How long after anything happened to a PR a check may take to appear.
 const MINUTES_TO_APPEAR: f64 = 60.0;
 
+/// Everything that the choice of a task's next step looks at.
 pub(super) struct Scene<'s> {
     pub(super) lookup: &'s Lookup<'s>,
     pub(super) ledger: &'s Ledger<'s>,

@@ -12,8 +12,8 @@ const PER_PAGE: u64 = 100;
 const DEEPEST_PAGE: u64 = 300;
 /// The comments assumed for each PR or Issue that is not listed, until the list says better.
 const FIRST_GUESS: u64 = 5;
-/// For each try, how many requests it must promise to save. A try that proves too dear wastes one.
-const WORTH_A_TRY: [u64; 3] = [16, 100, 100];
+/// For each try, how many requests it must promise to save. A try that is given up wastes one.
+const LEAST_SAVING_PER_TRY: [u64; 3] = [16, 100, 100];
 /// The list begins with a whole block of Issue numbers, so that its URL seldom changes and stays cached.
 const BLOCK: u64 = 100;
 
@@ -77,7 +77,7 @@ impl BulkComments {
 
     /// The `since` and the numbers of the pages to read next, in any order.
     pub fn next_pages(&mut self) -> Option<(Time, RangeInclusive<u64>)> {
-        if let Some(dear) = self.window.take_if(|window| window.is_too_dear()) {
+        if let Some(dear) = self.window.take_if(|window| window.costs_more_than_it_saves()) {
             let seen = dear.last_page.min(DEEPEST_PAGE) * PER_PAGE / dear.span;
             (self.tries, self.guess) = (self.tries + 1, seen.max(self.guess * 2));
             self.window = self.choose();
@@ -124,7 +124,7 @@ impl BulkComments {
     fn choose(&self) -> Option<Window> {
         let newest = self.issues.first()?.number;
         let (mut own_reads, mut comments, mut best) = (0, 0, None);
-        let (mut listed, mut to_beat) = (0, *WORTH_A_TRY.get(self.tries)?);
+        let (mut listed, mut to_beat) = (0, *LEAST_SAVING_PER_TRY.get(self.tries)?);
         for block in self.issues.chunk_by(|a, b| a.number / BLOCK == b.number / BLOCK) {
             listed += block.len() as u64;
             own_reads += block.iter().map(Listed::own_reads).sum::<u64>();
@@ -158,7 +158,7 @@ impl Listed {
 }
 
 impl Window {
-    fn is_too_dear(&self) -> bool {
+    fn costs_more_than_it_saves(&self) -> bool {
         self.last_page >= DEEPEST_PAGE || self.last_page - self.asked >= self.own_reads
     }
 }

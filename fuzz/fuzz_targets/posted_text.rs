@@ -1,0 +1,98 @@
+#![no_main]
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use gtp_core::Language;
+use gtp_core::idd::{Markdown, Marker};
+use gtp_core::run::github::{self, Handed, Place, Said, Talk};
+use gtp_core::run::{Failure, Job, Message, commit_message};
+use gtp_core::task::{MARKER, Mark, Snapshot, Verdict};
+use pulldown_cmark::{Event, Parser, Tag};
+use regex_lite::Regex;
+
+static VERDICT: LazyLock<Verdict> = LazyLock::new(|| {
+    let saved = include_str!("../../acceptance/examples/await-merge.json");
+    Snapshot::from_json(saved).unwrap().facts.verdict().unwrap()
+});
+/// What a forge or a bot acts on: a mention, an HTML comment, a command, and a closing pattern.
+static ACTIVE: LazyLock<Regex> = LazyLock::new(|| {
+    let verb = "clos(e[sd]?|ing)|fix(e[sd]|ing)?|resolv(e[sd]?|ing)|implement(s|ed|ing)?";
+    let issue = r"([\w./-]*#|(?-i:G[HL]-)|https://[\w./-]+(?-i:/issues/))\d";
+    Regex::new(&format!(r"(?im)\B@\w|<!--|^\s*(/\w|bors)|\b({verb}):? +(issues? +)?{issue}")).unwrap()
+});
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    check_written(text);
+    check_read(text);
+    check_gitlab_markers(text);
+});
+
+/// The text as an Issue's title, and as an agent's words.
+fn check_written(text: &str) {
+    let message = commit_message(text, 7);
+    let subject = message.strip_suffix("\n\nRefs #7\n").unwrap();
+    assert!(!subject.contains(char::is_control) && !ACTIVE.is_match(subject), "{subject:?}");
+
+    let mut verdict = VERDICT.clone();
+    verdict.issue.title = text.into();
+    let (title, body) = github::pull_text(&verdict, text);
+    assert!(title.chars().count() <= 256 && !ACTIVE.is_match(&title), "{title:?}");
+    let quoted = body.strip_prefix(&format!("Closes #{}", verdict.issue.url.number)).unwrap();
+    assert!(!ACTIVE.is_match(quoted), "{quoted:?}");
+    assert!(Marker::all_in(quoted).is_empty());
+    assert_eq!(Markdown::new(quoted).unwrap().as_str(), quoted, "it holds a quick action");
+    let outside_code = format!("{quoted}\n\nEnd");
+    let blocks = Vec::from_iter(Parser::new(&outside_code).filter(|it| matches!(it, Event::Start(_))));
+    match blocks[..] {
+        [Event::Start(Tag::CodeBlock(_)), Event::Start(Tag::Paragraph)] => {}
+        _ => assert!(text.trim().is_empty() && quoted.is_empty(), "{quoted:?}"),
+    }
+
+    let failure = Message::Failure { failure: Failure::GaveUp(text.into()), launches: 2 };
+    let failed = github::signed(&github::comment(&failure, None, Language::En).unwrap(), 1);
+    let evidence = BTreeMap::from_iter(text.parse().map(|name| ("tests".parse().unwrap(), name)));
+    let handed = Handed { text, evidence: &evidence, commit: None, launches: 3 };
+    let finished = handed.comment(&verdict, &verdict, Language::En);
+    for (comment, mark, counts) in [(failed, Mark::Failure, (2, 1)), (finished, Mark::Launch, (3, 0))] {
+        let tally = talk(&[&comment]).tally();
+        assert_eq!((Mark::of(&comment), (tally.launches, tally.failures)), (Some(mark), counts));
+        assert_eq!((comment.matches("<!--").count(), comment.lines().nth(2)), (2, Some("")), "{comment:?}");
+    }
+}
+
+/// The text as a comment that follows a failed launch.
+fn check_read(text: &str) {
+    let talk = talk(&["<!-- gtp-worker:failure -->\n<!-- gtp-run launches=2 -->\n", text]);
+    let (tally, is_record) = (talk.tally(), text.lines().any(|line| line == MARKER));
+    match Mark::of(text) {
+        _ if is_record => assert_eq!((tally.launches, tally.failures), (2, 1)),
+        Some(Mark::Failure) => assert!(tally.launches >= 2 && tally.failures == 2),
+        Some(Mark::Reply | Mark::Launch) => assert!(tally.launches >= 2 && tally.failures == 0),
+        _ => assert_eq!((tally.launches, tally.failures), (0, 0)),
+    }
+    let brief = github::brief(Job::Work, &VERDICT, &talk, &[], Vec::new());
+    let is_from_person = brief.feedback.iter().any(|it| it.author.is_some());
+    assert_eq!(is_from_person, !is_record && Mark::of(text).is_none());
+    if let Ok(done) = github::done(&VERDICT, &talk) {
+        assert_eq!(done.head_sha, VERDICT.work_pull.as_ref().unwrap().head.sha);
+    }
+}
+
+/// Each marker that is read can be written, and then reads the same.
+fn check_gitlab_markers(text: &str) {
+    for marker in Marker::all_in(text) {
+        if !matches!(marker, Marker::Other(_)) {
+            assert_eq!(Marker::all_in(&marker.to_string()), [marker]);
+        }
+    }
+}
+
+fn talk(comments: &[&str]) -> Talk {
+    let said = |(id, text): (u64, &&str)| {
+        let mut said = Said::new(Place::Issue, id, "2026-08-01T09:00:00Z".parse().unwrap(), text);
+        (said.author, said.association) = (Some("maya".into()), Some("OWNER".into()));
+        said
+    };
+    Talk::new(said((0, &"")), (1..).zip(comments).map(said).collect(), None)
+}
