@@ -169,7 +169,8 @@ mod tests {
         fn a_network_exempts_exactly_its_addresses(base: [u8; 3], flipped in 0..24_u32, bits in 1..=32_u32) {
             let base = u32::from_be_bytes([10, base[0], base[1], base[2]]);
             let [network, address] = [base, base ^ (1 << flipped)].map(std::net::Ipv4Addr::from);
-            let route = route(&format!("https://{address}"), &format!("https_proxy=a:1;no_proxy={network}/{bits}"));
+            let variables = format!("https_proxy=a:1;no_proxy={network}/{bits}");
+            let route = route(&format!("https://{address}"), &variables);
             prop_assert_eq!(route.unwrap() == "direct", flipped < 32 - bits);
         }
     }

@@ -75,8 +75,12 @@ mod tests {
 
     const NOISE: &str = r#"([a {}":,`\\\né]|"outcome":|\{"outcome":"finished"\}){0,12}"#;
 
+    fn seeded(cases: u32) -> Config {
+        Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    }
+
     proptest! {
-        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(seeded(2000))]
 
         #[test]
         fn a_printed_result_is_found_only_at_the_end(
@@ -98,7 +102,7 @@ mod tests {
             match at_end_of(printed.as_bytes()) {
                 Some(Ok(found)) => {
                     prop_assert!(printed.trim_end_matches([' ', '\n', '`']).ends_with(&found));
-                    prop_assert!(found.starts_with('{') && found.contains("outcome"));
+                    prop_assert!(found.starts_with('{') && found.contains("outcome"), "{}", found);
                 }
                 found => prop_assert_eq!(found.is_some(), printed.contains("\"outcome\":")),
             }

@@ -27,7 +27,7 @@ fn is_fit(events: [Event; 3]) -> bool {
             Chat | Retry => {}
         }
     }
-    claimed == Some(head) && !is_outside_scope
+    claimed == Some(head) && head == branch && !is_outside_scope
 }
 
 #[test]

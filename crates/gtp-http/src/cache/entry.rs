@@ -133,7 +133,9 @@ mod tests {
         fn an_entry_reads_back_whole_or_not_at_all(
             etag in "[!-~]{1,20}",
             body: Vec<u8>,
-            (at, removed, inserted) in (any::<Index>(), 0..200_usize, prop::collection::vec(any::<u8>(), 0..3)),
+            at: Index,
+            removed in 0..200_usize,
+            inserted in prop::collection::vec(any::<u8>(), 0..3),
         ) {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("entry");

@@ -10,9 +10,10 @@
 //! let mut issue = example::issue(&["status:open", "assignee:any"]);
 //! assert_eq!(example::decide(&issue, candidates::pick).unwrap().iid, Some(1));
 //!
+//! // The project has no issue #2.
 //! issue.description += "\n\n## Dependencies\n\n- #2";
 //! let pick = example::decide(&issue, candidates::pick).unwrap();
-//! assert_eq!((pick.iid, pick.skipped[0].reason), (None, WaitReason::Dependency));
+//! assert_eq!((pick.iid, pick.skipped[0].reason), (None, WaitReason::DependencyBroken));
 //! ```
 
 use super::dependencies;

@@ -10,7 +10,8 @@
 //! let issue = example::issue(&["status:needs-clarification"]);
 //! let step = example::decide(&issue, |facts| request::clarify(facts, 1, "Use commas.", None)).unwrap();
 //! assert_eq!(step.status, Status::Open);
-//! assert!(matches!(step.rounds()[0][..], [Write::Note { text, .. }] if text.as_str().contains("Use commas.")));
+//! let Write::Note { text, .. } = step.rounds()[0][0] else { panic!("the answer comes first") };
+//! assert!(text.as_str().contains("Use commas."));
 //! ```
 
 use super::candidates::has_too_many_attempts;

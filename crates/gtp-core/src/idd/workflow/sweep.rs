@@ -7,10 +7,11 @@
 //! use gtp_core::idd::Status;
 //! use gtp_core::idd::workflow::sweep;
 //!
-//! // It is labelled as blocked, and nothing is left that it depends on.
+//! // A sweep opens a blocked issue once its dependencies are complete. This one names none, so a person
+//! // has blocked it, and it stays so.
 //! let issue = example::issue(&["status:blocked"]);
-//! let steps = example::decide(&issue, sweep::unblockable).unwrap();
-//! assert_eq!((steps[0].iid, steps[0].status), (1, Status::Open));
+//! let step = example::decide(&issue, |facts| sweep::unblock(facts, 1)).unwrap();
+//! assert_eq!((step.status, step.is_empty()), (Status::Blocked, true));
 //! ```
 
 use super::facts::{Facts, Stop, each, if_readable};
