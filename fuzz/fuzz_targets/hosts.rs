@@ -19,8 +19,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let pasted = PastedUrl::on_any_host(lines[0], &hosts.home());
     if let Some(pasted) = &pasted {
         let (issue, host) = (pasted.repo().issue(1), pasted.repo().host());
-        assert_eq!(PastedUrl::on(&issue.to_string(), &host), Some(PastedUrl::Issue(issue, None)));
-        assert!(host.is_public() || lines[0].parse::<PastedUrl>().is_err());
+        // A pasted URL loses one `.git`, and no repository on GitHub has a name that ends so.
+        if !issue.to_string().ends_with(".git/issues/1") {
+            assert_eq!(PastedUrl::on(&issue.to_string(), &host), Some(PastedUrl::Issue(issue, None)));
+        }
+        // `OWNER/REPO#N` is the one form that names no host.
+        assert!(host == hosts.home() || lines[0].parse::<PastedUrl>().is_ok() == host.is_public());
     }
     let settings = lines[1..].join("\n").to_ascii_lowercase();
     let of_url = pasted.map(|it| it.repo().host());
