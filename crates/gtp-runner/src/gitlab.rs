@@ -1,4 +1,18 @@
 //! A pass on GitLab, as a worker or as a reviewer.
+//!
+//! ```no_run
+//! use gtp_core::idd::{Node, Settings};
+//! use gtp_core::run::{Job, Outcome};
+//! use gtp_runner::gitlab::{Source, run};
+//! use gtp_runner::pass::Options;
+//!
+//! # fn example(gitlab: &gtp_gitlab::GitLab) {
+//! let node = &Node::unique("laptop".parse().unwrap());
+//! let source = Source { gitlab, node, settings: &Settings::default(), host: "laptop", job: Job::Work };
+//! let dry_run = run(source, &Options::default(), None);
+//! assert!(dry_run.launches.iter().all(|launch| launch.outcome == Outcome::Planned));
+//! # }
+//! ```
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};

@@ -1,4 +1,18 @@
 //! The transitions that follow from facts alone, with nobody's judgement.
+//!
+//! `example` is defined in [the parent module](super).
+//!
+//! ```
+//! # mod example { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support/queue.rs")); }
+//! use gtp_core::idd::Status;
+//! use gtp_core::idd::workflow::sweep;
+//!
+//! // A sweep opens a blocked issue once its dependencies are complete. This one names none, so a person
+//! // has blocked it, and it stays so.
+//! let issue = example::issue(&["status:blocked"]);
+//! let step = example::decide(&issue, |facts| sweep::unblock(facts, 1)).unwrap();
+//! assert_eq!((step.status, step.is_empty()), (Status::Blocked, true));
+//! ```
 
 use super::facts::{Facts, Stop, each, if_readable};
 use super::notes::{self, Kind, Note};
