@@ -3,13 +3,13 @@
 pub(crate) mod cache;
 pub(crate) mod git;
 pub(crate) mod github;
+pub(crate) mod mistakes;
 pub(crate) mod notes;
 pub(crate) mod options;
 pub(crate) mod output_file;
 pub(crate) mod preflight;
 pub(crate) mod provenance;
 pub(crate) mod reader;
-pub(crate) mod slips;
 pub(crate) mod standing;
 pub(crate) mod suggestion;
 pub(crate) mod target;

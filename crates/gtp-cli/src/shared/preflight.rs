@@ -5,7 +5,7 @@ use gtp_term::{Exit, Page, Tone, t};
 
 use super::provenance::Provenance;
 use super::unknown::Unknown;
-use super::{slips, standing};
+use super::{mistakes, standing};
 use crate::exit::{CANNOT_TELL, NO, YES};
 use crate::words::{Note, authors, remedy, state};
 
@@ -36,7 +36,7 @@ pub(crate) fn notes(preflight: &Preflight, record: &AnyRecord) -> Vec<Note> {
     let mut notes = Vec::from_iter(ignored.map(|message| (Remark::IgnoredRecords, message)));
     if let Some(verdict) = verdict.filter(|_| preflight.clearance == Clearance::Passed) {
         notes.extend(preflight.cautions.iter().map(remedy::caution));
-        notes.extend(slips::of(content, Some(verdict)));
+        notes.extend(mistakes::of(content, Some(verdict)));
         notes.extend(remedy::of_version(record, preflight.current.as_ref().ok()));
         let kinds = verdict.notices.iter().map(|it| it.kind).filter(|_| matches!(content, Content::Done(_)));
         let mut of_pull = Vec::from_iter(kinds.filter(|kind| kind.concerns_a_done()));

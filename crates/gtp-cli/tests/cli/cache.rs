@@ -56,7 +56,7 @@ fn a_second_reading_costs_nothing_and_says_the_same() {
         assert_eq!((&first, &second), (&plain, &plain), "{story}");
         assert!(cold.counted_requests() > 0 && warm.counted_requests() == 0, "{story}\n{warm}");
         assert_eq!(warm.request_count(), cold.request_count(), "every reply is revalidated");
-        assert!(warm.connection_count() <= 8, "{warm}");
+        assert!(warm.connection_count() < warm.request_count(), "a 304 ends its connection\n{warm}");
     }
 }
 

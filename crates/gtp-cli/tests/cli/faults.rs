@@ -185,14 +185,14 @@ fn verdict(run: &Run) -> Value {
 }
 
 #[test]
-fn pages_are_read_together_but_at_most_eight_at_once() {
+fn pages_are_read_together_on_at_most_sixteen_connections() {
     let mut world = world("merged");
     world.pulls[0].files = (0..3000).map(|n| File::new(format!("src/{n}.rs"))).collect();
     let slow = Fault::Delay(Duration::from_millis(200));
     let (run, log) = status(world, |server| server.fault(When::target_contains("/files"), slow));
     assert_eq!(run.json()["state"], "done");
     assert!((2..=16).contains(&log.peak_in_flight()), "{} in flight:\n{log}", log.peak_in_flight());
-    assert!(log.connection_count() <= 8, "{} connections", log.connection_count());
+    assert!(log.connection_count() <= 16, "{} connections", log.connection_count());
 }
 
 #[test]

@@ -83,7 +83,7 @@ pub(super) fn outcome(outcome: Outcome) -> String {
         Outcome::Finished => t!("finished", "完了"),
         Outcome::Question => t!("asked a person", "人に質問"),
         Outcome::GaveUp => t!("gave up", "断念"),
-        Outcome::Approve => t!("found it good", "承認と判定"),
+        Outcome::Approve => t!("approved", "承認と判定"),
         Outcome::Rework => t!("asked for rework", "差し戻しと判定"),
         Outcome::Timeout => t!("timed out", "時間切れ"),
         Outcome::Interrupted => t!("interrupted", "中断"),

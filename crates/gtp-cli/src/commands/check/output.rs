@@ -12,7 +12,7 @@ use super::snippet::Snippets;
 use crate::shared::notes::show_notes;
 use crate::shared::provenance::Provenance;
 use crate::shared::unknown::Unknown;
-use crate::shared::{preflight, slips};
+use crate::shared::{mistakes, preflight};
 use crate::words::{flaw, remedy};
 
 /// The JSON has more.
@@ -78,7 +78,7 @@ impl Checked {
     /// Closes a check of a valid Carrier that did not read the Issue.
     pub(super) fn offline(mut self, record: &AnyRecord) -> Self {
         for (remark, message) in
-            slips::of(record.content(), None).into_iter().chain(remedy::of_version(record, None))
+            mistakes::of(record.content(), None).into_iter().chain(remedy::of_version(record, None))
         {
             self.caution(remark, message);
         }

@@ -14,7 +14,7 @@ use crate::exit::{CANNOT_TELL, NO, YES};
 use crate::shared::notes::show_notes;
 use crate::shared::reader::Reader;
 use crate::shared::suggestion::Suggestion;
-use crate::shared::{github, preflight, slips};
+use crate::shared::{github, mistakes, preflight};
 use crate::words::{authors, changes, remedy};
 
 /// What a Record is filled in from.
@@ -215,7 +215,7 @@ impl<'a> Flow<'a> {
 pub(super) fn offline(shared: &Shared, filled: &Filled) -> Result<Exit, Problem> {
     let (record, body) = write(shared, filled, random_id(), shared.protocol()?, &Replacement::default())?;
     let mut page = Page::new();
-    let notes = slips::of(record.content(), None).into_iter().chain(remedy::of_version(&record, None));
+    let notes = mistakes::of(record.content(), None).into_iter().chain(remedy::of_version(&record, None));
     show_notes(&mut page, notes.map(|(_, note)| note));
     deliver::hand_over(shared, &body, None, page)
 }

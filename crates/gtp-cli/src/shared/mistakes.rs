@@ -14,8 +14,8 @@ pub(crate) fn of(content: &Content, verdict: Option<&Verdict>) -> Vec<Note> {
     match (content, verdict) {
         (Content::Contract(contract), _) => {
             let root = is_its_clone.then(|| git::checkout_or_warn().unwrap_or_else(|| ".".into()));
-            let slips = contract.scope().iter().filter_map(|entry| of_entry(entry, root.as_deref()));
-            slips.map(|message| (Remark::DoubtfulScope, message)).collect()
+            let mistakes = contract.scope().iter().filter_map(|entry| of_entry(entry, root.as_deref()));
+            mistakes.map(|message| (Remark::DoubtfulScope, message)).collect()
         }
         (Content::Done(done), Some(verdict)) if is_its_clone => left_behind(done, verdict),
         _ => Vec::new(),
