@@ -19,6 +19,7 @@ defaults:
 jobs:
   linux:
     runs-on: ubuntu-24.04
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
@@ -35,6 +36,7 @@ jobs:
 
   oldest-rust:
     runs-on: ubuntu-24.04
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
@@ -47,6 +49,7 @@ jobs:
 
   macos:
     runs-on: macos-15
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
@@ -57,6 +60,7 @@ jobs:
 
   windows:
     runs-on: windows-2025
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
@@ -65,11 +69,11 @@ jobs:
       # The commands' own tests need `sh`, symbolic links and Unix permissions, so they cannot run here.
       - name: Test the libraries
         run: >-
-          cargo test --workspace --locked --no-fail-fast
+          cargo test --workspace --locked --no-fail-fast --features gtp-runner/github,gtp-runner/gitlab
           --exclude gtp-cli --exclude gl-cli --exclude test-kit --exclude forge-sim --exclude xtask
       - name: Build and start the commands
         run: |
-          cargo build --locked -p gtp-cli -p gl-cli
+          cargo build --locked -p gtp-cli -p gl-cli -p xtask
           target/debug/gl --version
           # With no variable set, English can only come from the system's language.
           unset LANG LC_ALL LC_MESSAGES

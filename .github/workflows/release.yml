@@ -21,6 +21,7 @@ jobs:
         # Each builds for itself, so each can run what it built.
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
     steps:
       - name: Check out each crate's LICENSE as a link, on Windows too
         run: git config --global core.symlinks true
@@ -50,6 +51,7 @@ jobs:
     if: github.event_name == 'push'
     needs: build
     runs-on: ubuntu-24.04
+    timeout-minutes: 60
     permissions:
       contents: write
     steps:

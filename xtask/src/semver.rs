@@ -8,7 +8,7 @@ use crate::workspace::{self, cargo, root};
 
 /// The commit of release 0.1.0.
 const RELEASED: &str = "99d4c3116fb6d31424f2e27242a7dfaf328e9cbc";
-/// The libraries that it published. A newer crate has nothing to be compared with.
+/// The libraries that it had. A newer crate has nothing to be compared with.
 const LIBRARIES: [&str; 5] = ["gtp-core", "gtp-github", "gtp-gitlab", "gtp-http", "gtp-term"];
 
 pub(crate) fn run() -> Result<()> {

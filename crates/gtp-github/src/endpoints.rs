@@ -77,6 +77,7 @@ impl GitHub {
         self.answer(repo, query, items).map_err(failure)
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn answer(&self, repo: &RepoName, query: &Query, items: Option<u64>) -> Result<Answer, Error> {
         let base = repo_path(repo);
         Ok(match query {

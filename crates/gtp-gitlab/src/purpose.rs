@@ -140,7 +140,8 @@ fn part(path: &[&str]) -> Part {
         ["discussions"] => Part::Threads,
         ["discussions", id] => Part::Thread((*id).to_owned()),
         ["discussions", id, "notes"] => Part::Replies((*id).to_owned()),
-        _ => Part::History,
+        ["resource_label_events" | "resource_state_events"] => Part::History,
+        _ => Part::Whole,
     }
 }
 

@@ -1,4 +1,12 @@
 //! The report of `gtp doctor` and `gl doctor`.
+//!
+//! ```
+//! use gtp_term::Problem;
+//! use gtp_term::checkup::{self, Check};
+//!
+//! let checks = [Check::failed("token", Problem::new("There is no token.").hint("Set one."))];
+//! assert!(checkup::has_failed(&checks));
+//! ```
 
 use gtp_core::task::health::Outcome;
 use serde::Serialize;

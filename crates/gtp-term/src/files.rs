@@ -1,4 +1,13 @@
 //! Reading the files that users name, within a limit, and writing files whole or not at all.
+//!
+//! ```
+//! use gtp_term::files;
+//!
+//! let folder = tempfile::tempdir().unwrap();
+//! let path = folder.path().join("plan.yaml");
+//! files::write(&path, "\u{feff}tasks: []").unwrap();
+//! assert_eq!(files::read_text(&path, 1).unwrap(), "tasks: []");
+//! ```
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};

@@ -1,4 +1,9 @@
 //! Running git, and the questions that both commands ask of a checkout.
+//!
+//! ```
+//! let version = gtp_term::git::line(&["--version"]);
+//! assert!(version.unwrap().starts_with("git version"));
+//! ```
 
 mod checkout;
 mod hosts;

@@ -1,4 +1,9 @@
 //! What both commands say about requests: the lines of `--verbose`, and the cures for a failed connection.
+//!
+//! ```
+//! gtp_term::Lang::En.choose();
+//! assert!(gtp_term::network::invalid_proxy().starts_with("Set that variable to a URL"));
+//! ```
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -7,6 +7,8 @@ use gtp_github::{GitHub, Writer};
 use gtp_http::{Getter, Root, Sender, Token};
 use gtp_term::{Problem, t, variable};
 
+use crate::words::token::give_a_token;
+
 /// A token, and the variable or the command that it came from.
 pub(crate) struct Credential {
     token: Token,
@@ -58,23 +60,6 @@ pub(crate) fn set_up(host: &Host) -> String {
         "If {host} is a GitHub Enterprise Server, set GH_HOST={host}, or run `gh auth login --hostname {host}`.",
         "{host} が GitHub Enterprise Server なら、GH_HOST={host} を設定するか、`gh auth login --hostname {host}` を実行してください。"
     )
-}
-
-/// How to give a token that is sent to this host.
-pub(crate) fn give_a_token(host: &Host) -> String {
-    let own = hosts().ok().and_then(|hosts| hosts.token_variables(host).first().copied());
-    let name = if host.is_cloud() { "GITHUB_TOKEN" } else { "GH_ENTERPRISE_TOKEN" };
-    let login = if host.is_public() { String::new() } else { format!(" --hostname {host}") };
-    match own {
-        Some(name) => t!(
-            "Set {name}, or run `gh auth login{login}`.",
-            "{name} を設定するか、`gh auth login{login}` を実行してください。"
-        ),
-        None => t!(
-            "Run `gh auth login{login}`. {name} is not sent to {host} unless GH_HOST names it and, in Actions, the job runs there.",
-            "`gh auth login{login}` を実行してください。{name} が {host} に送られるのは、GH_HOST がそのホストを指す場合（Actions ではジョブがそのホストで動く場合）だけです。"
-        ),
-    }
 }
 
 pub(crate) fn root(host: &Host) -> Result<Root, Problem> {

@@ -8,7 +8,6 @@ pub(crate) mod notes;
 pub(crate) mod options;
 pub(crate) mod output_file;
 pub(crate) mod preflight;
-pub(crate) mod provenance;
 pub(crate) mod reader;
 pub(crate) mod standing;
 pub(crate) mod suggestion;

@@ -1,12 +1,12 @@
 //! What posting a draft would do, for `gtp check --issue` and `gtp draft`.
 
-use gtp_core::task::{AnyRecord, Clearance, Content, IssueUrl, Preflight, Remark, State, Verdict};
+use gtp_core::task::{AnyRecord, Clearance, IssueUrl, Preflight, Remark, State, Verdict};
 use gtp_term::{Exit, Page, Tone, t};
 
-use super::provenance::Provenance;
 use super::unknown::Unknown;
 use super::{mistakes, standing};
 use crate::exit::{CANNOT_TELL, NO, YES};
+use crate::words::provenance::Provenance;
 use crate::words::{Note, authors, remedy, state};
 
 pub(crate) fn exit_of(clearance: Clearance) -> Exit {
@@ -38,10 +38,8 @@ pub(crate) fn notes(preflight: &Preflight, record: &AnyRecord) -> Vec<Note> {
         notes.extend(preflight.cautions.iter().map(remedy::caution));
         notes.extend(mistakes::of(content, Some(verdict)));
         notes.extend(remedy::of_version(record, preflight.current.as_ref().ok()));
-        let kinds = verdict.notices.iter().map(|it| it.kind).filter(|_| matches!(content, Content::Done(_)));
-        let mut of_pull = Vec::from_iter(kinds.filter(|kind| kind.concerns_a_done()));
-        of_pull.dedup();
-        notes.extend(of_pull.into_iter().map(|kind| (Remark::Notice(kind), crate::words::notice(kind))));
+        let notices = preflight.notices(content).into_iter();
+        notes.extend(notices.map(|kind| (Remark::Notice(kind), crate::words::notice(kind))));
     }
     notes
 }
@@ -57,7 +55,7 @@ pub(crate) fn explain(
     if let Some(unknown) = unknown(preflight, issue, source) {
         cannot_tell(page, &unknown);
     } else if let Some(verdict) = preflight.halt() {
-        refuse(page, verdict, preflight.current.as_ref().ok().filter(|current| current.state == State::Halt));
+        refuse(page, preflight, verdict);
     } else if preflight.clearance == Clearance::Failed {
         let why = t!(
             "the task is done, so nothing is left to replace.",
@@ -86,7 +84,8 @@ pub(crate) fn cannot_tell(page: &mut Page, unknown: &Unknown) {
     }
 }
 
-fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) {
+fn refuse(page: &mut Page, preflight: &Preflight, verdict: &Verdict) {
+    let halted_already = preflight.current.as_ref().ok().filter(|current| current.state == State::Halt);
     let why = match halted_already {
         Some(_) => t!(
             "the task is halted already, and this does not lift the halt.",
@@ -98,12 +97,7 @@ fn refuse(page: &mut Page, verdict: &Verdict, halted_already: Option<&Verdict>) 
     standing::list_faults(page, verdict);
 
     page.heading(put_right());
-    // A halt that stands comes first, unless this is the Record that was meant to escape it.
-    let is_escape = |current: &&Verdict| {
-        let is_lifted = current.diagnostics.iter().all(|fault| !verdict.diagnostics.contains(fault));
-        current.stop.is_none() && (verdict.stop.is_some() || is_lifted)
-    };
-    match halted_already.filter(|current| !is_escape(current) || current.completed_at.is_some()) {
+    match preflight.halt_to_mend_first() {
         Some(current) => standing::advise(page, current),
         None => {
             if let Some(posters) = verdict.in_doubt() {

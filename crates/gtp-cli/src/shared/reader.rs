@@ -7,10 +7,10 @@ use gtp_github::GitHub;
 use gtp_term::Problem;
 
 use super::options::AuthorsArg;
-use super::provenance::Provenance;
 use super::unknown::Unknown;
 use super::{github, target};
 use crate::words::no_state;
+use crate::words::provenance::Provenance;
 
 pub(crate) struct Reader {
     pub(crate) github: GitHub,

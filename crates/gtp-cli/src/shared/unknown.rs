@@ -4,8 +4,8 @@ use gtp_core::task::status::AcquisitionError;
 use gtp_core::task::{IssueUrl, NoState};
 use gtp_term::Problem;
 
-use super::provenance::Provenance;
 use crate::words;
+use crate::words::provenance::Provenance;
 
 /// Why there is no state, in the user's language.
 pub(crate) struct Unknown {

@@ -244,6 +244,7 @@ fn wording(flaw: &Flaw) -> (String, String) {
 }
 
 /// The cause of a near miss, and its fix.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn near_miss(kind: NearMissKind) -> (String, String) {
     let exact = t!("write exactly {MARKER} on a line of its own", "{MARKER} だけの行にしてください");
     match kind {
@@ -267,6 +268,6 @@ pub(crate) fn near_miss(kind: NearMissKind) -> (String, String) {
             ),
             exact,
         ),
-        _ => (t!("the marker is misspelt", "マーカーの綴りが違います"), exact),
+        NearMissKind::Misspelt | _ => (t!("the marker is misspelt", "マーカーの綴りが違います"), exact),
     }
 }

@@ -6,8 +6,10 @@ pub(crate) mod changes;
 pub(crate) mod flaw;
 pub(crate) mod next;
 pub(crate) mod no_state;
+pub(crate) mod provenance;
 pub(crate) mod remedy;
 pub(crate) mod state;
+pub(crate) mod token;
 
 use std::fmt::Display;
 

@@ -6,6 +6,7 @@ use gtp_term::t;
 
 use super::{authors, changes};
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn meaning(step: NextStep) -> String {
     match step {
         NextStep::None => t!("nothing is left to do", "残りの作業なし"),
@@ -23,7 +24,7 @@ pub(crate) fn meaning(step: NextStep) -> String {
         NextStep::WaitForChecks => t!("wait for CI, then read the task again", "CI の終了を待って再実行する"),
         NextStep::PostDone => t!("claim completion", "完了を報告する"),
         NextStep::Merge => t!("a person decides whether to merge", "人がマージを判断する"),
-        _ => t!("a person looks into it", "人が原因を確認する"),
+        NextStep::Inspect | _ => t!("a person looks into it", "人が原因を確認する"),
     }
 }
 
@@ -31,6 +32,7 @@ pub(crate) fn successor(verdict: &Verdict) -> Option<&IssueUrl> {
     verdict.stop.as_ref()?.content.successor()
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn advice(verdict: &Verdict) -> String {
     match verdict.next.step {
         NextStep::None if verdict.state == State::Done => {
@@ -111,7 +113,7 @@ pub(crate) fn advice(verdict: &Verdict) -> String {
             "A person reads the PR and the Evidence, and merges on GitHub if satisfied. Any further push needs a new Done.",
             "PR と Evidence を人が確認し、問題がなければ GitHub でマージします。さらに push した場合は Done の投稿し直しが必要です。"
         ),
-        _ => for_a_person(verdict),
+        NextStep::Inspect | _ => for_a_person(verdict),
     }
 }
 

@@ -3,8 +3,8 @@
 use gtp_core::task::{FailureKind, Host, IssueUrl, NoState, Obstacle, PullUrl, Query, ReadFailure, RepoName};
 use gtp_term::{Problem, network, t};
 
+use super::provenance::Provenance;
 use super::{authors, quoted, short};
-use crate::shared::provenance::Provenance;
 
 pub(crate) fn give_the_issue(pull: &impl ToString) -> String {
     t!(
@@ -26,6 +26,7 @@ pub(crate) fn explain(issue: &IssueUrl, no_state: &NoState, source: Provenance) 
     problem.hint(hint)
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Problem {
     let resource = &no_state.resource;
     let again = || t!("Run this again in a moment.", "少し待ってから、再実行してください。");
@@ -56,10 +57,10 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
         ),
         Obstacle::Failed(query, failure) => {
             let has_token = matches!(source, Provenance::Live { has_token: true });
-            return match failure.kind {
-                FailureKind::NotFound => not_found(issue, query, resource, has_token),
-                _ => failed(resource, failure, has_token),
-            };
+            if failure.kind == FailureKind::NotFound {
+                return not_found(issue, query, resource, has_token);
+            }
+            return failed(resource, failure, has_token);
         }
         Obstacle::NotRead(_) => (
             t!(
@@ -143,7 +144,7 @@ fn of_obstacle(issue: &IssueUrl, no_state: &NoState, source: Provenance) -> Prob
                 "外部ユーザーの投稿であれば --authors で除外してください。そうでなければ、この Issue をクローズして新しい Issue を作成します。"
             ),
         ),
-        _ => (no_state.to_string(), again()),
+        Obstacle::NamedCheckGone | _ => (no_state.to_string(), again()),
     };
     Problem::new(message).hint(hint)
 }
@@ -332,5 +333,5 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
 }
 
 fn give_a_token(resource: &str) -> String {
-    crate::shared::github::give_a_token(&Host::of_url(resource).unwrap_or_default())
+    super::token::give_a_token(&Host::of_url(resource).unwrap_or_default())
 }

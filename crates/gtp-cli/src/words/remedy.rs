@@ -7,6 +7,7 @@ use gtp_term::{Problem, t};
 
 use super::{Note, authors, quoted};
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn of(cause: &Cause) -> String {
     use Cause::*;
     match cause {
@@ -85,7 +86,12 @@ pub(crate) fn of(cause: &Cause) -> String {
             "The task has ended, so post no Record. Open a new Issue for any further work.",
             "タスクは終了しているので Record は投稿しないでください。続きの作業は新しい Issue で行います。"
         ),
-        _ => t!(
+        InvalidCarrier { .. }
+        | Edited { .. }
+        | SuccessorAfterStop
+        | MergedWithoutDone { .. }
+        | MergedAfterStop { .. }
+        | _ => t!(
             "Run `gtp status` to see where the task stands.",
             "`gtp status` でタスクの状態を確認してください。"
         ),

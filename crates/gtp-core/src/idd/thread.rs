@@ -203,6 +203,7 @@ impl Thread {
             .find_map(|it| if let Marker::ApprovedSha(sha) = it { Some(&**sha) } else { None })
     }
 
+    /// Whether this node has given advice since a worker last took the issue.
     pub(super) fn is_advised_by(&self, node: &str) -> bool {
         let advice = Marker::Advised(node.to_owned());
         self.cycle().iter().any(|entry| entry.markers.contains(&advice))

@@ -24,7 +24,7 @@ use crate::Language;
 use crate::task::draft::{self, Refusal};
 use crate::task::{
     AnyCarrier, AnyRecord, Authors, BranchName, Check, CheckResult, CommentUrl, ConditionId, Content, Done,
-    EvidenceKind, Mark, NextStep, NoticeKind, Record, Text, Verdict, WaitsFor,
+    EvidenceKind, Mark, NextStep, NoticeKind, Record, State, Text, Verdict, WaitsFor,
 };
 
 /// What a run does next for a task.
@@ -100,7 +100,7 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
         (Hold::NoGoAhead, !selection.includes(verdict.issue.url.number, &verdict.issue.labels)),
         (Hold::Closed, !verdict.issue.is_open),
         (Hold::HighRisk, scope.any(|entry| entry.is_everything() || entry.reaches_automation())),
-        (Hold::AutoMerge, is_armed(verdict)),
+        (Hold::AutoMerge, has_auto_merge(verdict)),
         (Hold::Blocked, verdict.issue.open_blockers > 0),
         (Hold::Unread, due == Due::Done && may_lack_feedback(verdict)),
     ];
@@ -116,7 +116,7 @@ fn may_lack_feedback(verdict: &Verdict) -> bool {
     verdict.has_notice(NoticeKind::PrUnread) || verdict.has_notice(NoticeKind::PermissionUnread)
 }
 
-fn is_armed(verdict: &Verdict) -> bool {
+fn has_auto_merge(verdict: &Verdict) -> bool {
     verdict.work_pull.as_ref().is_some_and(|pull| pull.is_open && pull.activity.has_auto_merge)
 }
 
@@ -133,7 +133,18 @@ pub fn may_push(before: &Verdict, now: &Verdict, selection: &Selection) -> bool 
         due(now, selection),
         Ok(_) | Err(Hold::Step(NextStep::WaitForChecks | NextStep::Merge) | Hold::Unread)
     );
-    is_going_on && is_workable(now) && !is_armed(now) && terms(before) == terms(now)
+    is_going_on && is_workable(now) && !has_auto_merge(now) && terms(before) == terms(now)
+}
+
+/// Whether a Record that was due `before` has come too late `now`, since the turn or the PR's head has changed.
+pub fn is_overtaken(before: &Verdict, now: &Verdict, selection: &Selection) -> bool {
+    let standing = |it: &Verdict| (due(it, selection), it.work_pull.as_ref().map(|it| it.head.sha.clone()));
+    standing(before) != standing(now)
+}
+
+/// Whether the next Done has to replace something: an earlier Done, or what halts the task.
+pub fn done_replaces(verdict: &Verdict) -> bool {
+    verdict.state == State::Halt || verdict.done.is_some()
 }
 
 /// The branch for a task's Start.

@@ -45,6 +45,8 @@ pub struct Changes {
     pub unresolved: Vec<String>,
     /// The new folders that are repositories of their own, and so cannot be committed.
     pub nested: Vec<String>,
+    /// Whether git failed to read the clone, so that none of the above is known.
+    pub is_unreadable: bool,
 }
 
 impl Changes {
@@ -100,6 +102,16 @@ pub enum Delivery {
     },
 }
 
+impl From<&Delivery> for Outcome {
+    fn from(delivery: &Delivery) -> Self {
+        match delivery {
+            Delivery::Verdict { approves: true, .. } => Self::Approve,
+            Delivery::Verdict { .. } => Self::Rework,
+            Delivery::Contract(_) | Delivery::Work { .. } => Self::Finished,
+        }
+    }
+}
+
 impl Ruling {
     /// `result` is what the agent returned, if it returned anything.
     pub fn of(
@@ -118,6 +130,11 @@ impl Ruling {
         let report = result.map(|result| Report::read(brief.job, result.as_ref().map_err(unusable)?));
         let ruling = report.transpose().and_then(|report| Self::of_report(brief, report, changes));
         ruling.unwrap_or_else(|flaw| Self::Fail(Failure::BadResult(flaw)))
+    }
+
+    /// Whether what is new in the clone is pushed.
+    pub fn pushes(&self) -> bool {
+        matches!(self, Self::Deliver(_) | Self::Ask { pushes: true, .. })
     }
 
     fn of_report(brief: &Brief, report: Option<Report>, changes: &Changes) -> Result<Self, String> {
@@ -162,6 +179,8 @@ impl Ruling {
             && (!changes.edited.is_empty() || is_merged || has_replied || needs_nothing)
         {
             Self::Deliver(Delivery::Work { text, evidence })
+        } else if changes.is_unreadable {
+            Self::Fail(Failure::NotPushed)
         } else {
             Self::Fail(Failure::NothingDone(text))
         }

@@ -47,6 +47,11 @@ impl Tally {
         }
     }
 
+    /// Whether a job that has had this many launches may have another.
+    pub fn allows_another(self, launches: u32) -> bool {
+        self.launches.saturating_add(launches) < MAX_LAUNCHES
+    }
+
     /// What is posted about a failure that took this many launches: a question, if it was the last attempt.
     pub fn report(self, failure: Failure, launches: u32, attempts: u32) -> Message {
         match self.after(Effect::Failed, launches).limit(attempts) {

@@ -8,7 +8,7 @@ use super::authors::{Authors, MAX_DOUBTS, Posters, doubt, is_trusted};
 use super::forge::{ChangedFile, CheckRun, Comment, CommitStatus, Issue, PullRequest, Repository};
 use super::no_state::{NoState, Obstacle};
 use super::query::{Answer, FailureKind, Query, ReadFailure};
-use super::reads::{Outcome, Reads, is_steady};
+use super::reads::{Outcome, Reads, is_unchanged};
 use super::wire::url::{IssueUrl, RepoName};
 use super::wire::values::{BranchName, Sha};
 
@@ -258,7 +258,7 @@ impl<'a> Lookup<'a> {
         let reads = self.reads;
         for query in self.must_hold_still.borrow().iter() {
             let obstacle = match (reads.first(query), reads.closing(query)) {
-                (Some(Ok(before)), Some(Ok(after))) if is_steady(before, after) => continue,
+                (Some(Ok(before)), Some(Ok(after))) if is_unchanged(before, after) => continue,
                 (Some(Err(before)), Some(Err(after))) if before.kind == after.kind => continue,
                 (_, None) => Obstacle::NotRead(query.clone()),
                 (_, Some(Err(failure))) if failure.kind != FailureKind::NotFound => {

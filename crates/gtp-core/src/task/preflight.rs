@@ -6,6 +6,7 @@ use super::next::NextStep;
 use super::no_state::NoState;
 use super::query::{Answer, Query};
 use super::reads::Reads;
+use super::rules::notices::NoticeKind;
 use super::verdict::{Posted, State, Verdict};
 use super::wire::record::Content;
 use super::wire::url::{CommentUrl, EvidenceUrl, PullUrl};
@@ -68,6 +69,29 @@ impl Preflight {
         both.filter(|_| self.clearance == Clearance::Failed).find(|verdict| verdict.state == State::Halt)
     }
 
+    /// The halt that stands, if it has to be dealt with before the draft's own faults. That is not so when the
+    /// draft is the Record that was meant to escape it.
+    pub fn halt_to_mend_first(&self) -> Option<&Verdict> {
+        let (now, then) = (self.current.as_ref().ok().filter(|now| now.state == State::Halt)?, self.halt()?);
+        let is_lifted = now.diagnostics.iter().all(|fault| !then.diagnostics.contains(fault));
+        let is_escape = now.stop.is_none() && (then.stop.is_some() || is_lifted);
+        (!is_escape || now.completed_at.is_some()).then_some(now)
+    }
+
+    /// The unfinished check that keeps a Done from being drafted, unless its author accepts the risk.
+    pub fn pending_check(&self) -> Option<&Caution> {
+        self.cautions.iter().find(|it| matches!(it, Caution::PendingCheck(_)))
+    }
+
+    /// The kinds of notice that bear on a draft of this content, if it passes.
+    pub fn notices(&self, content: &Content) -> Vec<NoticeKind> {
+        let matters = self.clearance == Clearance::Passed && matches!(content, Content::Done(_));
+        let notices = self.projected.iter().filter(|_| matters).flat_map(|then| &then.notices);
+        let mut kinds = Vec::from_iter(notices.map(|it| it.kind).filter(|kind| kind.concerns_a_done()));
+        kinds.dedup();
+        kinds
+    }
+
     /// What could not be read, if that is why the draft does not pass.
     pub fn unread(&self) -> Option<&NoState> {
         let no_state = self.projected.as_ref().err().or(self.current.as_ref().err());
@@ -82,10 +106,10 @@ impl Preflight {
         is_own.then_some((url, author.as_deref()))
     }
 
-    /// Who has started the task, if that is not `login`.
-    pub fn other_worker(&self, login: &str) -> Option<&str> {
+    /// Whose Start a draft by `login` would take over, if it is a Start.
+    pub fn other_worker(&self, content: &Content, login: &str) -> Option<&str> {
         let worker = self.current.as_ref().ok()?.start.as_ref()?.author.as_deref();
-        worker.filter(|worker| !worker.eq_ignore_ascii_case(login))
+        worker.filter(|worker| matches!(content, Content::Start(_)) && !worker.eq_ignore_ascii_case(login))
     }
 
     pub(super) fn new(

@@ -32,7 +32,7 @@ impl Reads {
         }
         match self.0.get_mut(&query).map(Box::as_mut) {
             // A change that was seen stays seen, even if it is undone.
-            Some((Ok(first), Some(Ok(closing)))) if !is_steady(first, closing) => {}
+            Some((Ok(first), Some(Ok(closing)))) if !is_unchanged(first, closing) => {}
             Some((_, closing)) => *closing = Some(outcome),
             None => drop(self.0.insert(query, Box::new((outcome, None)))),
         }
@@ -69,7 +69,7 @@ impl Reads {
     }
 }
 
-pub(super) fn is_steady(before: &Answer, after: &Answer) -> bool {
+pub(super) fn is_unchanged(before: &Answer, after: &Answer) -> bool {
     match (before, after) {
         (Answer::Issue(a), Answer::Issue(b)) => {
             (&a.url, a.updated_at, a.comment_count) == (&b.url, b.updated_at, b.comment_count)

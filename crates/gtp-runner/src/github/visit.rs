@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gtp_core::run::github::{self as rules, Due};
 use gtp_core::run::{Feedback, Job, hold_for};
-use gtp_core::task::{Clearance, CommentUrl, Content, RecordType, Replacing, State, Verdict, draft};
+use gtp_core::task::{Clearance, CommentUrl, Content, RecordType, Replacing, Verdict, draft};
 
 use super::claim::Held;
 use super::lock::RefLock;
@@ -135,7 +135,7 @@ impl GitHubForge<'_> {
         verdict: &Verdict,
     ) -> Result<Option<Feedback>, Error> {
         let (replacing, is_unsafe) = (Replacing::new(RecordType::Done), || Error::Unsafe(RecordType::Done));
-        let making_way = (verdict.state == State::Halt || verdict.done.is_some())
+        let making_way = rules::done_replaces(verdict)
             .then(|| self.judge(&self.blank(task.number).making_way_for(replacing.clone())))
             .transpose()?;
         let basis = making_way.as_ref().unwrap_or(verdict);
@@ -165,10 +165,7 @@ impl GitHubForge<'_> {
         let checked =
             self.source.github.read_task(&self.blank(verdict.issue.url.number).with_draft(&body)).preflight();
         let no_state = |no_state| Error::NoState(verdict.issue.url.clone(), no_state);
-        let standing = |it: &Verdict| {
-            (rules::due(it, &self.options.selection), it.work_pull.as_ref().map(|it| it.head.sha.clone()))
-        };
-        if standing(&checked.current.map_err(no_state)?) != standing(verdict) {
+        if rules::is_overtaken(verdict, &checked.current.map_err(no_state)?, &self.options.selection) {
             return Ok(Posting::Overtaken);
         }
         let mut then = match checked.projected {

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use gtp_core::run::{
-    Brief, Delivery, End, Failure, Feedback, FeedbackKind, Job, MAX_LAUNCHES, Message, Outcome, Question,
-    Reporting, Ruling, Tally, commit_message,
+    Brief, Delivery, End, Failure, Feedback, FeedbackKind, Job, Message, Outcome, Question, Reporting,
+    Ruling, Tally, commit_message,
 };
 
 use super::crew::Ticket;
@@ -126,11 +126,9 @@ impl<F: Forge> Crew<'_, F> {
         let snapshot = snapshot.map_err(|error| job.entry.cause = Some(error.to_string()));
         let is_unreadable = snapshot.is_err();
         job.snapshot = snapshot.unwrap_or_default();
-        let changes = job.snapshot.as_ref().map(|snapshot| snapshot.changes.clone()).unwrap_or_default();
-        match Ruling::of(&job.brief, &ended.end, ended.result.as_ref(), &changes) {
-            Ruling::Fail(Failure::NothingDone(_)) if is_unreadable => Ruling::Fail(Failure::NotPushed),
-            ruling => ruling,
-        }
+        let mut changes = job.snapshot.as_ref().map(|snapshot| snapshot.changes.clone()).unwrap_or_default();
+        changes.is_unreadable = is_unreadable;
+        Ruling::of(&job.brief, &ended.end, ended.result.as_ref(), &changes)
     }
 
     /// An agent that has left the scope gets one more launch in the same clone, if the limits allow one.
@@ -142,7 +140,7 @@ impl<F: Forge> Crew<'_, F> {
         claim: &mut impl Claim<F::Error>,
     ) -> Result<Ruling, Trouble<F::Error>> {
         let Ruling::OutsideScope(paths) = &ruling else { return Ok(ruling) };
-        let Some(ticket) = self.ticket().filter(|_| job.tally.launches + job.launches < MAX_LAUNCHES) else {
+        let Some(ticket) = self.ticket().filter(|_| job.tally.allows_another(job.launches)) else {
             return Ok(Ruling::Fail(Failure::OutsideScope(paths.clone())));
         };
         let Some(held) = claim.hold()? else { return Ok(ruling) };
@@ -171,11 +169,7 @@ impl<F: Forge> Crew<'_, F> {
         if !self.with_retries(|| claim.confirm())? {
             return self.end(job, Outcome::Lost, Message::GivenBack, claim);
         }
-        let commit = match Self::push(
-            job,
-            matches!(ruling, Ruling::Deliver(_) | Ruling::Ask { pushes: true, .. }),
-            claim,
-        ) {
+        let commit = match Self::push(job, ruling.pushes(), claim) {
             Ok(Some(commit)) => commit,
             Ok(None) => return self.end(job, Outcome::Lost, Message::GivenBack, claim),
             // Ctrl-C reaches git too.
@@ -202,11 +196,7 @@ impl<F: Forge> Crew<'_, F> {
                 if !delivered? {
                     return self.fail(job, Failure::NotAccepted, claim);
                 }
-                job.entry.outcome = match delivery {
-                    Delivery::Verdict { approves: true, .. } => Outcome::Approve,
-                    Delivery::Verdict { .. } => Outcome::Rework,
-                    _ => Outcome::Finished,
-                };
+                job.entry.outcome = Outcome::from(&delivery);
                 if commit.is_none() && job.brief.job == Job::Work {
                     self.note_reply(&job.entry.task);
                 }

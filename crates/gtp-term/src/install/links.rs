@@ -17,7 +17,7 @@ pub(super) fn follow(root: &Path, path: &str) -> Result<PathBuf, Problem> {
     let first = nearest(&file).to_owned();
     for _ in 0..MAX_LINKS {
         let existing = nearest(&file);
-        let Some(real) = dunce::canonicalize(existing).ok().filter(|real| is_among(root, real)) else {
+        let Some(real) = dunce::canonicalize(existing).ok().filter(|real| is_in_work_tree(root, real)) else {
             break;
         };
         if !real.is_file() || !git::is_link_as_file(root, &real) {
@@ -42,6 +42,6 @@ fn nearest(file: &Path) -> &Path {
 }
 
 /// Git's own folder is no part of a repository's files.
-fn is_among(root: &Path, real: &Path) -> bool {
+fn is_in_work_tree(root: &Path, real: &Path) -> bool {
     real.strip_prefix(root).is_ok_and(|below| below.iter().all(|name| !name.eq_ignore_ascii_case(".git")))
 }

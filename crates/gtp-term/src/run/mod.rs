@@ -1,4 +1,9 @@
 //! What `gtp run` and `gl run` share: their options, their progress and their summary.
+//!
+//! ```
+//! gtp_term::Lang::En.choose();
+//! assert_eq!(gtp_term::run::waits_for(gtp_core::task::WaitsFor::Ci), "Waiting for CI");
+//! ```
 
 mod args;
 mod report;

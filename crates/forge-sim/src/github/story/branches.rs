@@ -1,7 +1,5 @@
 //! Steps on branches and commits.
 
-use jiff::Timestamp;
-
 use crate::github::{Entry, Field, Pull, State, World};
 
 impl World {
@@ -33,10 +31,6 @@ impl World {
         for number in orphans {
             self.end_pull(number, false);
         }
-    }
-
-    pub fn set_commit_date(&mut self, sha: &str, date: Timestamp) {
-        self.commit_dates.insert(sha.into(), date);
     }
 
     /// Puts a file, and the directories above it, in a commit.

@@ -56,14 +56,6 @@ impl World {
         }
     }
 
-    pub fn reopen_pr(&mut self, number: u64) {
-        self.advance(1);
-        let pull = self.pull_mut(number);
-        assert!(pull.merged_at.is_none(), "a merged PR cannot be reopened");
-        (pull.state, pull.closed_at) = (None, None);
-        self.issue_mut(number).state = State::Open;
-    }
-
     /// It only shows in the PR: a story still merges with [`World::merge_pr`].
     pub fn arm_auto_merge(&mut self, number: u64) {
         self.pull_mut(number).auto_merge = true;

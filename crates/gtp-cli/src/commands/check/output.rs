@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::snippet::Snippets;
 use crate::shared::notes::show_notes;
-use crate::shared::provenance::Provenance;
 use crate::shared::unknown::Unknown;
 use crate::shared::{mistakes, preflight};
+use crate::words::provenance::Provenance;
 use crate::words::{flaw, remedy};
 
 /// The JSON has more.

@@ -2,8 +2,8 @@
 
 use gtp_core::task::draft::{self, Refusal, Replacement};
 use gtp_core::task::{
-    AnyCarrier, AnyRecord, Caution, CheckRun, Content, Record, RecordId, RecordType, Remark, Replacing,
-    State, Verdict, Version,
+    AnyCarrier, AnyRecord, CheckRun, Content, Record, RecordId, RecordType, Remark, Replacing, State,
+    Verdict, Version,
 };
 use gtp_term::{Exit, Page, Problem, t};
 use uuid::Uuid;
@@ -163,8 +163,7 @@ impl<'a> Flow<'a> {
         if let (Some(_), Some((url, author)), Ok(now)) = (&self.writer, posted, &checked.current) {
             return deliver::posted_already(url, author, now);
         }
-        let pending = checked.cautions.iter().find(|it| matches!(it, Caution::PendingCheck(_)));
-        if let Some(pending) = pending.filter(|_| !filled.allows_pending) {
+        if let Some(pending) = checked.pending_check().filter(|_| !filled.allows_pending) {
             let hint = t!(
                 "Run this again when it has finished, or take the risk with --allow-pending.",
                 "チェックの終了後に再実行してください。リスクを承知で進める場合は --allow-pending を付けます。"
@@ -185,8 +184,8 @@ impl<'a> Flow<'a> {
             Problem::new(note.clone()).report();
             return Ok(NO);
         }
-        let holder = self.login.as_deref().and_then(|login| checked.other_worker(login));
-        if let (Some(holder), Content::Start(_)) = (holder, record.content()) {
+        let holder = self.login.as_deref().and_then(|login| checked.other_worker(record.content(), login));
+        if let Some(holder) = holder {
             notes.push((Remark::StartOfAnother, remedy::start_of_another(holder)));
         }
         if exit != YES || self.writer.is_none() {

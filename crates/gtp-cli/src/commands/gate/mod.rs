@@ -15,11 +15,11 @@ use gtp_term::{Exit, Problem, print_json, t};
 use self::output::Report;
 use crate::exit::{CANNOT_TELL, NO, YES};
 use crate::shared::options::AuthorsArg;
-use crate::shared::provenance::Provenance;
 use crate::shared::reader::Reader;
 use crate::shared::unknown::Unknown;
 use crate::shared::{github, target};
 use crate::words::no_state;
+use crate::words::provenance::Provenance;
 
 const EXAMPLES: &str = "Examples:
   gtp gate 42

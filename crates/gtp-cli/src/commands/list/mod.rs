@@ -10,10 +10,10 @@ use indicatif::ProgressBar;
 
 use crate::exit::{CANNOT_TELL, YES};
 use crate::shared::options::AuthorsArg;
-use crate::shared::provenance::Provenance;
 use crate::shared::unknown::Unknown;
 use crate::shared::{github, target};
 use crate::words::no_state;
+use crate::words::provenance::Provenance;
 
 const EXAMPLES: &str = "Examples:
   gtp list

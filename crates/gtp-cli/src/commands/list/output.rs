@@ -7,9 +7,9 @@ use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
 use crate::shared::notes::show_notes;
-use crate::shared::provenance::Provenance;
 use crate::shared::suggestion::{command, next_command};
 use crate::shared::unknown::Unknown;
+use crate::words::provenance::Provenance;
 use crate::words::{authors, cause, next, no_state, state};
 
 /// The longest code that a row begins with.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Source, Stop};
+use gtp_core::handoff::{LoopState, Ruling, Runner, Scope, Selector, Source, Stop};
 use gtp_term::quoted;
 
 use super::args::Loop;
@@ -10,6 +10,12 @@ use super::store::Store;
 use super::words::Offer;
 use super::{process, source};
 use crate::shared::suggestion;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    DryRun,
+    Launch,
+}
 
 pub(super) struct Next<'a> {
     args: &'a Loop,
@@ -36,10 +42,10 @@ impl<'a> Next<'a> {
                 self.command(
                     [source::words(source), state.collect(), self.out_dir()].concat(),
                     &[],
-                    "dry-run",
+                    Mode::DryRun,
                 )
             }
-            None => self.again(None, &[], "dry-run"),
+            None => self.again(None, &[], Mode::DryRun),
         }
     }
 
@@ -50,9 +56,9 @@ impl<'a> Next<'a> {
                 self.other("list", &crate::shared::target::typed(repo))
             }
             (Some(Stop::TargetRequired | Stop::TargetNotFound), ..) => {
-                self.again(Some("all"), stops, "dry-run")
+                self.again(Some("all"), stops, Mode::DryRun)
             }
-            _ => self.again(self.args.target.as_deref(), stops, "dry-run"),
+            _ => self.again(self.args.target.as_deref(), stops, Mode::DryRun),
         }
     }
 
@@ -71,16 +77,16 @@ impl<'a> Next<'a> {
                     words.extend(self.out_dir().into_iter().chain(["rebuild".to_owned()]));
                 }
                 words.extend(matches!(source, Source::Repository(_)).then(|| "target=all".to_owned()));
-                self.command(words, stops, "dry-run")
+                self.command(words, stops, Mode::DryRun)
             }
-            ([Stop::DryRun], _) => self.again(Some(&ruling.target()), stops, "yes"),
-            _ => self.again(Some(&ruling.target()), stops, "dry-run"),
+            ([Stop::DryRun], _) => self.again(Some(&ruling.target()), stops, Mode::Launch),
+            _ => self.again(Some(&ruling.target()), stops, Mode::DryRun),
         }
     }
 
     pub(super) fn after_launch(&self, ruling: &Ruling) -> String {
         ruling.workflow().issue().map_or_else(
-            || self.again(Some(&ruling.target()), &[], "dry-run"),
+            || self.again(Some(&ruling.target()), &[], Mode::DryRun),
             |issue| self.other("status", &issue),
         )
     }
@@ -90,11 +96,11 @@ impl<'a> Next<'a> {
     }
 
     /// From the same state, so that a person's edit of it is not built over.
-    fn again(&self, target: Option<&str>, stops: &[Stop], last: &str) -> String {
+    fn again(&self, target: Option<&str>, stops: &[Stop], mode: Mode) -> String {
         let mut words = vec![format!("state={}", self.store.state.display())];
         words.extend(self.out_dir());
         words.extend(target.map(|target| format!("target={target}")));
-        self.command(words, stops, last)
+        self.command(words, stops, mode)
     }
 
     fn out_dir(&self) -> Vec<String> {
@@ -102,33 +108,30 @@ impl<'a> Next<'a> {
     }
 
     /// Adds the words of this run that did not stop it.
-    fn command(&self, mut words: Vec<String>, stops: &[Stop], last: &str) -> String {
+    fn command(&self, mut words: Vec<String>, stops: &[Stop], mode: Mode) -> String {
         let args = self.args;
-        let is_at_fault = |key: &str| {
-            stops.iter().any(|stop| {
-                matches!(stop, Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) if it.code() == key)
+        let is_sound = |selector: Selector| {
+            !stops.iter().any(|stop| {
+                matches!(stop, Stop::SelectorInvalid(it, _) | Stop::SelectorConflict(it, _) if *it == selector)
             })
         };
         // A file that is there can be mended, and is then the runner to try again.
         let is_mendable = args.runner.as_ref().is_some_and(|runner| Path::new(runner).is_file());
         let lacks_runner = stops.iter().any(|stop| matches!(stop, Stop::NoRunner | Stop::RuntimeUnavailable));
-        let runner = if last == "yes" || lacks_runner && !is_mendable {
+        let runner = if mode == Mode::Launch || lacks_runner && !is_mendable {
             &Some(self.offer.runner().to_owned())
         } else {
             &args.runner
         };
+        let authors = args.authors.as_typed();
         let kept = [
-            ("agents", &args.agents),
-            ("reviewers", &args.reviewers),
-            ("runner", runner),
-            ("authors", &args.authors.as_typed()),
+            ("agents", args.agents.as_ref().filter(|_| is_sound(Selector::Agents))),
+            ("reviewers", args.reviewers.as_ref().filter(|_| is_sound(Selector::Reviewers))),
+            ("runner", runner.as_ref()),
+            ("authors", authors.as_ref()),
         ];
-        words.extend(
-            kept.into_iter()
-                .filter(|(key, _)| !is_at_fault(key))
-                .filter_map(|(key, value)| Some(format!("{key}={}", value.as_ref()?))),
-        );
-        words.push(last.to_owned());
+        words.extend(kept.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))));
+        words.push(if mode == Mode::Launch { "yes" } else { "dry-run" }.to_owned());
 
         let mut command = Vec::from_iter(words.iter().map(|word| match word.split_once('=') {
             Some((key, value)) => format!("{key}={}", quoted(&value)),

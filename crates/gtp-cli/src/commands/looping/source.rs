@@ -10,34 +10,37 @@ use gtp_term::{Problem, files, t};
 use super::args::Loop;
 use super::output::Waiting;
 use crate::shared::options::AuthorsArg;
-use crate::shared::provenance::Provenance;
 use crate::shared::reader::Reader;
 use crate::shared::target::typed;
 use crate::shared::{github, target};
 use crate::words::no_state;
+use crate::words::provenance::Provenance;
 
 const MAX_DOCUMENT_MIB: u64 = 16;
 
 pub(super) fn named_by(args: &Loop) -> Result<Option<Source>, Problem> {
     let home = || args.repo.as_deref().map_or_else(target::origin, target::repository);
-    let implied = args.repo.as_ref().map(|_| "repo");
-    Ok(Some(match (&args.issue, &args.pr_ref, &args.doc, args.scope.as_deref()) {
-        (Some(issue), None, None, None | Some("issue")) => {
+    let scope = args.scope.as_deref().map(scope).transpose()?;
+    Ok(Some(match (&args.issue, &args.pr_ref, &args.doc, scope) {
+        (Some(issue), None, None, None | Some(Scope::Issue)) => {
             Source::Issue(target::issue_or_number(issue, home)?)
         }
-        (None, Some(pull), None, None | Some("pr")) => Source::Pull(pull_or_number(pull, home)?),
-        (None, None, Some(path), None | Some("doc")) => {
+        (None, Some(pull), None, None | Some(Scope::Pr)) => Source::Pull(pull_or_number(pull, home)?),
+        (None, None, Some(path), None | Some(Scope::Doc)) => {
             Source::Document(path.clone(), if args.repo.is_some() { Some(home()?) } else { home().ok() })
         }
-        (None, None, None, scope) if scope.or(implied) == Some("repo") => Source::Repository(home()?),
-        (None, None, None, None | Some("issue" | "pr" | "doc")) => return Ok(None),
-        (.., None | Some("issue" | "pr" | "doc" | "repo")) => return Err(usage()),
-        (.., Some(scope)) => {
-            let message = t!("There is no scope \"{scope}\".", "「{scope}」という scope はありません。");
-            return Err(Problem::new(message)
-                .hint(t!("Give issue, pr, doc or repo.", "issue、pr、doc、repo から選んでください。")));
-        }
+        (None, None, None, Some(Scope::Repo)) => Source::Repository(home()?),
+        (None, None, None, None) if args.repo.is_some() => Source::Repository(home()?),
+        (None, None, None, _) => return Ok(None),
+        _ => return Err(usage()),
     }))
+}
+
+fn scope(typed: &str) -> Result<Scope, Problem> {
+    serde_json::from_value(typed.into()).map_err(|_| {
+        Problem::new(t!("There is no scope \"{typed}\".", "「{typed}」という scope はありません。"))
+            .hint(t!("Give issue, pr, doc or repo.", "issue、pr、doc、repo から選んでください。"))
+    })
 }
 
 pub(super) fn usage() -> Problem {

@@ -105,6 +105,7 @@ fn concern(concern: Concern) -> String {
     }
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn change(change: &Change) -> String {
     let what = match change {
         Change::Moved(now) => t!(
@@ -121,7 +122,9 @@ fn change(change: &Change) -> String {
         Change::Waits(step) => t!("the next step has become {step}", "次の手順が {step} に変わりました"),
         Change::Closed => t!("the Issue has been closed", "Issue がクローズされました"),
         Change::Reopened => t!("the Issue has been reopened", "Issue が再オープンされました"),
-        _ => return t!("the task could not be read again", "タスクを再取得できませんでした"),
+        Change::Unreadable | _ => {
+            return t!("the task could not be read again", "タスクを再取得できませんでした");
+        }
     };
     t!("{what} since the state was built", "state ファイルの作成後に、{what}")
 }
@@ -198,6 +201,7 @@ fn confirm(concerns: &[Concern], issue: Option<&IssueUrl>) -> String {
     t!("{mend}To go ahead as it is, {by_hand}", "{mend}このまま進める場合は、{by_hand}")
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn action(stop: &Stop, issue: Option<&IssueUrl>) -> Option<String> {
     Some(match stop {
         Stop::NoCandidate => t!(
@@ -233,6 +237,6 @@ fn action(stop: &Stop, issue: Option<&IssueUrl>) -> Option<String> {
         Stop::StateStale(_) => t!("Build the state again.", "state ファイルを作り直してください。"),
         Stop::SkillMissing(_) => t!("Run `gtp init --skills`.", "`gtp init --skills` を実行してください。"),
         Stop::AlreadyRunning | Stop::IssueTaken => t!("Wait for it to end.", "終了を待ってください。"),
-        _ => return None,
+        Stop::StateUnreadable | Stop::DryRun | Stop::RuntimeUnavailable | _ => return None,
     })
 }

@@ -10,11 +10,11 @@ use gtp_term::{Exit, Problem, print_json, t};
 use self::output::Report;
 use crate::exit::{NO, YES};
 use crate::shared::options::AuthorsArg;
-use crate::shared::provenance::Provenance;
 use crate::shared::reader::Reader;
 use crate::shared::suggestion::command;
 use crate::shared::{git, target};
 use crate::words;
+use crate::words::provenance::Provenance;
 
 const EXAMPLES: &str = "Examples:
   gtp scope 42

@@ -14,9 +14,9 @@ use crate::exit::{CANNOT_TELL, YES};
 use crate::shared::notes::show_notes;
 use crate::shared::options::{AuthorsArg, TextAndJson};
 use crate::shared::output_file;
-use crate::shared::provenance::Provenance;
 use crate::shared::reader::Reader;
 use crate::shared::unknown::Unknown;
+use crate::words::provenance::Provenance;
 
 const MAX_SNAPSHOT_MIB: u64 = 16;
 

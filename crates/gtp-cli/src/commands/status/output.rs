@@ -4,12 +4,12 @@ use gtp_core::task::{EvidenceKind, EvidenceState, NextAction, Posted, State, Ver
 use gtp_term::{Page, Tone, t};
 use serde_json::{Value, json};
 
-use crate::shared::provenance::Provenance;
 use crate::shared::standing::{FAULTS_SHOWN, advise, contract_changes, faults, head, head_of, more_in_json};
 use crate::shared::suggestion::next_command;
 use crate::shared::unknown::Unknown;
 use crate::words;
 use crate::words::authors;
+use crate::words::provenance::Provenance;
 
 const LABEL: usize = 8;
 const STEP: usize = 12;

@@ -23,7 +23,7 @@ pub enum Flaw {
     SecondDocument,
     #[error("YAML drops {text} as a comment")]
     Commented { text: String },
-    #[error("{limit:?} is past the limit of {}", limit.most())]
+    #[error("past the limit of {} {}", limit.most(), limit.unit())]
     PastLimit { limit: Limit },
     #[error("{key} is none of the keys {}", known.join(", "))]
     UnknownKey { key: String, known: &'static [&'static str] },
@@ -139,6 +139,21 @@ impl Limit {
             Self::Dependencies => 20_000,
             Self::Title => 255,
             Self::TaskBytes => 100_000,
+        }
+    }
+
+    fn unit(self) -> &'static str {
+        match self {
+            Self::Bytes => "bytes",
+            Self::Values => "values",
+            Self::Depth => "levels of nesting",
+            Self::Tasks => "tasks",
+            Self::Issues => "existing issues",
+            Self::Dependencies => "dependencies",
+            Self::Title => "characters in a title",
+            Self::Criteria => "criteria in a task",
+            Self::TaskBytes => "bytes in a task",
+            Self::Names => "names",
         }
     }
 

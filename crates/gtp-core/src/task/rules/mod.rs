@@ -114,7 +114,7 @@ pub(super) fn judge<'a>(
     verdict.diagnostics = diagnostics.into_iter().take(MAX_DIAGNOSTICS).collect();
 
     // The state is settled. What follows only explains it.
-    verdict.is_contract_changed_by_worker = is_self_served(lookup, &ledger, &verdict);
+    verdict.is_contract_changed_by_worker = is_contract_changed_by_worker(lookup, &ledger, &verdict);
     *verdict.earlier = earlier::of(lookup, &ledger, replacing, &verdict);
     let task = task.as_ref().filter(|_| verdict.stop.is_none());
     let work = task.and_then(|task| Work::read(lookup, task, &ledger, &accepted, &verdict));
@@ -130,7 +130,7 @@ pub(super) fn judge<'a>(
     Ok(verdict)
 }
 
-fn is_self_served(lookup: &Lookup, ledger: &Ledger, verdict: &Verdict) -> bool {
+fn is_contract_changed_by_worker(lookup: &Lookup, ledger: &Ledger, verdict: &Verdict) -> bool {
     let Some(contract) = verdict.contract.as_ref().and_then(|it| ledger.comment(it.url.id)) else {
         return false;
     };
