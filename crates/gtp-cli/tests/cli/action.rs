@@ -3,10 +3,9 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use forge_sim::github::{Field, User};
-use forge_sim::{Fault, Handler, Request, Response, Server, When};
+use forge_sim::{Fault, Handler, Request, Server, When};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use test_kit::Program;
@@ -280,11 +279,13 @@ fn script(file: &Path, text: &str) {
 /// The repository `tools/gtp`, released at commit 1. `sums` may change the text of its `SHA256SUMS`.
 #[cfg(target_os = "linux")]
 fn release(sums: fn(String) -> String) -> Server<impl Handler> {
+    use forge_sim::Response;
+
     let (folder, version) = (TempDir::new().unwrap(), env!("CARGO_PKG_VERSION"));
     let name = format!("gtp-{version}-{}-unknown-linux-gnu.tar.gz", std::env::consts::ARCH);
     script(&folder.path().join("gtp"), "echo released");
     let pack = format!("tar -czf {name} gtp && sha256sum gtp {name}");
-    let packed = Command::new("sh").args(["-c", &pack]).current_dir(&folder).output().unwrap();
+    let packed = std::process::Command::new("sh").args(["-c", &pack]).current_dir(&folder).output().unwrap();
     let sums = sums(String::from_utf8(packed.stdout).unwrap());
     let archive = fs::read(folder.path().join(&name)).unwrap();
     Server::start(move |request: &Request| {

@@ -160,7 +160,7 @@ pub struct Search {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Attempt {
-    /// The issue to claim: take its [lock](super::lock), read it again, and carry out its [`step`].
+    /// The issue to claim: take its [lock], read it again, and carry out its [`step`].
     pub pick: Pick,
     /// The notes for issues that wait for a dependency. One that fails is posted by the next claim.
     pub notices: Vec<Step>,
