@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::error::Error;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -62,6 +63,10 @@ fn main() -> ExitCode {
 }
 
 fn run(forge: Forge) -> Result<Infallible, Box<dyn Error>> {
+    let (Forge::Github { listen: Listen { port, .. }, .. }
+    | Forge::Gitlab { listen: Listen { port, .. }, .. }) = &forge;
+    // A taken port must not leave a git folder behind, which the next try would refuse.
+    TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).map_err(|e| format!("port {port}: {e}"))?;
     match forge {
         Forge::Github { git: Some(folder), listen, .. } => {
             serve(Playground::new(&folder).map_err(|e| format!("{}: {e}", folder.display()))?, listen)

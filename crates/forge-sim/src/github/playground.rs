@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::refusals::{Reply, error, not_found};
 use super::writes::required;
-use super::{Field, ReviewState, User, World};
+use super::{Field, ReviewState, Ruleset, User, World};
 use crate::{Handler, Request, Response};
 
 const MAINTAINER_TOKEN: &str = "token-maintainer";
@@ -33,6 +33,8 @@ impl Playground {
         world.add_token("token-agent", &User::new("agent", "COLLABORATOR"));
         world.access.roles =
             [("maintainer", "admin"), ("agent", "write")].map(|(who, role)| (who.into(), role.into())).into();
+        world.access.rulesets =
+            vec![Ruleset { rule: json!({"type": "update"}), bypass: vec!["maintainer".into()] }];
         // Any other token is refused.
         world.token = Some(MAINTAINER_TOKEN.into());
         world.play_ci(Some("success"));

@@ -2,12 +2,12 @@
 
 use clap::{Args, ValueEnum};
 use gtp_core::Remote;
-use gtp_core::idd::Wait;
+use gtp_core::idd::{Wait, WaitReason};
 use gtp_core::run::Job;
 use gtp_gitlab::Error;
 use gtp_runner::gitlab::{self as pass, Source};
 use gtp_term::run::{CANNOT_RUN, RunArgs, Wording};
-use gtp_term::{Exit, Problem, git};
+use gtp_term::{Exit, Problem, git, t};
 
 use crate::shared::context::Context;
 use crate::shared::failure::Failure;
@@ -87,7 +87,16 @@ impl Wording for Words<'_> {
     }
 
     fn wait(&self, wait: &Wait) -> String {
-        wait::describe(wait)
+        match (wait.reason, wait.until) {
+            (WaitReason::Answer, None) => {
+                t!(
+                    "There is a question. {reply}",
+                    "質問があります。{reply}",
+                    reply = wait::reply_in_a_comment()
+                )
+            }
+            _ => wait::describe(wait),
+        }
     }
 
     fn error(&self, error: &Error) -> Problem {

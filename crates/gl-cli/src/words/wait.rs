@@ -172,6 +172,11 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
     })
 }
 
+/// For a question from `gl run`, which waits until someone does.
+pub(crate) fn reply_in_a_comment() -> String {
+    t!("Reply in a comment on the issue.", "イシューにコメントで返信してください。")
+}
+
 pub(crate) fn how_to_answer(iid: u64) -> String {
     t!(
         "Its requester answers with `{GL} request clarify {iid} --body TEXT`.",

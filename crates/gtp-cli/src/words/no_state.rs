@@ -303,8 +303,9 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
         FailureKind::Network => (
             unreached(),
             t!(
-                "Check the network, the proxy variables and GTP_API_URL, then run this again.",
-                "ネットワーク、プロキシ設定、GTP_API_URL を確認して、再実行してください。"
+                "Check the network, the proxy variables and GTP_API_URL{set}, then run this again.",
+                "ネットワーク、プロキシ設定、GTP_API_URL{set} を確認して、再実行してください。",
+                set = api_url().map(|url| format!(" ({url})")).unwrap_or_default()
             ),
         ),
         _ => (
@@ -330,6 +331,11 @@ pub(crate) fn failed(resource: &str, failure: &ReadFailure, has_token: bool) -> 
         ),
     };
     Problem::new(message).hint(hint)
+}
+
+/// It is parsed first, since one with a password in it must not be shown.
+fn api_url() -> Option<gtp_http::Root> {
+    gtp_term::variable("GTP_API_URL")?.parse().ok()
 }
 
 fn give_a_token(resource: &str) -> String {

@@ -155,8 +155,8 @@ impl Question {
             }
             Self::Scope(paths) => (
                 say(
-                    "The agent changed paths outside the scope, so nothing was pushed. Widen the Contract with `gtp draft contract --replace`, or say how to do without them.",
-                    "エージェントが変更範囲外のパスを変更したため、push していません。`gtp draft contract --replace` で範囲を広げるか、これらを変更せずに進める方法を指示してください。",
+                    "The agent changed paths outside the scope, so nothing was pushed. Widen the Contract with `gtp draft contract ISSUE --replace --add-scope PATH --post`, or say how to do without them.",
+                    "エージェントが変更範囲外のパスを変更したため、push していません。`gtp draft contract ISSUE --replace --add-scope PATH --post` で範囲を広げるか、これらを変更せずに進める方法を指示してください。",
                 ),
                 paths.join("\n"),
             ),
@@ -170,8 +170,8 @@ impl Question {
             Self::Attempts(count, last) => {
                 let (last, detail) = last.as_ref().map(|it| it.words(language)).unwrap_or_default();
                 let sentence = language.pick(
-                    format!("{last} Failed launches in a row: {count}."),
-                    format!("{last}連続 {count} 回失敗しました。"),
+                    format!("{last} Failed launches in a row: {count}. Their logs are on the machines that ran them. Is it ready for another try?"),
+                    format!("{last}連続 {count} 回失敗しました。ログは実行したマシンにあります。もう一度試してよいですか？"),
                 );
                 (sentence.trim_start().to_owned(), detail)
             }

@@ -88,7 +88,7 @@ impl Group {
     }
 }
 
-/// One Issue that is a task, or could not be read.
+/// One Issue that is a task, has a question that was asked before its Contract, or could not be read.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Row {
@@ -182,10 +182,12 @@ impl Survey {
             let unread = row.verdict.as_ref().err().filter(|no_state| !no_state.has_check_expired());
             survey.gap = survey.gap.or_else(|| Some((row.issue.url.clone(), unread?.clone())));
             survey.ignored.extend(row.seen().iter().flat_map(|verdict| &verdict.ignored).cloned());
-            if row.seen().is_some_and(|verdict| verdict.state == State::Unmanaged) {
+            let is_unmanaged = row.seen().is_some_and(|verdict| verdict.state == State::Unmanaged);
+            if is_unmanaged {
                 survey.unmanaged += 1;
-                survey.unmanaged_issues.push(row.issue);
-            } else {
+                survey.unmanaged_issues.push(row.issue.clone());
+            }
+            if !is_unmanaged || row.next_step() == NextStep::Answer {
                 survey.tasks.push(row);
             }
         }
@@ -201,6 +203,7 @@ impl Survey {
     /// not be read would pass for the whole repository.
     pub fn verdicts(&self) -> Result<Vec<&Verdict>, &(IssueUrl, NoState)> {
         let mut verdicts = Vec::from_iter(self.tasks.iter().flat_map(|row| &row.verdict));
+        verdicts.retain(|verdict| verdict.state != State::Unmanaged);
         verdicts.sort_by_key(|verdict| verdict.issue.url.number);
         self.gap.as_ref().map_or(Ok(verdicts), Err)
     }

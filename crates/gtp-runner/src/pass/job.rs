@@ -146,6 +146,7 @@ impl<F: Forge> Crew<'_, F> {
         let Some(held) = claim.hold()? else { return Ok(ruling) };
         job.brief.feedback.retain(|feedback| feedback.kind != FeedbackKind::Scope);
         job.brief.feedback.push(Feedback::of_paths(FeedbackKind::Scope, paths));
+        job.entry.is_retried = true;
         Ok(self.launch(job, folder, ticket, held))
     }
 

@@ -29,6 +29,8 @@ pub struct Launched {
     pub job: Job,
     /// What came of it.
     pub outcome: Outcome,
+    /// Whether the agent was launched a second time, because it had left the scope.
+    pub is_retried: bool,
     /// The agent's output. A dry run has none.
     pub log: Option<PathBuf>,
     /// The clone, if it holds work that was not pushed.
@@ -47,6 +49,7 @@ impl Launched {
             task: task.clone(),
             job,
             outcome,
+            is_retried: false,
             log: None,
             kept: None,
             failure: None,

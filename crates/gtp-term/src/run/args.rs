@@ -21,7 +21,7 @@ pub struct RunArgs {
     pub issues: Vec<String>,
     /// Only issues that have this label (repeats)
     #[arg(long, value_name = "L")]
-    label: Vec<String>,
+    pub(super) label: Vec<String>,
     /// Launch and post. Without it, only show what would be launched
     #[arg(long, requires = "runner")]
     pub yes: bool,

@@ -78,7 +78,7 @@ impl RunArgs {
         });
         let problems = Vec::from_iter(problems);
         print(
-            &report::text(summary, wording, !self.yes),
+            &report::text(summary, wording, &self.label, !self.yes),
             &report::json(summary, wording, &problems, !self.yes),
         )?;
         report::troubles(&problems);

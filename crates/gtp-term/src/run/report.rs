@@ -29,9 +29,14 @@ pub trait Wording {
     fn error(&self, error: &Self::Error) -> Problem;
 }
 
-pub(super) fn text<W: Wording>(summary: &Summary<W::Wait, W::Error>, wording: &W, is_dry_run: bool) -> Page {
+pub(super) fn text<W: Wording>(
+    summary: &Summary<W::Wait, W::Error>,
+    wording: &W,
+    labels: &[String],
+    is_dry_run: bool,
+) -> Page {
     let mut page = Page::new();
-    let count = summary.launches.len();
+    let count = summary.launches.len() + summary.launches.iter().filter(|it| it.is_retried).count();
     if count > 0 {
         page.heading(match is_dry_run {
             true => t!("Would launch ({count})", "起動予定（{count} 件）"),
@@ -39,6 +44,13 @@ pub(super) fn text<W: Wording>(summary: &Summary<W::Wait, W::Error>, wording: &W
         });
     } else if summary.troubles.is_empty() {
         page.text(t!("No agent has anything to do now.", "現在、エージェントが行う作業はありません。"));
+        if summary.waiting.is_empty() && summary.posted.is_empty() && !labels.is_empty() {
+            page.text(t!(
+                "No open task has the label {all}.",
+                "ラベル {all} が付いた未完了のタスクはありません。",
+                all = labels.join(&t!(" and the label ", " とラベル "))
+            ));
+        }
     }
     for (task, launches) in grouped(summary.launches.iter().map(|launched| (&launched.task, launched))) {
         page.item(format!("  #{} ", task.number), &task.title);
@@ -95,6 +107,15 @@ fn launch(page: &mut Page, launched: &Launched) {
     if outcome.is_failure() {
         page.tone(Tone::Caution);
     }
+    if launched.is_retried {
+        page.item(
+            "    ",
+            t!(
+                "It had left the scope, so it was launched a second time.",
+                "変更範囲外のパスを変更したため、もう一度起動しました。"
+            ),
+        );
+    }
     let language = Language::from(Lang::current());
     let said =
         failure.as_ref().map(|it| it.words(language)).or(question.as_ref().map(|it| it.words(language)));
@@ -120,7 +141,10 @@ fn why<W: Wording>(waiting: &Waiting<W::Wait>, wording: &W) -> String {
             "Another run holds it. The hold of a run that was killed ends soon after its --timeout.",
             "別の実行が処理中です。強制終了された実行のロックは、その --timeout の少し後に解除されます。"
         ),
-        Why::Tried => t!("The next run takes it up again.", "次回の実行で再開します。"),
+        Why::Tried => t!(
+            "The next run takes it up again, or asks a person if it has used up its attempts.",
+            "次回の実行で再開します。試行回数が上限に達している場合は、人に質問します。"
+        ),
         Why::NotReached => t!(
             "The run ended, or reached --max-launches, before its turn.",
             "順番が来る前に実行が終了したか、--max-launches に達しました。"

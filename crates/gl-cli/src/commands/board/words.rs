@@ -43,7 +43,7 @@ pub(super) fn state(row: &Row) -> (String, Option<String>) {
         (WaitReason::Worker, Some(Status::NeedsClarification), ..) => {
             t!("it has an answer, and waits for a worker", "回答済みで、着手待ちです")
         }
-        (WaitReason::Answer, ..) if row.wait.until.is_none() => t!(
+        (WaitReason::Answer, ..) if row.has_question_lapsed => t!(
             "a worker's question has had no answer for 24 hours, so any worker may go on",
             "質問に 24 時間以上回答がないため、どの作業者でも着手できます"
         ),
@@ -62,6 +62,9 @@ pub(super) fn state(row: &Row) -> (String, Option<String>) {
         _ => wait::describe(&row.wait),
     };
     let remedy = match row.wait.reason {
+        WaitReason::Answer if row.wait.until.is_none() && !row.has_question_lapsed => {
+            Some(wait::reply_in_a_comment())
+        }
         WaitReason::Answer | WaitReason::Proposal => Some(t!(
             "@{requester} reads it there, and answers with `{GL} request clarify {iid} --body TEXT`.",
             "@{requester} が内容を確認し、`{GL} request clarify {iid} --body TEXT` で回答します。"

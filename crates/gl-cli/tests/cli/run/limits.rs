@@ -96,3 +96,12 @@ fn sigterm_gives_the_issue_back_and_counts_nothing() {
     assert_eq!((&*site.status(1), &*site.pushed(1), site.notes_with(1, "launch-failed")), ("open", "", 0));
     assert!(run.json()["tasks"][0]["kept"].is_string());
 }
+
+#[test]
+fn the_board_never_says_that_a_runs_question_has_lapsed() {
+    let site = Site::new(1, "say question 'Which?'");
+    site.pass("bob", "", 0);
+    assert_eq!(site.gl("alice", "board --json").run().json()["issues"][0]["has_question_lapsed"], false);
+    let board = site.gl("alice", "board --lang en").run();
+    assert!(board.stdout.contains("Reply in a comment") && !board.stdout.contains("24 hours"), "{board}");
+}

@@ -43,8 +43,8 @@ impl Wording for Words<'_> {
                 "チェックが終わっていません。次回の実行で続行します（--wait を付けると終了を待ちます）。"
             ),
             Hold::Step(NextStep::ReopenOrStop) => t!(
-                "The PR was closed. Reopen it, or end the task with `gtp draft stop`.",
-                "PR がクローズされました。再オープンするか、`gtp draft stop` でタスクを中止してください。"
+                "The PR was closed. Reopen it, or end the task with `gtp draft stop N`.",
+                "PR がクローズされました。再オープンするか、`gtp draft stop N` でタスクを中止してください。"
             ),
             Hold::NoGoAhead => t!(
                 "It has no Contract. To hand it to an agent, give its number, or a label of it with --label.",
@@ -55,8 +55,8 @@ impl Wording for Words<'_> {
                 t!("An open Issue blocks it.", "オープン中の別の Issue にブロックされています。")
             }
             Hold::HighRisk => t!(
-                "Its scope is the whole repository or reaches .github/. Narrow it with `gtp draft contract --replace`.",
-                "変更範囲がリポジトリ全体か .github/ に及びます。`gtp draft contract --replace` で範囲を狭めてください。"
+                "Its scope is the whole repository or reaches .github/. Narrow it with `gtp draft contract N --replace --scope PATH --post`.",
+                "変更範囲がリポジトリ全体か .github/ に及びます。`gtp draft contract N --replace --scope PATH --post` で範囲を狭めてください。"
             ),
             Hold::AutoMerge => t!(
                 "Auto-merge is on, so a push or a Done could merge the PR. Turn it off to go on.",

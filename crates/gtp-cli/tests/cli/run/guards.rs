@@ -201,3 +201,11 @@ fn the_users_list_of_git_protocols_is_not_widened() {
     assert!(run.status == Some(2) && run.stdout.contains("transport 'file' not allowed"), "{run}");
     assert!(agent.briefs().is_empty());
 }
+
+#[test]
+fn the_summary_counts_the_second_try() {
+    let (site, agent) = (Site::with_contract(), agent("touch stray.txt"));
+    let run = site.launching_on(&site.other_machine(), &agent).run();
+    assert_eq!(agent.briefs().len(), 2);
+    assert!(run.stdout.contains("Launched (2)") && run.stdout.contains("launched a second time"), "{run}");
+}

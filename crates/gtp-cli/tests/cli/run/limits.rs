@@ -99,3 +99,21 @@ fn tasks_that_crash_the_runner_do_not_starve_the_others() {
     assert_eq!(site.command(&agent).run().status, Some(1));
     assert_eq!(site.thread(4), "Contract Start Done");
 }
+
+#[test]
+fn a_question_before_the_contract_is_listed_as_waiting_for_a_person() {
+    let site = Site::new(2);
+    site.command(&ScriptedAgent::new("say question 'What for?'")).args(["1"]).run();
+    let list = crate::support::gtp(["list", "acme/app", "--json"]).server(&site.server);
+    let list = list.env("GITHUB_TOKEN", TOKEN).run().json();
+    let [task] = &list["tasks"].as_array().unwrap()[..] else { panic!("{list}") };
+    assert_eq!([&task["state"], &task["next_step"], &task["waits_for"]], ["unmanaged", "answer", "person"]);
+    assert_eq!(list["unmanaged"], 2);
+}
+
+#[test]
+fn a_label_that_finds_nothing_is_named() {
+    let site = Site::new(1);
+    let run = site.on(&site.other_machine(), &["--label", "agnet"]).run();
+    assert!(run.stdout.contains("No open task has the label agnet."), "{run}");
+}

@@ -69,6 +69,8 @@ pub struct Row {
     pub lease_until: Option<Time>,
     /// When that lease ended, if the work is still unfinished.
     pub lease_expired_at: Option<Time>,
+    /// Whether its question has gone unanswered for so long that any worker may go on.
+    pub has_question_lapsed: bool,
     /// Why it waits for a sweep.
     pub sweep_cause: Option<Cause>,
     /// The open MR.
@@ -151,6 +153,7 @@ fn bare_row(task: Task, wait: Wait) -> Row {
         owner: None,
         lease_until: None,
         lease_expired_at: None,
+        has_question_lapsed: false,
         sweep_cause: None,
         mr: None,
         ended_mr: None,
@@ -218,6 +221,9 @@ fn row(
         owner: thread.worker().filter(|_| has_begun).map(|(node, _)| node.to_owned()),
         lease_until: task.lease(&thread).filter(|_| is_leased),
         lease_expired_at: task.expired_lease(&thread).filter(|_| is_leased),
+        has_question_lapsed: wait.reason == WaitReason::Answer
+            && wait.until.is_none()
+            && !thread.awaits_person(),
         sweep_cause,
         mr: mr.map(Into::into),
         ended_mr: task.mrs()?.pop().filter(|_| mr.is_none()).map(Into::into),

@@ -1,7 +1,8 @@
 //! What a reader should know beside the verdict.
 //!
 //! A new notice is added here alone: give it a [`NoticeKind`], its [words](NoticeKind::words), and a line in
-//! `of` that raises it. Every command then shows it, in text and in JSON.
+//! `of` that raises it. Every command then shows it, in text and in JSON. If it rests on something that is not
+//! read yet, that first needs a field in `forge.rs`, which `gtp-github/src/shapes.rs` fills.
 
 use serde::Serialize;
 
