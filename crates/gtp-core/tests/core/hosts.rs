@@ -48,6 +48,7 @@ fn a_host_is_a_name_and_a_port() {
         assert!(bad.parse::<Host>().is_err(), "{bad}");
     }
     assert!("GitHub.com:443".parse::<Host>().unwrap().is_public());
+    assert!("ghe.corp:443:443".parse::<Host>().is_err() && "ghe.corp:8443:443".parse::<Host>().is_err());
 }
 
 #[test]

@@ -55,8 +55,8 @@ impl FromStr for Host {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.to_ascii_lowercase();
-        let text = text.strip_suffix(":443").unwrap_or(&text);
-        let (name, port) = text.split_once(':').unwrap_or((text, "443"));
+        let (name, port) = text.split_once(':').unwrap_or((&text, "443"));
+        let text = if port == "443" { name } else { &text };
         let is_label =
             |it: &str| !it.is_empty() && it.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
         let is_port = port.parse::<u16>().is_ok_and(|number| number.to_string() == port);
