@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Remote;
 use crate::macros::coded_enum;
-use crate::task::{Host, RepoName};
+use crate::task::{Host, PastedUrl, RepoName};
 
 coded_enum! {
     /// The skills that the loop launches.
@@ -85,8 +85,17 @@ fn repositories_in(name: &str, text: &str, host: &Host) -> Vec<String> {
         if let Some(path) = word.strip_prefix(&format!("https://{host}/")) {
             return Some(owner_and_name(path));
         }
-        if let Some((_, path)) = word.split_once("github.com") {
-            let path = path.trim_start_matches(":443").strip_prefix(['/', ':'])?;
+        // Another server's URL may hold `github.com` too, as one on `github.company.com` does.
+        if is_reference
+            && let Some(url @ (PastedUrl::Issue(..) | PastedUrl::Pull(_))) =
+                PastedUrl::on_any_host(word, host)
+            && url.repo().host() != *host
+        {
+            return Some(format!("{}/{}", url.repo().host(), url.repo()));
+        }
+        if let Some((_, path)) = word.split_once("github.com")
+            && let Some(path) = path.trim_start_matches(":443").strip_prefix(['/', ':'])
+        {
             let path = if word.contains("api.github.com") { path.strip_prefix("repos/")? } else { path };
             let elsewhere = if host.is_public() { "" } else { "github.com/" };
             return Some(format!("{elsewhere}{}", owner_and_name(path)));
