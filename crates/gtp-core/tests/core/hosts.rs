@@ -44,11 +44,20 @@ fn a_token_reaches_only_the_host_that_it_is_for() {
 
 #[test]
 fn a_host_is_a_name_and_a_port() {
-    for bad in ["", "me@ghe.corp", "ghe.corp:", "ghe.corp:+1", "ghe..corp", "ghe.corp\\@x", "ghé.corp"] {
+    for bad in [
+        "",
+        "me@ghe.corp",
+        "ghe.corp:",
+        "ghe.corp:+1",
+        "ghe.corp:443:443",
+        "ghe.corp:8443:443",
+        "ghe..corp",
+        "ghe.corp\\@x",
+        "ghé.corp",
+    ] {
         assert!(bad.parse::<Host>().is_err(), "{bad}");
     }
     assert!("GitHub.com:443".parse::<Host>().unwrap().is_public());
-    assert!("ghe.corp:443:443".parse::<Host>().is_err() && "ghe.corp:8443:443".parse::<Host>().is_err());
 }
 
 #[test]
