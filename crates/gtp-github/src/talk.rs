@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gtp_core::Time;
-use gtp_core::run::github::{Lines, Place, Said, Talk};
+use gtp_core::run::github::{self as rules, Lines, Place, Said, Talk};
 use gtp_core::task::{
     Check, CheckRun, CommitStatus, Conclusion, PullRequest, Query, ReadFailure, RepoName, Repository, Sha,
     Verdict,
@@ -68,12 +68,13 @@ impl Prose {
 }
 
 impl GitHub {
-    /// The Issue's description, and what was said on it and on the task's PR.
+    /// The Issue's description, and what was said on it and on the task's PR, or that of its last try.
     pub fn talk(&self, verdict: &Verdict) -> Result<Talk, ReadFailure> {
         let base = repo_path(&verdict.repository.name);
         let issue = format!("{base}/issues/{}", verdict.issue.url.number);
         let mut lists = vec![(format!("{issue}/comments"), Place::Issue)];
-        if let Some(number) = verdict.work_pull.as_ref().map(|pull| pull.number) {
+        let last_try = rules::last_try(verdict);
+        if let Some(number) = verdict.work_pull.as_ref().map(|pull| pull.number).or(last_try) {
             lists.push((format!("{base}/issues/{number}/comments"), Place::Pull));
             lists.push((format!("{base}/pulls/{number}/reviews"), Place::Review));
             lists.push((format!("{base}/pulls/{number}/comments"), Place::Pull));
@@ -101,7 +102,8 @@ impl GitHub {
         all.push(opening);
         self.identify(verdict, &mut all)?;
         let opening = all.pop().expect("it was just pushed");
-        Ok(Talk::new([&title, &description], opening, all, verdict.authors.as_ref()))
+        let talk = Talk::new([&title, &description], opening, all, verdict.authors.as_ref());
+        Ok(if last_try.is_some() { talk.about_last_try() } else { talk })
     }
 
     pub(crate) fn identify(&self, verdict: &Verdict, all: &mut [Said]) -> Result<(), ReadFailure> {

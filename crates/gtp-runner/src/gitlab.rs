@@ -23,8 +23,9 @@ use gtp_core::idd::workflow::candidates::Wish;
 use gtp_core::idd::workflow::running::{self, Run, Sighting};
 use gtp_core::idd::{Node, Refusal, Settings, Wait};
 use gtp_core::run::{
-    Brief, Delivery, FeedbackKind, Job, LONGEST_TIMEOUT, Message, Named, Revision, Saved, hold_for,
+    Brief, Delivery, Errand, FeedbackKind, Job, LONGEST_TIMEOUT, Message, Named, Revision, Saved, hold_for,
 };
+use gtp_core::task::Offer;
 use gtp_gitlab::{Error, GitLab, Session, Swept};
 
 use crate::pass::{
@@ -70,8 +71,12 @@ struct GitLabForge<'a> {
 
 impl GitLabForge<'_> {
     fn new_run(&self) -> Run {
+        self.run_for(self.source.job)
+    }
+
+    fn run_for(&self, job: Job) -> Run {
         let named = self.named.get().cloned().unwrap_or_default();
-        Run::new(random(), self.source.job, self.options.selection.clone())
+        Run::new(random(), job, self.options.selection.clone())
             .naming(named)
             .based_on(self.options.settings.base())
     }
@@ -85,16 +90,25 @@ impl GitLabForge<'_> {
 
     fn standings(&self, sightings: Vec<Sighting>) -> Scan<Self> {
         let standing = |it: Sighting| {
-            let due = Standing::Due(Some(self.source.job));
-            let standing = it.wait.map_or(due, |(who, wait)| Standing::Waits(who, wait));
+            let standing = it.wait.map_or(Standing::Due(it.due), |(who, wait)| Standing::Waits(who, wait));
             (Task { number: it.iid, url: it.url, title: it.title, pull: it.mr }, standing)
         };
         sightings.into_iter().map(standing).collect()
     }
 
-    /// Claims an issue or begins its review, and gives the brief.
-    fn take(&self, session: &mut Session, iid: u64) -> Result<Brief, Error> {
-        if self.source.job == Job::Review {
+    fn run_errand(&self, iid: u64) -> Result<Visit, Error> {
+        match self.session(&self.new_run()).step(iid, running::errand) {
+            Err(Error::Refused(refusal)) if refusal.is_locked() => Ok(Visit::Busy),
+            step => step.map(|_| Visit::Moved),
+        }
+    }
+
+    /// Takes an issue for a job, and gives the brief.
+    fn take(&self, session: &mut Session, iid: u64, job: Job) -> Result<Brief, Error> {
+        if job == Job::Contract {
+            session.step(iid, running::begin_contract)?;
+            return session.decide(|facts| running::contract_brief(facts, iid));
+        } else if job == Job::Review {
             session.step(iid, running::begin_review)?;
             return session.decide(|facts| running::review_brief(facts, iid));
         }
@@ -132,7 +146,13 @@ impl Forge for GitLabForge<'_> {
         Ok(self.standings(self.session(&self.new_run()).decide(|facts| running::scan_again(facts, numbers))?))
     }
 
-    fn attend(&self, task: &Task, crew: &Crew<Self>) -> Result<Visit, Trouble<Error>> {
+    fn attend(
+        &self,
+        task: &Task,
+        due: Result<Job, Errand>,
+        crew: &Crew<Self>,
+    ) -> Result<Visit, Trouble<Error>> {
+        let Ok(job) = due else { return self.run_errand(task.number).map_err(Trouble::Forge) };
         let (Some(ticket), iid) = (crew.ticket(), task.number) else { return Ok(Visit::NotReached) };
         // The history comes before the claim, so that it uses up none of the lease.
         let mirror = crew.mirror()?;
@@ -145,16 +165,17 @@ impl Forge for GitLabForge<'_> {
             self.has_history.store(true, Relaxed);
         }
         let lease = hold_for(self.options.timeout);
-        let (run, since) = (self.new_run().leasing(lease), Instant::now());
+        let (run, since) = (self.run_for(job).leasing(lease), Instant::now());
         let mut session = self.session(&run);
         let taken = self
-            .take(&mut session, iid)
+            .take(&mut session, iid, job)
             .and_then(|it| Ok((it, session.decide(|facts| running::tally(facts, iid))?)));
         let mut held = HeldIssue {
             forge: self,
             mirror,
             run,
             iid,
+            job,
             lease,
             since,
             head: None,
@@ -171,11 +192,11 @@ impl Forge for GitLabForge<'_> {
             }
             Err(Error::Refused(refusal)) if refusal.is_locked() => Ok(Visit::Busy),
             Err(Error::Refused(refusal)) if running::is_unvouched(&refusal) => {
-                held.tell(&Message::GivenBack).map(|()| Visit::Moved).map_err(Trouble::Forge)
+                held.tell(&Message::GivenBack, None).map(|()| Visit::Moved).map_err(Trouble::Forge)
             }
             Err(Error::Refused(refusal)) if running::is_overtaken(&refusal) => Ok(Visit::Moved),
             Err(error) => {
-                let _ = held.tell(&Message::GivenBack);
+                let _ = held.tell(&Message::GivenBack, None);
                 Err(Trouble::Forge(error))
             }
         }
@@ -199,12 +220,13 @@ impl Forge for GitLabForge<'_> {
     }
 }
 
-/// An issue that one launch has claimed, or is reviewing.
+/// An issue that one launch has claimed, or is defining or reviewing.
 struct HeldIssue<'a> {
     forge: &'a GitLabForge<'a>,
     mirror: &'a Mirror<'a>,
     run: Run,
     iid: u64,
+    job: Job,
     lease: Duration,
     since: Instant,
     /// The commit that a review is about.
@@ -235,8 +257,8 @@ impl HeldIssue<'_> {
 impl Claim<Error> for HeldIssue<'_> {
     fn hold(&mut self) -> Result<Option<Duration>, Trouble<Error>> {
         let (left, timeout) = (self.lease.checked_sub(self.since.elapsed()), self.forge.options.timeout);
-        // A review has only one stage.
-        if !self.forge.source.job.edits() || left.is_none_or(|left| left >= timeout) {
+        // Any other job has only one stage.
+        if !self.job.edits() || left.is_none_or(|left| left >= timeout) {
             return Ok(left);
         }
         // Each renewal is a note, so it is for two stages, and most jobs need no second one.
@@ -289,6 +311,9 @@ impl Claim<Error> for HeldIssue<'_> {
                             .map(drop)
                     })
             }
+            (Delivery::Contract(contract), _) => {
+                session().step(iid, |facts, iid| running::define(facts, iid, contract)).map(drop)
+            }
             (Delivery::Verdict { approves, text }, Some(head)) => {
                 session().step(iid, |facts, iid| running::judge(facts, iid, head, *approves, text)).map(drop)
             }
@@ -300,14 +325,14 @@ impl Claim<Error> for HeldIssue<'_> {
         }
     }
 
-    fn tell(&mut self, message: &Message) -> Result<(), Error> {
+    fn tell(&mut self, message: &Message, offer: Option<&Offer>) -> Result<(), Error> {
         let (mut session, iid) = (self.forge.session(&self.run), self.iid);
-        session.step(iid, |facts, iid| running::tell(facts, iid, message))?;
+        session.step(iid, |facts, iid| running::tell(facts, iid, message, offer))?;
         // The task's state needs neither of these, so their failure must not undo the job's end.
         if let Some(head) = &self.pushed {
             let _ = session.step(iid, |facts, iid| running::note_push(facts, iid, head));
         }
-        if matches!(message, Message::Question(_)) && self.head.is_none() {
+        if matches!(message, Message::Question(_)) && self.job.edits() {
             let _ = session.step(iid, |facts, iid| running::echo(facts, iid, message));
         }
         Ok(())

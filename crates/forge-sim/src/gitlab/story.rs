@@ -105,6 +105,13 @@ impl World {
         (note.body, note.updated_at) = (body.into(), now);
     }
 
+    /// With the Reply button. GitLab then saves the first note again, as that of a thread.
+    pub fn reply_to_note(&mut self, author: &str, issue: u64, note: u64, body: &str) -> u64 {
+        let (id, now) = (self.post_note(author, issue, body), self.now);
+        self.note_mut(note).updated_at = now;
+        id
+    }
+
     pub fn close_issue(&mut self, by: &str, issue: u64) {
         self.tick();
         self.set_state(by, On::Issue(issue), State::Closed);

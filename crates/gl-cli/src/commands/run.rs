@@ -103,8 +103,12 @@ impl Wording for Words<'_> {
                 )
             }
             (WaitReason::NotClaimable, _) => t!(
-                "It is not in the queue. To put an open issue there, label it status:open and assignee:any.",
-                "キューに入っていません。オープン中のイシューを追加するには、status:open と assignee:any のラベルを付けてください。"
+                "It is not in the queue. A worker takes an open issue with no status: label if you give its number, or it has the intake label.",
+                "キューに入っていません。status: ラベルのないオープン中のイシューは、番号を指定するか intake のラベルを付けると作業者が着手します。"
+            ),
+            (WaitReason::Review, _) if wait.checks.is_empty() => t!(
+                "The MR is ready for review. Review it, and merge it if you agree.",
+                "MR はレビュー待ちです。レビューし、問題がなければマージしてください。"
             ),
             _ => wait::describe(wait),
         }

@@ -19,7 +19,7 @@ pub(super) fn rules_out(iid: u64, status: Status, event: Event) -> String {
         Event::Submit => t!("You cannot submit #{iid}", "#{iid} は提出できません"),
         Event::Approve => t!("You cannot approve #{iid}", "#{iid} は承認できません"),
         Event::Rework => t!("You cannot send #{iid} back", "#{iid} は差し戻せません"),
-        Event::Unblock | Event::Withdraw | Event::Finish | Event::TakeBack => cannot_change(),
+        Event::Unblock | Event::Withdraw | Event::Finish | Event::TakeBack | Event::Retry => cannot_change(),
     };
     let because = match status {
         Status::Open => t!("nobody is working on it", "現在は誰も着手していません"),

@@ -123,8 +123,8 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "オープン中の MR がないか、MR に未対応のフィードバックか成功していないパイプラインがあります"
         ),
         WaitReason::MrClosed => t!(
-            "its MR was closed. For another try, reopen the MR",
-            "MR がクローズされました。やり直す場合は MR を再オープンしてください"
+            "its MR was closed. For another try, reply `yes` to the offer on the issue, or reopen the MR",
+            "MR がクローズされました。やり直す場合はイシューの提案に `はい` と返信するか、MR を再オープンしてください"
         ),
         WaitReason::OverlongLease => t!(
             "a run's note claims it for more than the longest --timeout. If no run is at work on it, delete that note",

@@ -52,6 +52,14 @@ pub(crate) fn differences(change: &ContractChange) -> Vec<String> {
             .map(term)
             .map(|it| t!("Condition added: {it}", "完了条件を追加: {it}")),
     );
+    lines.extend(change.agreed.iter().map(|it| {
+        t!(
+            "{by} agreed to that: {url}",
+            "{by} が同意しました: {url}",
+            by = super::author(it.by.as_deref()),
+            url = it.url
+        )
+    }));
     if lines.is_empty() {
         lines.push(t!("The terms are the same.", "内容に変更はありません。"));
     }

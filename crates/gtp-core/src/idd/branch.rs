@@ -16,6 +16,16 @@ pub(super) fn host_branch(issue: &Issue, host: &str) -> String {
     format!("{}{}-{}", prefix(issue.iid), slug(host, "host"), slug(&issue.title, "issue"))
 }
 
+/// `feature/issue-N-SLUG-after-M`, for another try in place of the MR M.
+pub(super) fn retry_branch(issue: &Issue, closed: u64) -> String {
+    format!("{}-after-{closed}", work_branch(issue))
+}
+
+/// The number of the issue that a work branch is for.
+pub(super) fn issue_of_branch(branch: &str) -> Option<u64> {
+    branch.split('-').nth(1)?.parse().ok().filter(|iid| is_work_branch_of(branch, *iid))
+}
+
 pub(super) fn is_work_branch_of(branch: &str, iid: u64) -> bool {
     branch.starts_with(&prefix(iid))
 }

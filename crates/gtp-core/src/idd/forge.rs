@@ -133,6 +133,12 @@ pub struct Note {
     pub is_internal: bool,
 }
 
+impl Note {
+    pub(super) fn is_unedited(&self) -> bool {
+        self.updated_at.is_none_or(|at| at == self.created_at)
+    }
+}
+
 /// A thread of a merge request, or a comment that stands alone.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Discussion {

@@ -12,6 +12,7 @@ impl Event {
             Unblock => (true, None, None),
             // An issue that stayed assigned would stay that account's.
             Clarify | Release | Free => (true, Some(None), None),
+            Retry => (true, Some(None), (!issue.is_open).then_some(StateEvent::Reopen)),
             Claim | TakeBack | Ask => (false, Some(Some(me.clone())), None),
             Propose | Submit | Approve | Withdraw => (false, None, None),
             Rework => (false, None, (!issue.is_open).then_some(StateEvent::Reopen)),

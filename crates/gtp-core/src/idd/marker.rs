@@ -66,12 +66,31 @@ pub enum Marker {
     Seen(Vec<String>),
     /// What a run has measured of a commit.
     Proof(String),
+    /// The value of the offer that the note makes.
+    Offer(String),
+    /// A digest of the note's words, by which an edit shows.
+    Seal(String),
+    /// The value of the offer that the note carries out, or of the terms that needed no yes.
+    Agreed(String),
 }
 
 impl Marker {
     /// The markers of a description or a note. One in code or in a quote is only talked about.
     pub fn all_in(text: &str) -> Vec<Self> {
         Self::located(text).into_iter().map(|(marker, _)| marker).collect()
+    }
+
+    /// A text without its markers.
+    pub(super) fn removed_from(text: &str) -> String {
+        let mut text = text.replace('\r', "");
+        for (_, place) in Self::located(&text).into_iter().rev() {
+            text.replace_range(place, "");
+        }
+        text
+    }
+
+    pub(super) fn sealing(text: &str) -> Self {
+        Self::Seal(crate::run::digest(Self::removed_from(text).split_whitespace()))
     }
 
     pub(super) fn located(text: &str) -> Vec<(Self, Range<usize>)> {
@@ -131,6 +150,9 @@ impl Marker {
             ("launch-finished", _) => Self::Launched,
             ("seen", _) => Self::Seen(crate::talk::ids(&value)),
             ("proof", false) => Self::Proof(value),
+            ("offer", false) => Self::Offer(value),
+            ("seal", false) => Self::Seal(value),
+            ("agreed", false) => Self::Agreed(value),
             ("launch-failed", _) => Self::Failed,
             _ => Self::Other(name.to_owned()),
         }
@@ -165,6 +187,9 @@ impl fmt::Display for Marker {
             Self::Lease(seconds) => ("lease-seconds:", &*seconds.to_string()),
             Self::Launched => ("launch-finished", ""),
             Self::Proof(stamp) => ("proof:", &**stamp),
+            Self::Offer(value) => ("offer:", &**value),
+            Self::Seal(digest) => ("seal:", &**digest),
+            Self::Agreed(value) => ("agreed:", &**value),
             Self::Failed => ("launch-failed", ""),
             Self::Seen(ids) => ("seen:", &*ids.join(",")),
             Self::Other(name) => (&**name, ""),

@@ -20,6 +20,7 @@
 
 mod branch;
 mod change;
+mod deals;
 pub mod defer;
 mod feedback;
 mod forge;

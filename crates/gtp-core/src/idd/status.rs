@@ -59,6 +59,8 @@ coded_enum! {
         TakeBack = "take_back",
         /// The requester takes it from its worker.
         Free = "free",
+        /// A person has asked for another try.
+        Retry = "retry",
     }
 }
 
@@ -98,6 +100,7 @@ impl Status {
             Event::Withdraw => (&[Approved], ReviewReady),
             Event::TakeBack => (&[ReviewReady, Approved], InProgress),
             Event::Free => (&[Open, InProgress, NeedsRework], Open),
+            Event::Retry => (&Self::ALL, Open),
             Event::Finish => (&Self::ALL, Done),
         };
         from.contains(&self).then_some(to)

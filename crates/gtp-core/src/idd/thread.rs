@@ -117,8 +117,8 @@ impl Thread {
         self.cycle().first().filter(|entry| entry.worker().is_some())
     }
 
-    /// The launch that has begun a review and has not ended it, and when its lease ends.
-    pub(super) fn review_lease(&self) -> Option<(&str, Time)> {
+    /// The launch that has begun a review or a definition and has not ended it, and when its lease ends.
+    pub(super) fn reading_lease(&self) -> Option<(&str, Time)> {
         let mut since = self.cycle().iter().filter(|entry| entry.worker().is_none()).rev();
         let (begun, minutes) = since.clone().find_map(|entry| Some((entry, entry.lease_minutes()?)))?;
         let is_last = since.find(|entry| entry.run() == begun.run()) == Some(begun);

@@ -132,6 +132,12 @@ impl Feedback {
         Self::new(FeedbackKind::Earlier, format!("{text}{rest}"))
     }
 
+    /// It goes before the comments on that PR or MR, such as `#7`.
+    pub(crate) fn of_last_try(closed: &str) -> Self {
+        let text = "is an earlier try, which a person closed. This one begins anew, without its changes. What was said on it follows: do not repeat its mistakes.";
+        Self::new(FeedbackKind::Earlier, format!("{closed} {text}"))
+    }
+
     pub fn of_command(command: &str, output: &str) -> Self {
         Self::new(
             FeedbackKind::Verify,
@@ -202,7 +208,7 @@ pub struct Brief {
     pub linked: Vec<Linked>,
     /// What must hold.
     pub criteria: Vec<String>,
-    /// The paths that may change, if a Contract limits them.
+    /// The paths that may change, if the task limits them.
     pub scope: Option<Vec<String>>,
     /// Oldest first.
     pub feedback: Vec<Feedback>,
@@ -218,6 +224,12 @@ pub struct Brief {
     /// Whether `base` is merged into `branch` before the launch.
     #[serde(skip)]
     pub merges_base: bool,
+    /// Whether a person has to agree to the terms that its agent writes.
+    #[serde(skip)]
+    pub needs_approval: bool,
+    /// Whether each condition is shown by a check or a file, as on GitHub.
+    #[serde(skip)]
+    pub(crate) needs_evidence: bool,
     /// How many of the tool's comments on the task report a launch or ask a question.
     #[serde(skip)]
     pub reports: u32,
@@ -260,6 +272,8 @@ impl Brief {
             base: base.to_owned(),
             head: None,
             merges_base: false,
+            needs_approval: false,
+            needs_evidence: false,
             reports: 0,
             conflict: None,
             linked: Vec::new(),

@@ -2,6 +2,7 @@
 
 use super::text::{quoted, verbatim};
 use crate::Language;
+use crate::task::{Contract, Offer};
 
 /// How many launches a task gets with no word from a person.
 pub const MAX_LAUNCHES: u32 = 5;
@@ -46,8 +47,10 @@ pub enum Failure {
 /// What a person is asked.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Question {
-    /// The agent's own question.
-    OfAgent(String),
+    /// The agent's own question, and the paths that it asks for.
+    OfAgent(String, Vec<String>),
+    /// Whether these may be the task's terms.
+    Plan(Box<Contract>),
     /// Whether these paths may change, which are outside the scope.
     Scope(Vec<String>),
     /// To change these files of CI configuration, which the tool never pushes.
@@ -182,13 +185,20 @@ impl Question {
     pub fn words(&self, language: Language) -> (String, String) {
         let say = |en: &str, ja: &str| language.pick(en, ja);
         match self {
-            Self::OfAgent(text) => {
+            Self::Plan(contract) => (
+                say(
+                    "This is the agent's plan. No work begins until a person agrees to it.",
+                    "これはエージェントの計画です。人が同意するまで作業は始まりません。",
+                ),
+                contract.goal.to_string(),
+            ),
+            Self::OfAgent(text, _) => {
                 (say("The agent has a question.", "エージェントから質問があります。"), text.clone())
             }
             Self::Scope(paths) => (
                 say(
-                    "The agent changed paths outside the scope, so nothing was pushed. Widen the Contract with `gtp draft contract ISSUE --replace --add-scope PATH --post`, or say how to do without them.",
-                    "エージェントが変更範囲外のパスを変更したため、push していません。`gtp draft contract ISSUE --replace --add-scope PATH --post` で範囲を広げるか、これらを変更せずに進める方法を指示してください。",
+                    "The agent changed paths outside the scope, so nothing was pushed.",
+                    "エージェントが変更範囲外のパスを変更したため、push していません。",
                 ),
                 paths.join("\n"),
             ),
@@ -208,8 +218,8 @@ impl Question {
             ),
             Self::PersonsPaths(paths) => (
                 say(
-                    "A person's commit on the branch changes paths outside the scope. No agent will undo it. Widen the Contract with `gtp draft contract ISSUE --replace --add-scope PATH --post`, or revert the commit.",
-                    "ブランチ上の人のコミットが、変更範囲外のパスを変更しています。エージェントはこれを取り消しません。`gtp draft contract ISSUE --replace --add-scope PATH --post` で範囲を広げるか、そのコミットを revert してください。",
+                    "A person's commit on the branch changes paths outside the scope. No agent will undo it. The scope has to grow, or the commit be reverted.",
+                    "ブランチ上の人のコミットが、変更範囲外のパスを変更しています。エージェントはこれを取り消しません。範囲を広げるか、そのコミットを revert する必要があります。",
                 ),
                 paths.join("\n"),
             ),
@@ -271,11 +281,33 @@ impl Question {
 }
 
 impl Message {
-    /// Its Markdown, with no marker. A question is for `author`, the issue's.
-    pub(crate) fn text(&self, author: Option<&str>, language: Language) -> String {
+    /// Its Markdown, with no marker. A question is for `author`.
+    pub(crate) fn text(&self, offer: Option<&Offer>, author: Option<&str>, language: Language) -> String {
+        let to = author.map(|author| format!("@{author} ")).unwrap_or_default();
         let ((sentence, detail), next) = match self {
+            Self::Question(question) if offer.is_some() => {
+                let next = language.pick(
+                    format!("{to}To agree, reply with only `yes`. Any other reply goes to the next agent. The task waits until then."),
+                    format!("{to}同意する場合は `はい` とだけ返信してください。それ以外の返信は次のエージェントに渡されます。返信があるまでタスクは待機します。"),
+                );
+                // The offer's words show the plan or the paths.
+                let (sentence, detail) = question.words(language);
+                (
+                    (
+                        sentence,
+                        if matches!(question, Question::OfAgent(..)) { detail } else { String::new() },
+                    ),
+                    next,
+                )
+            }
+            Self::Question(question @ Question::Scope(_)) => {
+                let next = language.pick(
+                    format!("{to}These are too many or too risky to add with a yes. Reply in a comment on this issue: say how to do without them, or which folder the agent should ask for."),
+                    format!("{to}数が多すぎるか危険なため、「はい」では追加できません。これらを変更せずに進める方法か、エージェントが追加を求めるべきフォルダーを、このイシューのコメントで指示してください。"),
+                );
+                (question.words(language), next)
+            }
             Self::Question(question) => {
-                let to = author.map(|author| format!("@{author} ")).unwrap_or_default();
                 let next = language.pick(
                     format!("{to}Please reply in a comment on this issue. The task waits until then."),
                     format!(
@@ -300,19 +332,20 @@ impl Message {
                 matches!(failure, Failure::GaveUp(_) | Failure::NothingDone(_))
             }
             Self::Question(
-                Question::OfAgent(_)
+                Question::OfAgent(..)
                 | Question::NoChange(_)
                 | Question::Rounds(_)
                 | Question::Repetition { .. },
             ) => true,
             _ => false,
         };
-        paragraphs([sentence, if is_prose { quoted(&detail) } else { verbatim(&detail) }, next])
+        let offer = offer.map(|offer| offer.words(language)).unwrap_or_default();
+        paragraphs([offer, sentence, if is_prose { quoted(&detail) } else { verbatim(&detail) }, next])
     }
 
     /// What is shown on a PR whose feedback has led to an agent's question.
     pub(crate) fn echo(&self, issue: u64, language: Language) -> Option<String> {
-        let Self::Question(question @ (Question::OfAgent(_) | Question::NoChange(_))) = self else {
+        let Self::Question(question @ (Question::OfAgent(..) | Question::NoChange(_))) = self else {
             return None;
         };
         let (sentence, detail) = question.words(language);

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::brief::{Brief, Feedback, FeedbackKind, Side};
+use super::job::Job;
 use super::outcome::Outcome;
 use super::text::fence;
 
@@ -37,6 +38,7 @@ impl Brief {
         let has = |kind| self.feedback.iter().any(|it| it.kind == kind);
         let parts = [
             (self.job.code(), true),
+            ("evidence kinds", self.job == Job::Contract && self.needs_evidence),
             ("scope", self.job.edits() && self.scope.is_some()),
             ("verify", self.job.edits() && self.verify.is_some()),
             ("conflict", has(FeedbackKind::Conflict)),
@@ -79,14 +81,18 @@ impl Brief {
             Reporting::ByFile => part("result by file").replace("{result_file}", result_file),
             Reporting::ByMessage => part("result by message").to_owned(),
         };
-        prompt += part(&format!("result of {}", self.job));
-        if self.job.edits() && self.scope.is_some() {
+        let evidence =
+            if self.needs_evidence { r#", "evidence_kind": "check", "evidence_name": "…""# } else { "" };
+        prompt += &part(&format!("result of {}", self.job)).replace("{evidence}", evidence);
+        if self.job.edits() && self.needs_evidence {
             prompt += part("evidence");
         }
         if self.job.edits() && (self.head.is_some() || self.reports > 0) {
             prompt += part("description");
         }
-        if self.job.edits() && has(FeedbackKind::Thread) {
+        if self.job.edits()
+            && self.feedback.iter().any(|it| it.kind == FeedbackKind::Thread && it.id.is_some())
+        {
             prompt += part("replies");
         }
         if self.job.outcomes().contains(&Outcome::NoChange) {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
 
+use super::brief::Brief;
 use super::job::Job;
 use super::outcome::Outcome;
 use super::text::inert;
-use crate::task::{ByCondition, Condition, ConditionId, Contract, EvidenceKind, ScopeEntry, Text};
+use crate::task::{ConditionId, Contract, EvidenceKind, GivenTerm, ScopeEntry, Terms, Text};
 
 /// For a Contract or for Evidence, as JSON. Either has to fit in a comment.
 const MAX_POSTED_BYTES: usize = 8 << 10;
@@ -24,23 +24,9 @@ pub(super) struct Report {
     pub(super) description: Option<String>,
     pub(super) replies: Option<BTreeMap<String, String>>,
     pub(super) evidence: Option<BTreeMap<ConditionId, Text>>,
+    /// What a question asks to have in the scope.
+    pub(super) paths: Option<Vec<String>>,
     pub(super) contract: Option<Terms>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "an object with `goal`, `scope` and `done_conditions`")]
-pub(super) struct Terms {
-    goal: Text,
-    scope: Vec<ScopeEntry>,
-    done_conditions: IndexMap<ConditionId, Term>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "an object with `text` and `evidence_kind`")]
-struct Term {
-    text: Text,
-    evidence_kind: EvidenceKind,
-    evidence_name: Option<Text>,
 }
 
 impl Report {
@@ -60,32 +46,31 @@ impl Report {
         }
     }
 
-    /// `checks` are those that the repository runs. Where none is known, any name may yet appear.
-    pub(super) fn contract(self, checks: &[String]) -> Result<Contract, String> {
-        let Terms { goal, scope, done_conditions } = self.contract.ok_or("`finished` needs a `contract`")?;
-        if let Some(entry) = scope.iter().find(|entry| entry.is_everything() || entry.reaches_automation()) {
+    /// Where no check of the repository is known, any name may yet appear.
+    pub(super) fn contract(self, Brief { checks, needs_evidence, .. }: &Brief) -> Result<Contract, String> {
+        let mut terms = self.contract.ok_or("`finished` needs a `contract`")?;
+        if let Some(entry) = terms.scope.iter().find(|it| it.is_everything() || it.reaches_automation()) {
             return Err(format!("`{entry}` is too risky a scope to run with nobody watching"));
         }
         let posted = |text: &Text| inert(text.as_str()).parse::<Text>().expect("it only gains joiners");
-        let conditions = done_conditions.iter().map(|(id, term)| {
-            let (evidence_kind, evidence_name) = (term.evidence_kind, term.evidence_name.clone());
-            (id.clone(), Condition { text: posted(&term.text), evidence_kind, evidence_name })
-        });
-        let contract = ByCondition::new(conditions).and_then(|all| Contract::new(posted(&goal), scope, all));
-        let contract = contract.map_err(|error| format!("the contract has {error}"))?;
-        for (_, Term { evidence_kind, evidence_name, .. }) in done_conditions {
-            let Some(name) = evidence_name else { continue };
-            let is_known = checks.is_empty() || checks.iter().any(|check| check == name.as_str());
-            match evidence_kind {
-                EvidenceKind::Check if !is_known => {
+        terms.goal = posted(&terms.goal);
+        for (id, GivenTerm { text, evidence_kind, evidence_name }) in &mut terms.done_conditions {
+            *text = posted(text);
+            let is_known = |name: &Text| checks.is_empty() || checks.iter().any(|it| it == name.as_str());
+            let is_file = |name: &Text| name.as_str().parse().is_ok_and(|it: ScopeEntry| it.is_file());
+            match (*evidence_kind, &*evidence_name) {
+                _ if !needs_evidence => (*evidence_kind, *evidence_name) = (None, None),
+                (None, _) => return Err(format!("`{id}` needs an `evidence_kind`")),
+                (Some(EvidenceKind::Check), Some(name)) if !is_known(name) => {
                     return Err(format!("the repository runs no check `{name}`"));
                 }
-                EvidenceKind::Artifact if !name.as_str().parse().is_ok_and(|it: ScopeEntry| it.is_file()) => {
+                (Some(EvidenceKind::Artifact), Some(name)) if !is_file(name) => {
                     return Err(format!("`{name}` is not the path of a file"));
                 }
                 _ => {}
             }
         }
+        let contract = terms.contract().map_err(|error| format!("the contract has {error}"))?;
         require_small("contract", &contract).map(|()| contract)
     }
 }

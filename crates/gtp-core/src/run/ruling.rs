@@ -141,14 +141,15 @@ impl Ruling {
             Some(Outcome::GaveUp) => Self::Fail(Failure::GaveUp(text)),
             Some(Outcome::Question) => {
                 let pushes = brief.job.edits() && objection.is_none();
-                Self::Ask { question: Question::OfAgent(text), pushes }
+                Self::Ask { question: Question::OfAgent(text, report.paths.unwrap_or_default()), pushes }
             }
             Some(Outcome::NoChange) => Self::Ask { question: Question::NoChange(text), pushes: false },
             Some(Outcome::Approve) => Self::Deliver(Delivery::Verdict { approves: true, text }),
             Some(Outcome::Rework) => Self::Deliver(Delivery::Verdict { approves: false, text }),
-            _ if !brief.job.edits() => {
-                Self::Deliver(Delivery::Contract(report.contract(&brief.checks)?.into()))
-            }
+            _ if !brief.job.edits() => match report.contract(brief)?.into() {
+                plan if brief.needs_approval => Self::Ask { question: Question::Plan(plan), pushes: false },
+                contract => Self::Deliver(Delivery::Contract(contract)),
+            },
             _ => objection.unwrap_or_else(|| Self::of_work(brief, Some(report), changes)),
         })
     }

@@ -154,7 +154,12 @@ impl Saved {
 /// A review is of one commit.
 fn terms(brief: &Brief) -> String {
     let head = brief.head.iter().filter(|_| !brief.job.edits());
-    digest([&brief.issue.title, &brief.issue.description].into_iter().chain(&brief.criteria).chain(head))
+    digest(
+        [&brief.issue.title, &brief.issue.description, &brief.branch]
+            .into_iter()
+            .chain(&brief.criteria)
+            .chain(head),
+    )
 }
 
 fn state(issue: u64, reports: u32) -> String {

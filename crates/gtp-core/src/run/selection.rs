@@ -7,7 +7,7 @@ pub struct Selection {
     pub numbers: Vec<u64>,
     /// Only those that have all of these labels, in any letter case.
     pub labels: Vec<String>,
-    /// On GitHub, this label makes an Issue a task, and leaves no other task out.
+    /// This label makes an issue a task, and leaves no other task out.
     pub intake: Option<String>,
 }
 

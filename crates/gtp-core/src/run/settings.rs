@@ -22,6 +22,7 @@ pub struct Settings {
     pub pr_labels: Option<Vec<Filled>>,
     pub pr_reviewers: Option<Vec<Filled>>,
     pub signoff: Option<bool>,
+    pub approve_plan: Option<bool>,
     pub language: Option<Language>,
 }
 
@@ -67,6 +68,7 @@ impl Settings {
             pr_labels: self.pr_labels.or(other.pr_labels),
             pr_reviewers: self.pr_reviewers.or(other.pr_reviewers),
             signoff: self.signoff.or(other.signoff),
+            approve_plan: self.approve_plan.or(other.approve_plan),
             language: self.language.or(other.language),
         }
     }

@@ -199,6 +199,8 @@ pub struct Talk {
     said: Vec<Said>,
     /// What those whose Records would not count have said, oldest first. It can only be shown.
     outside: Vec<Said>,
+    /// What counts of the comments on the PR of an earlier try. They can only be shown too.
+    closed: Vec<Said>,
 }
 
 impl Talk {
@@ -221,7 +223,15 @@ impl Talk {
             opened_at: opening.at,
             said,
             outside,
+            closed: Vec::new(),
         }
+    }
+
+    /// The same, where what was said on a PR is about that of an earlier try.
+    #[must_use]
+    pub fn about_last_try(mut self) -> Self {
+        (self.said, self.closed) = self.said.into_iter().partition(|it| it.place == Place::Issue);
+        self
     }
 
     /// The Issue's title and description.
@@ -310,6 +320,7 @@ impl Talk {
                     && said.id > contract
                     && said.mark().is_none()
                     && !said.is_record()
+                    && !verdict.offers.assents.contains(&said.id)
         };
         let (mut chosen, mut is_asked) = (Vec::<(&Said, Feedback)>::new(), false);
         for (at, said) in self.said.iter().enumerate().filter(|(_, it)| it.mark() != Some(Mark::Note)) {
@@ -335,6 +346,10 @@ impl Talk {
                 Some(kind) => said.as_feedback(kind),
                 None => continue,
             };
+            // The offer of another try is not shown, so neither is its yes.
+            if verdict.offers.assents.contains(&said.id) && kind == Some(FeedbackKind::Comment) {
+                continue;
+            }
             chosen.push((said, Feedback { id: is_open.then(|| said.anchor()), ..feedback }));
         }
         let last_word = |place: &Place| {
@@ -346,7 +361,14 @@ impl Talk {
             (said, Feedback { author: said.author.clone(), untrusted: true, ..feedback })
         }));
         chosen.sort_by_key(|(said, _)| (said.at, said.id));
-        chosen.into_iter().map(|(_, feedback)| feedback).collect()
+        let last_try = verdict.offers.last_try.filter(|_| verdict.work_pull.is_none());
+        let closed =
+            self.closed.iter().filter(|it| it.is_word() && !it.shown.is_empty()).map(|it| Feedback {
+                code: it.lines.as_ref().and_then(Lines::code),
+                ..it.as_feedback(FeedbackKind::Comment)
+            });
+        let all = chosen.into_iter().map(|(_, feedback)| feedback);
+        all.chain(last_try.map(|number| Feedback::of_last_try(&format!("#{number}")))).chain(closed).collect()
     }
 
     /// All that counts of the thread that `open` is in.
@@ -367,21 +389,18 @@ pub fn signed(comment: &str, id: u64) -> String {
     comment.replacen(DETAILS, &format!("{DETAILS}job={id:016x} "), 1)
 }
 
-/// A comment of the tool's, which stands for this many launches and lists the causes that they have `seen`.
-pub(super) fn marked(
-    mark: Mark,
-    launches: u32,
-    seen: Option<&[String]>,
-    evidence: &Evidence,
-    stamp: Option<String>,
-    text: &str,
-) -> String {
-    let mut details = format!("{DETAILS}launches={launches}");
-    details.extend(seen.map(|ids| format!(" seen={}", ids.join(","))));
-    details.extend(stamp.map(|stamp| format!(" proof={stamp}")));
-    if !evidence.is_empty() {
-        let json = serde_json::json!(evidence).to_string();
-        details += &format!(" evidence={}", utf8_percent_encode(&json, NON_ALPHANUMERIC));
-    }
-    format!("{}\n{details} -->\n\n{text}\n", mark.line())
+/// A comment of the tool's, which stands for this many launches.
+pub(super) fn marked(mark: Mark, launches: u32, details: &[(&str, String)], text: &str) -> String {
+    let details = String::from_iter(details.iter().map(|(key, value)| format!(" {key}={value}")));
+    format!("{}\n{DETAILS}launches={launches}{details} -->\n\n{text}\n", mark.line())
+}
+
+/// The detail that lists the causes which a comment answers.
+pub(super) fn seen(ids: &[String]) -> (&'static str, String) {
+    ("seen", ids.join(","))
+}
+
+pub(super) fn evidence(evidence: &Evidence) -> Option<(&'static str, String)> {
+    let json = serde_json::json!(evidence).to_string();
+    (!evidence.is_empty()).then(|| ("evidence", utf8_percent_encode(&json, NON_ALPHANUMERIC).to_string()))
 }

@@ -1,5 +1,6 @@
 //! What was said about a task, in the same terms for both forges, and which of it still has no answer.
 
+pub(crate) mod offers;
 mod phrases;
 
 pub use phrases::{is_courtesy, is_yes};

@@ -30,6 +30,25 @@ pub struct ContractChange {
     /// The new conditions. One that was altered is both added and dropped.
     pub conditions_added: Vec<Term>,
     pub conditions_dropped: Vec<Term>,
+    /// The yes to an offer of exactly this change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agreed: Option<Agreement>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Agreement {
+    pub by: Option<String>,
+    pub url: CommentUrl,
+}
+
+impl ContractChange {
+    pub(super) fn only_widens(&self) -> bool {
+        !self.replaced_was_broken
+            && self.former_goal.is_none()
+            && self.scope_dropped.is_empty()
+            && self.conditions_added.is_empty()
+            && self.conditions_dropped.is_empty()
+    }
 }
 
 /// A done condition, whole.
@@ -81,6 +100,7 @@ fn between(replaced: &Comment, by: &Comment, issue: &IssueUrl) -> Option<Contrac
         scope_dropped: without(old_scope, new.scope()),
         conditions_added: without(&new_terms, &old_terms),
         conditions_dropped: without(&old_terms, &new_terms),
+        agreed: None,
     })
 }
 

@@ -31,6 +31,7 @@ pub struct Facts {
     draft: Option<Comment>,
     replacing: Option<Replacing>,
     reads_next_step: bool,
+    spares_closed_branch: bool,
     /// The rounds given since the last outcome.
     unanswered: usize,
 }
@@ -41,8 +42,17 @@ const MAX_UNANSWERED: usize = 50;
 impl Facts {
     /// Nothing read yet.
     pub fn new(issue: IssueUrl) -> Self {
-        let (reads, draft, replacing, unanswered) = Default::default();
-        Self { issue, authors: None, reads, draft, replacing, reads_next_step: false, unanswered }
+        let (reads, draft, replacing, reads_next_step, spares_closed_branch, unanswered) = Default::default();
+        Self {
+            issue,
+            authors: None,
+            reads,
+            draft,
+            replacing,
+            reads_next_step,
+            spares_closed_branch,
+            unanswered,
+        }
     }
 
     /// Reads the Carriers of anyone but `authors` as ordinary comments. Other readers still see them.
@@ -69,6 +79,11 @@ impl Facts {
     /// them it rests on the Records alone. If one of these reads fails, that is only a notice.
     pub fn with_next_step(self) -> Self {
         Self { reads_next_step: true, ..self }
+    }
+
+    /// Gives a verdict where the protocol gives no state: the PR is closed, and its branch was deleted with it.
+    pub fn sparing_closed_branch(self) -> Self {
+        Self { spares_closed_branch: true, ..self }
     }
 
     /// Reads the task as if all that is in the way of a Record were replaced already. The verdict is then
@@ -168,7 +183,9 @@ impl Facts {
     }
 
     pub(super) fn lookup(&self) -> Lookup<'_> {
-        Lookup::new(&self.issue, self.authors.as_ref(), &self.reads)
+        let mut lookup = Lookup::new(&self.issue, self.authors.as_ref(), &self.reads);
+        lookup.spares_closed_branch = self.spares_closed_branch;
+        lookup
     }
 
     fn judge(&self, draft: Option<&Comment>) -> Result<Verdict, NoState> {

@@ -191,7 +191,7 @@ impl Comment {
 }
 
 /// What is kept of a comment's text: all of a Carrier or of an attempt at one, and of prose only its [`Mark`],
-/// the feedback that it lists, or that it is a courtesy.
+/// the feedback that it lists, its offer, or that it is a yes or a courtesy.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct KeptText(String);

@@ -18,6 +18,7 @@ pub(super) struct Lookup<'a> {
     issue: &'a IssueUrl,
     authors: Option<&'a Authors>,
     reads: &'a Reads,
+    pub(super) spares_closed_branch: bool,
     wanted: RefCell<BTreeSet<Query>>,
     must_hold_still: RefCell<BTreeSet<Query>>,
     /// The optional reads that [`Self::glance`] asked for, and that have no outcome yet.
@@ -38,7 +39,7 @@ macro_rules! consult {
 impl<'a> Lookup<'a> {
     pub(super) fn new(issue: &'a IssueUrl, authors: Option<&'a Authors>, reads: &'a Reads) -> Self {
         let (wanted, must_hold_still, welcome) = Default::default();
-        Self { issue, authors, reads, wanted, must_hold_still, welcome }
+        Self { issue, authors, reads, spares_closed_branch: false, wanted, must_hold_still, welcome }
     }
 
     pub(super) fn asked_for(&self) -> &'a IssueUrl {

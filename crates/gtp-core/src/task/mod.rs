@@ -58,7 +58,7 @@ mod wire;
 pub use authors::{Authors, Ignored, Posters, is_trusted};
 #[cfg(feature = "handoff")]
 pub(crate) use authors::{MAX_DOUBTS, correct, doubt, may_count};
-pub use changes::{ContractChange, Term};
+pub use changes::{Agreement, ContractChange, Term};
 pub use checks::{Check, CheckResult};
 pub use diagnostic::{Cause, Diagnostic, HaltReason, Outlook};
 pub use facts::Facts;
@@ -83,6 +83,9 @@ pub use wire::host::Host;
 #[cfg(feature = "handoff")]
 pub(crate) use wire::mark::DETAILS;
 pub use wire::mark::Mark;
+pub use wire::offer::Offer;
+#[cfg(any(feature = "handoff", feature = "idd"))]
+pub(crate) use wire::offer::{Term as GivenTerm, Terms};
 pub use wire::paste::PastedUrl;
 pub use wire::record::{ByCondition, Condition, Content, Contract, Done, Record, Start, Stop};
 pub use wire::url::{CommentUrl, EvidenceTarget, EvidenceUrl, IssueUrl, PullUrl, RepoName};

@@ -53,6 +53,11 @@ impl NoState {
             )
     }
 
+    /// Whether the task's branch does not exist.
+    pub fn is_branch_gone(&self) -> bool {
+        self.is_not_found() && matches!(*self.obstacle, Obstacle::Failed(Query::Branch(_), _))
+    }
+
     /// Whether GitHub gave up on making the PR's diff, and so lists none of its files.
     pub fn is_diff_refused(&self) -> bool {
         matches!(&*self.obstacle, Obstacle::Failed(Query::Files(_), failure) if failure.status == Some(422))

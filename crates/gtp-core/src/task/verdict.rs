@@ -1,6 +1,6 @@
 //! Where a task stands, and what follows from that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::authors::{Authors, Ignored, Posters};
 use super::changes::ContractChange;
@@ -9,6 +9,7 @@ use super::diagnostic::{Cause, Diagnostic, HaltReason, Outlook};
 use super::forge::{Issue, PullRequest, Repository};
 use super::ledger::Replaced;
 use super::next::{Next, Repair};
+use super::wire::offer::Offer;
 use super::wire::record::{Contract, Done, Start, Stop};
 use super::wire::url::{CommentUrl, EvidenceUrl, PullUrl};
 use super::wire::values::{BranchName, ConditionId, RecordId, Sha};
@@ -16,6 +17,7 @@ use super::wire::version::{RecordType, Version};
 use super::{Notice, NoticeKind};
 use crate::Time;
 use crate::macros::coded_enum;
+use crate::talk::offers::Retry;
 use crate::turn::Ci;
 
 coded_enum! {
@@ -113,6 +115,19 @@ pub struct Earlier {
     pub(super) broken: Vec<(CommentUrl, Option<RecordType>)>,
 }
 
+/// What the offers on an Issue add up to.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Offers {
+    /// It has its yes, still fits the task, and is not carried out yet.
+    pub(crate) accepted: Option<Offer>,
+    /// While the task's PR is closed.
+    pub(crate) retry: Option<Retry>,
+    /// The closed PR whose place the work has taken.
+    pub(crate) last_try: Option<u64>,
+    /// The ids of the comments that only agree to one.
+    pub(crate) assents: BTreeSet<u64>,
+}
+
 /// Where a task stands. It grants no authority to change, finish or merge anything.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Verdict {
@@ -154,7 +169,7 @@ pub struct Verdict {
     /// Every change of Contract, oldest first.
     pub contract_changes: Vec<ContractChange>,
     /// Whether the author of the Start or the Done also posted the Contract in force, in place of
-    /// someone else's. The gate refuses that.
+    /// someone else's and with no [agreement](ContractChange::agreed). The gate refuses that.
     pub is_contract_changed_by_worker: bool,
     pub next: Next,
     /// The Record that lifts the halt, if one can.
@@ -174,6 +189,7 @@ pub struct Verdict {
     pub has_unread_answer: bool,
     /// What the Records so far hand on to a new one.
     pub earlier: Box<Earlier>,
+    pub(crate) offers: Box<Offers>,
     pub(super) unvouched: Vec<String>,
     pub(super) posters: Option<Box<Posters>>,
 }

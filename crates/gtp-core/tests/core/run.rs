@@ -151,7 +151,11 @@ fn a_question_pushes_only_what_could_be_handed_in() {
     for (path, pushes) in [("src/a", true), ("docs/a", false), ("src/Jenkinsfile", false)] {
         let ruling =
             rule(&brief(Job::Work), Some(json!({ "outcome": "question", "text": "Tabs?" })), &edits(&[path]));
-        assert_eq!(ruling, Ruling::Ask { question: Question::OfAgent("Tabs?".into()), pushes }, "{path}");
+        assert_eq!(
+            ruling,
+            Ruling::Ask { question: Question::OfAgent("Tabs?".into(), Vec::new()), pushes },
+            "{path}"
+        );
     }
 }
 

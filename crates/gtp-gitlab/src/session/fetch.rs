@@ -37,6 +37,10 @@ impl GitLab {
                 let query = format!("state=all&with_merge_status_recheck=true&{since}");
                 Reading::Mrs(self.all(&Subject::MergeRequests, &query, shapes::mr)?)
             }
+            Read::ClosedMrs => {
+                let page = self.first_page(&Subject::MergeRequests, "state=closed&order_by=updated_at")?;
+                Reading::Mrs(page.iter().map(shapes::mr).collect::<Result<_, _>>()?)
+            }
             Read::Role(user) => Reading::Role(self.role(*user)?),
             Read::IsBot(user) => Reading::Flag(self.get(&Subject::User(*user))?["bot"] == true),
             Read::Notes(iid) => Reading::Notes(self.notes(*iid)?),

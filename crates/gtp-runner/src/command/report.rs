@@ -2,7 +2,7 @@
 
 use crate::pass::{Launched, Summary, Task, Waiting, Why};
 use gtp_core::Language;
-use gtp_core::run::{Failure, Halt, Outcome, Usage};
+use gtp_core::run::{Errand, Failure, Halt, Outcome, Usage};
 use gtp_core::task::WaitsFor;
 use serde_json::{Value, json};
 
@@ -171,7 +171,15 @@ fn why<W: Wording>(waiting: &Waiting<W::Wait>, wording: &W) -> String {
             "The run ended, or reached --max-launches or --max-tokens, before its turn.",
             "順番が来る前に実行が終了したか、--max-launches か --max-tokens に達しました。"
         ),
-        Why::WouldPostDone => t!("The run would post its Done.", "実行すると Done を投稿します。"),
+        Why::Would(Errand::Done) => t!("The run would post its Done.", "実行すると Done を投稿します。"),
+        Why::Would(Errand::Offer) => t!(
+            "A person closed its PR or MR. The run would offer another try.",
+            "PR または MR がクローズされました。実行するとやり直しを提案します。"
+        ),
+        Why::Would(Errand::Accept) => t!(
+            "An offer has its yes. The run would carry it out.",
+            "提案に同意がありました。実行するとその内容を反映します。"
+        ),
     }
 }
 
@@ -217,7 +225,7 @@ pub(super) fn json<W: Wording>(
             Why::Busy => "locked".to_owned(),
             Why::Tried => "next_run".to_owned(),
             Why::NotReached => "not_reached".to_owned(),
-            Why::WouldPostDone => "post_done".to_owned(),
+            Why::Would(errand) => errand.to_string(),
         };
         json!({ "url": it.task.url, "pull_url": it.task.pull.as_ref().map(|(url, _)| url), "waits_for": it.waits_for, "reason": reason })
     });

@@ -47,6 +47,9 @@ pub(super) struct SettingsArgs {
     /// Add Signed-off-by to each commit
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     signoff: Option<bool>,
+    /// Begin no work on an agent's plan until a person has replied `yes` to it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    approve_plan: Option<bool>,
     /// The language of what is posted [default: that of the output]
     #[arg(long, value_name = "LANG")]
     language: Option<Lang>,
@@ -69,6 +72,7 @@ impl SettingsArgs {
             pr_labels: self.pr_labels.clone(),
             pr_reviewers: self.pr_reviewers.clone(),
             signoff: self.signoff,
+            approve_plan: self.approve_plan,
             language: self.language.map(Into::into),
         };
         Ok(flags.or(file.map(read_settings).transpose()?.unwrap_or_default()))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use gtp_core::run::github::{self as rules, Handed, Talk};
 use gtp_core::run::{Delivery, Message, PullText, Revision, Saved, hold_for};
-use gtp_core::task::{Content, IssueUrl, PullUrl, Verdict};
+use gtp_core::task::{Content, IssueUrl, Offer, PullUrl, Verdict};
 
 use super::lock::RefLock;
 use super::post::Posting;
@@ -174,11 +174,10 @@ impl Claim<Error> for Held<'_, '_> {
         Ok(true)
     }
 
-    fn tell(&mut self, message: &Message) -> Result<(), Error> {
-        let (on, body) = (
-            self.now.issue.url.clone(),
-            rules::comment(message, self.talk.author.as_deref(), self.forge.options.language),
-        );
+    fn tell(&mut self, message: &Message, offer: Option<&Offer>) -> Result<(), Error> {
+        let to = rules::addressee(&self.now, &self.talk, offer, self.forge.login()?);
+        let (on, body) =
+            (self.now.issue.url.clone(), rules::comment(message, offer, to, self.forge.options.language));
         let Some(body) = body else { return Ok(()) };
         self.comment(&on, &body)?;
         // The task's state needs neither of these, so their failure must not undo the job's end.

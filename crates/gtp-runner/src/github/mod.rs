@@ -14,6 +14,7 @@
 
 mod claim;
 mod lock;
+mod offers;
 mod post;
 mod visit;
 mod vouch;
@@ -21,8 +22,8 @@ mod vouch;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock};
 
-use gtp_core::run::Job;
 use gtp_core::run::github::{self as rules, Due, Hold};
+use gtp_core::run::{Errand, Job};
 use gtp_core::task::{
     Answer, Authors, CommentUrl, Facts, FailureKind, IssueUrl, NextStep, NoState, Opening, Query,
     ReadFailure, RecordType, RepoName, Verdict, WaitsFor, is_trusted,
@@ -104,7 +105,8 @@ struct GitHubForge<'a> {
 
 impl GitHubForge<'_> {
     fn blank(&self, number: u64) -> Facts {
-        Facts::new(self.source.repo.issue(number)).with_authors(self.source.authors.cloned()).with_next_step()
+        let facts = Facts::new(self.source.repo.issue(number)).with_authors(self.source.authors.cloned());
+        facts.with_next_step().sparing_closed_branch()
     }
 
     fn read(&self, blank: &Facts) -> Facts {
@@ -172,7 +174,12 @@ impl GitHubForge<'_> {
             _ => None,
         };
         let left = left.filter(|left| left.issue.url.number == url.number);
-        let verdict = facts.verdict().or_else(|unread| left.cloned().ok_or(unread));
+        let verdict = facts.verdict().or_else(|unread| match left {
+            Some(left) => Ok(left.clone()),
+            // A listing reads a task by the protocol alone.
+            None if unread.is_branch_gone() => self.read(&self.blank(url.number)).verdict(),
+            None => Err(unread),
+        });
         let checks = verdict.as_ref().map(|it| it.ci.reported()).unwrap_or_default();
         let pull = verdict.as_ref().ok().and_then(|it| {
             Some((it.repository.name.pull(it.work_pull.as_ref()?.number).to_string(), rules::measured(it)))
@@ -181,9 +188,9 @@ impl GitHubForge<'_> {
             Ok(Ok(Ok(_))) if locked(&self.overlong).contains(&url.number) => {
                 Standing::Waits(WaitsFor::Person, Wait { hold: Hold::OverlongLock, checks })
             }
-            Ok(Ok(Ok(Due::Launch(job)))) => Standing::Due(Some(job)),
-            Ok(Ok(Ok(Due::Start))) => Standing::Due(Some(Job::Work)),
-            Ok(Ok(Ok(Due::Done))) => Standing::Due(None),
+            Ok(Ok(Ok(Due::Launch(job)))) => Standing::Due(Ok(job)),
+            Ok(Ok(Ok(Due::Start))) => Standing::Due(Ok(Job::Work)),
+            Ok(Ok(Ok(Due::Errand(errand)))) => Standing::Due(Err(errand)),
             Ok(Ok(Err(hold))) => Standing::Waits(hold.waits_for()?, Wait { hold, checks }),
             Ok(Err(error)) => Standing::Unread(error),
             Err(no_state) if no_state.is_lasting() && issue.is_some() => {
@@ -233,7 +240,7 @@ impl Forge for GitHubForge<'_> {
         let mut scan =
             Vec::from_iter(listed.iter().filter_map(|(_, facts)| self.standing(facts, left.as_ref())));
         // What was begun is finished before more is begun.
-        scan.sort_by_key(|(_, standing)| matches!(standing, Standing::Due(Some(Job::Contract))));
+        scan.sort_by_key(|(_, standing)| matches!(standing, Standing::Due(Ok(Job::Contract))));
         Ok(scan)
     }
 
@@ -242,7 +249,12 @@ impl Forge for GitHubForge<'_> {
         Ok(read.iter().filter_map(|facts| self.standing(facts, None)).collect())
     }
 
-    fn attend(&self, task: &Task, crew: &Crew<Self>) -> Result<Visit, Trouble<Error>> {
+    fn attend(
+        &self,
+        task: &Task,
+        _: Result<Job, Errand>,
+        crew: &Crew<Self>,
+    ) -> Result<Visit, Trouble<Error>> {
         let mut left = None;
         let visit = visit::attend(self, task, crew, &mut left);
         *locked(&self.left) = left.filter(|it| rules::due(it, &self.options.selection).is_err());

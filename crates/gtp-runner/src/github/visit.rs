@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use gtp_core::run::github::{self as rules, Due};
-use gtp_core::run::{Feedback, Job, hold_for, is_overlong};
-use gtp_core::task::{Content, Facts, RecordType, Replacing, Verdict, draft};
+use gtp_core::run::{Errand, Feedback, Job, hold_for, is_overlong};
+use gtp_core::task::{CommentUrl, Content, Facts, RecordType, Replacing, Start, Verdict, draft};
 use gtp_http::join;
 
 use super::claim::Held;
@@ -14,8 +14,8 @@ use super::{Error, GitHubForge, verdict_of};
 use crate::pass::{Assignment, Crew, Task, Trouble, Visit, locked, pause};
 use crate::workspace::{Update, Workspace};
 
-/// A Contract, a Start, five launches and their Dones take no more.
-const MAX_STEPS: usize = 12;
+/// An offer, a Contract, a Start, five launches and their Dones take no more.
+const MAX_STEPS: usize = 13;
 /// How long to wait, each time, for a PR to show a push.
 const CATCH_UP_MS: [u64; 5] = [300, 700, 1000, 2000, 4000];
 /// How many failed checks have their output read.
@@ -59,11 +59,21 @@ pub(super) fn attend(
                 known = forge.start(task, crew, &verdict, &mut lock)?;
                 continue;
             }
-            Ok(Due::Done) if forge.owes_report(task, crew, &verdict)? => (Job::Work, None),
-            Ok(Due::Done) => match forge.done(task, crew, &verdict, reading, left).map_err(Trouble::Forge)? {
-                Some(lacking) => (Job::Work, Some(lacking)),
-                None => return Ok(Visit::Moved),
-            },
+            Ok(Due::Errand(Errand::Offer)) => return forge.offer_retry(&verdict).map_err(Trouble::Forge),
+            Ok(Due::Errand(Errand::Accept)) if forge.is_outdated(&verdict).map_err(Trouble::Forge)? => {
+                (Job::Contract, None)
+            }
+            Ok(Due::Errand(Errand::Accept)) => {
+                known = forge.accept(task, crew, &verdict, &mut lock)?;
+                continue;
+            }
+            Ok(Due::Errand(Errand::Done)) if forge.owes_report(task, crew, &verdict)? => (Job::Work, None),
+            Ok(Due::Errand(Errand::Done)) => {
+                match forge.done(task, crew, &verdict, reading, left).map_err(Trouble::Forge)? {
+                    Some(lacking) => (Job::Work, Some(lacking)),
+                    None => return Ok(Visit::Moved),
+                }
+            }
         };
         if !rules::is_workable(&verdict) {
             break;
@@ -123,23 +133,40 @@ impl GitHubForge<'_> {
         verdict: &Verdict,
         lock: &mut RefLock,
     ) -> Result<Option<Verdict>, Trouble<Error>> {
-        let (branch, is_unsafe) =
-            (rules::branch(verdict), || Trouble::Forge(Error::Unsafe(RecordType::Start)));
-        let [base] = crew.mirror()?.fetch([&format!("refs/heads/{}", self.base(verdict))])?;
-        // A branch of that name may be left from an interrupted run, and is then taken as it is.
-        let made =
-            Update { name: &format!("refs/heads/{branch}"), from: None, to: Some(&base), source: None };
-        if !lock.renew(Some(made))? && !lock.renew(None)? {
-            return Ok(None);
+        let start = draft::start(verdict, rules::branch(verdict));
+        let start = start.map_err(|_| Trouble::Forge(Error::Unsafe(RecordType::Start)))?;
+        self.record(task, crew, verdict, Content::Start(start), Vec::new(), lock)
+    }
+
+    /// Posts a Contract, or a Start with its branch. Gives the task with it, unless that has moved on by itself.
+    pub(super) fn record(
+        &self,
+        task: &Task,
+        crew: &Crew<GitHubForge>,
+        verdict: &Verdict,
+        content: Content,
+        replaces: Vec<CommentUrl>,
+        lock: &mut RefLock,
+    ) -> Result<Option<Verdict>, Trouble<Error>> {
+        if let Content::Start(Start { branch, .. }) = &content {
+            // The base of a closed PR may be gone, and binds no new one.
+            let base = self.options.settings.base().unwrap_or(&verdict.repository.default_branch);
+            let [base] = crew.mirror()?.fetch([&format!("refs/heads/{base}")])?;
+            // A branch of that name may be left from an interrupted run, and is then taken as it is.
+            let made =
+                Update { name: &format!("refs/heads/{branch}"), from: None, to: Some(&base), source: None };
+            if !lock.renew(Some(made))? && !lock.renew(None)? {
+                return Ok(None);
+            }
         }
-        let start = draft::start(verdict, branch).map_err(|_| is_unsafe())?;
-        match self.post(verdict, Content::Start(start), Vec::new()).map_err(Trouble::Forge)? {
-            Posting::Posted(started) => {
-                crew.note_record(task, RecordType::Start);
-                Ok(Some(*started))
+        let record_type = content.record_type();
+        match self.post(verdict, content, replaces).map_err(Trouble::Forge)? {
+            Posting::Posted(then) => {
+                crew.note_record(task, record_type);
+                Ok(Some(*then))
             }
             Posting::Overtaken => Ok(None),
-            Posting::Unsafe => Err(is_unsafe()),
+            Posting::Unsafe => Err(Trouble::Forge(Error::Unsafe(record_type))),
         }
     }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use gtp_core::Time;
-use gtp_core::run::Named;
 use gtp_core::run::github::{self as rules, Due, Hold, Talk};
+use gtp_core::run::{Errand, Named};
 use gtp_core::task::Verdict;
 
 use super::{Error, GitHubForge};
@@ -33,7 +33,9 @@ impl GitHubForge<'_> {
         let held = locked(&self.outsiders).held.get(&(number, verdict.issue.updated_at)).copied();
         Ok(match (due, held) {
             (Ok(_), Some(hold)) => Err(hold),
-            (Ok(Due::Launch(_) | Due::Start), None) => self.talk(verdict)?.and(due),
+            (Ok(Due::Launch(_) | Due::Start | Due::Errand(Errand::Accept)), None) => {
+                self.talk(verdict)?.and(due)
+            }
             _ => due,
         })
     }

@@ -9,6 +9,7 @@ use gtp_core::run::{
     Brief, Changes, Delivery, End, Failure, Feedback, FeedbackKind, GUIDES, Message, Outcome, Question,
     Reporting, Returned, Ruling, Saved, Secrets, Tally,
 };
+use gtp_core::task::Offer;
 use gtp_local::git::GitError;
 
 use super::crew::Ticket;
@@ -30,8 +31,8 @@ pub(crate) trait Claim<E> {
     fn push(&mut self, update: Option<Update>) -> Result<bool, GitError>;
     /// Hands the job in. False if the forge's state forbids that. A second call posts nothing twice.
     fn deliver(&mut self, delivery: &Delivery, commit: Option<&str>, saved: &Saved) -> Result<bool, E>;
-    /// Posts a message. Calling it again doubles nothing.
-    fn tell(&mut self, message: &Message) -> Result<(), E>;
+    /// Posts a message, with what a yes to it does. Calling it again doubles nothing.
+    fn tell(&mut self, message: &Message, offer: Option<&Offer>) -> Result<(), E>;
 }
 
 pub(crate) struct Assignment<'a> {
@@ -73,15 +74,16 @@ impl<F: Forge> Crew<'_, F> {
         let task = job.task;
         self.try_work(job, claim).unwrap_or_else(|trouble| {
             // The first failure is the one to tell of. A hold that stays will run out.
-            let _ = claim.tell(&Message::GivenBack);
+            let _ = claim.tell(&Message::GivenBack, None);
             self.note_trouble(task, trouble, true)
         })
     }
 
     fn try_work(&self, job: Assignment, claim: &mut impl Claim<F::Error>) -> Step<Visit, F> {
-        let Assignment { task, ticket, brief, tally } = job;
+        let Assignment { task, ticket, mut brief, tally } = job;
+        brief.needs_approval = self.options.settings.approve_plan == Some(true);
         if let Some(question) = tally.limit(self.options.attempts) {
-            return with_retries::<_, F>(|| claim.tell(&Message::Question(question.clone())))
+            return with_retries::<_, F>(|| claim.tell(&Message::Question(question.clone()), None))
                 .map(|()| Visit::Moved);
         }
         let (workspace, secrets) = (self.workspace()?, self.means.agent.secrets());
@@ -310,7 +312,8 @@ impl<F: Forge> Begun<'_, '_, F> {
     }
 
     pub(super) fn end(&mut self, outcome: Outcome, message: Message) -> Step<Visit, F> {
-        with_retries::<_, F>(|| self.claim.tell(&message))?;
+        let offer = message.offer(&self.brief);
+        with_retries::<_, F>(|| self.claim.tell(&message, offer.as_ref()))?;
         let store = &self.workspace.store;
         if self.pushed.is_some()
             && !matches!(message, Message::GivenBack | Message::Question(Question::Refused(_)))

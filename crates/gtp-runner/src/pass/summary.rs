@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gtp_core::run::{Failure, Halt, Job, Measured, Outcome, Proof, Question, Usage};
+use gtp_core::run::{Errand, Failure, Halt, Job, Measured, Outcome, Proof, Question, Usage};
 use gtp_core::task::{RecordType, WaitsFor};
 
 use gtp_local::git::GitError;
@@ -93,8 +93,8 @@ pub enum Why<W> {
     Tried,
     /// The pass had no launch left, or ended early.
     NotReached,
-    /// A dry run would post its Done.
-    WouldPostDone,
+    /// A dry run would take this step.
+    Would(Errand),
 }
 
 /// A task that has not ended.

@@ -45,6 +45,12 @@ impl World {
         self.end_pull(number, false);
     }
 
+    pub fn reopen_pr(&mut self, number: u64) {
+        let pull = self.pull_mut(number);
+        (pull.state, pull.closed_at) = (Some(State::Open), None);
+        self.issue_mut(number).state = State::Open;
+    }
+
     pub(in crate::github) fn end_pull(&mut self, number: u64, merged: bool) {
         let now = self.next_time();
         let pull = self.pull_mut(number);

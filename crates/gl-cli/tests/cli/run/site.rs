@@ -11,8 +11,12 @@ use test_kit::{Run, ScriptedAgent};
 
 use crate::support::{Checkout, Gl, OPEN, Story, Team};
 
-/// What an agent does unless its script has ended before: it approves, or adds a line to the issue's own file.
+/// What an agent does unless its script has ended before: it approves, or adds a line to the issue's own file,
+/// which is all that it puts in a scope.
 const USUAL: &str = r#"
+if [ $JOB = contract ]; then
+    result '{"outcome":"finished","contract":{"goal":"Greet","scope":["'$N'.txt"],"done_conditions":{"a":{"text":"It greets"}}}}'
+fi
 if [ $JOB = review ]; then say approve "It is sound."; fi
 echo work >> "$N.txt"; say finished "Added the page.""#;
 
@@ -55,6 +59,16 @@ impl Site {
     pub(super) fn handed_in(script: &str) -> Self {
         let site = Self::new(1, script);
         assert_eq!(site.pass("bob", "", 0), "#1 finished; #1 awaiting_review");
+        site
+    }
+
+    /// #1 is one sentence of alice's, with the label that the settings take in.
+    pub(super) fn with_backlog(settings: &str, script: &str) -> Self {
+        let site = Self::new(0, script);
+        site.with(|world| {
+            world.commit("main", &[(".agents/run.toml", Some(&format!("intake = \"agent\"\n{settings}")))]);
+            world.open_issue("alice", "Greet", "Say hello.", &["Agent"])
+        });
         site
     }
 

@@ -27,12 +27,12 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Run {
     #[command(flatten)]
-    args: RunArgs,
-    #[command(flatten)]
     authors: AuthorsArg,
     /// Print JSON in place of the text
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    args: RunArgs,
 }
 
 impl Run {

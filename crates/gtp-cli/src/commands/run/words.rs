@@ -44,8 +44,8 @@ impl Wording for Words<'_> {
                 "CI が終わっていません。次回の実行で続行します（--wait を付けると終了を待ちます）。"
             ),
             Hold::Step(NextStep::ReopenOrStop) => t!(
-                "The PR was closed. Reopen it, or end the task with `gtp draft stop N`.",
-                "PR がクローズされました。再オープンするか、`gtp draft stop N` でタスクを中止してください。"
+                "The PR was closed. For another try, reply `yes` on the Issue. Otherwise reopen the PR, or close the Issue.",
+                "PR がクローズされました。やり直す場合は Issue に `はい` と返信してください。PR の再オープンや Issue のクローズもできます。"
             ),
             Hold::OverlongLock => t!(
                 "Its lock claims more than the longest --timeout. If no run is at work on it, free it with `git push origin :refs/gtp/lock/N`.",

@@ -13,7 +13,10 @@ const MACHINES: usize = 8;
 const TASKS: u64 = 60;
 /// The faults and the kills follow from it, though the order in which the machines meet them does not.
 const SEED: u64 = 12;
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 14;
+const SETTINGS: &str = r#"
+approve_plan = true
+verify = 'for it in src/tests/*; do [ ! -e "$it" ] || . "./$it" || exit 1; done'"#;
 
 /// A folder stands for each task that an agent has. The first launch for every twelfth task has its pass killed.
 const HOLD: &str = r#"
@@ -31,14 +34,36 @@ case $N in
     ?5) touch stray.txt ;;
     ?7) ! mkdir $HERE/crashed-$N || exit 1 ;;
 esac
-mkdir -p src; rm -f src/orphan.txt; echo hello > src/$N.txt"#;
+mkdir -p src/tests; rm -f src/orphan.txt; echo hello > src/$N.txt; echo "[ -f src/$N.txt ]" > src/tests/$N"#;
 
 /// The comments that a task must end with, leaving out the one crash, which a killed pass may not count.
-fn expected(number: u64) -> &'static str {
-    match (number / 10, number % 10) {
-        (1.., 1 | 5) => "Contract Start question",
-        (1.., 3) => "Contract Start failure failure question",
-        _ => "Contract Start Done",
+fn expected(number: u64) -> String {
+    let rest = match (number / 10, number % 10) {
+        (1.., 1) => "question",
+        (1.., 3) => "failure failure question",
+        (1.., 5) => "question said Contract Start Done",
+        (_, 9) => "Done note said Start Done",
+        _ => "Done",
+    };
+    format!("question said Contract Start {rest}")
+}
+
+fn thread(site: &Site, number: u64) -> String {
+    site.thread(number).replacen(" failure", "", usize::from(number % 10 == 7))
+}
+
+/// The person says yes to every offer, and closes the first PR of every tenth task.
+fn look_in(site: &Site) {
+    for number in 1..=TASKS {
+        let closes = number % 10 == 9 && site.thread(number) == "question said Contract Start Done";
+        site.with(|world| {
+            let branch = format!("gtp/issue-{number}");
+            let pull = world.pulls.iter().find(|it| it.head_ref == branch && it.closed_at().is_none());
+            pull.map(|it| it.number).filter(|_| closes).inspect(|pull| world.close_pr(*pull));
+            if world.comments(number).last().is_some_and(|it| it.body.contains(" offer=")) {
+                world.post_comment(number, "Yes.");
+            }
+        });
     }
 }
 
@@ -100,11 +125,11 @@ fn every_task_ends_waiting_for_a_person_with_nothing_doubled() {
     for at in 0..MACHINES {
         site.with(|world| _ = world.add_token(&token(at), &User::new("worker", "COLLABORATOR")));
     }
+    site.with(|world| world.commit("main", &[(".agents/run.toml", Some(SETTINGS))]));
     let main = site.git(&["rev-parse", "main"]);
     make_trouble(&site, &passes);
 
-    let is_settled =
-        || (1..=TASKS).all(|number| ["Done", "question"].iter().any(|it| site.thread(number).contains(it)));
+    let is_settled = || (1..=TASKS).all(|number| thread(&site, number) == expected(number));
     let (mut rounds, mut killed) = (0, 0);
     while !is_settled() {
         rounds += 1;
@@ -114,6 +139,7 @@ fn every_task_ends_waiting_for_a_person_with_nothing_doubled() {
             (1..=TASKS).all(|it| !agent.folder().join(format!("holds-{it}")).exists())
         });
         site.expire_locks();
+        look_in(&site);
     }
     let (requests, launches) = (site.server.log().request_count(), agent.briefs().len());
     println!("{rounds} rounds, {killed} passes killed, {launches} launches, {requests} requests");
@@ -125,22 +151,25 @@ fn every_task_ends_waiting_for_a_person_with_nothing_doubled() {
     assert!(last.status == Some(0) && agent.briefs().len() == launches, "{last}");
     assert!(waiting.len() as u64 == TASKS && waiting.iter().all(|it| it["waits_for"] == "person"), "{last}");
 
+    let mut proved = 0;
     for number in 1..=TASKS {
-        let (thread, branch) = (site.thread(number), format!("gtp/issue-{number}"));
-        let thread = if number % 10 == 7 { thread.replacen(" failure", "", 1) } else { thread };
-        assert_eq!(thread, expected(number), "Issue {number}");
-        let is_done = thread.ends_with("Done");
+        let (is_done, first) = (expected(number).ends_with("Done"), format!("gtp/issue-{number}"));
         let pulls = site.with(|world| {
-            Vec::from_iter(world.pulls.iter().filter(|it| it.head_ref == branch).map(|it| it.number))
+            let is_own = |branch: &str| branch == first || branch.starts_with(&format!("{first}-"));
+            Vec::from_iter(world.pulls.iter().filter(|it| is_own(&it.head_ref)).cloned())
         });
-        assert_eq!(pulls.len(), usize::from(is_done), "Issue {number}");
-        assert!(pulls.iter().all(|pull| site.bodies(*pull).len() <= 1), "Issue {number}");
+        assert_eq!(pulls.len(), usize::from(is_done) + usize::from(number % 10 == 9), "Issue {number}");
+        assert!(pulls.iter().all(|pull| site.bodies(pull.number).len() <= 1), "Issue {number}");
+        let branch = pulls.last().map_or(&first, |pull| &pull.head_ref);
         let changed = site.git(&["log", "--format=%s", "--name-only", &format!("main..{branch}")]);
-        assert_eq!(
-            changed,
-            if is_done { format!("Greeting {number}\n\nsrc/{number}.txt") } else { String::new() }
-        );
+        let stray = if number > 10 && number % 10 == 5 { "\nstray.txt" } else { "" };
+        let whole = format!("Greeting {number}\n\nsrc/{number}.txt\nsrc/tests/{number}{stray}");
+        assert_eq!(changed, if is_done { whole } else { String::new() });
+        // What a killed pass has measured is only on its machine.
+        let stamps = pulls.iter().flat_map(|it| site.bodies(it.number)).filter(|it| it.contains(" proof="));
+        proved += stamps.inspect(|it| assert!(it.contains(":yy"), "{it}")).count();
     }
+    assert!(proved >= 40, "{proved}");
     for record in ["overlaps", "leaks"] {
         assert_eq!(fs::read_to_string(agent.folder().join(record)).ok(), None, "{record}");
     }

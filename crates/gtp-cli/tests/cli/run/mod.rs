@@ -9,6 +9,7 @@ mod faults;
 mod fleet;
 mod guards;
 mod limits;
+mod offers;
 mod outsiders;
 mod proof;
 mod pull;

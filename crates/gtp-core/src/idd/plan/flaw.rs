@@ -24,6 +24,7 @@ pub enum Flaw {
     NotText { key: &'static str },
     NotNumber { key: &'static str, typed: String },
     BadPriority { typed: String },
+    BadPath { typed: String },
     BadId { typed: String },
     BadFeature { typed: String },
     FeatureAndParent,
@@ -58,6 +59,7 @@ impl Flaw {
             | Self::NotText { .. }
             | Self::NotNumber { .. }
             | Self::BadPriority { .. }
+            | Self::BadPath { .. }
             | Self::BadId { .. }
             | Self::BadAccount { .. }
             | Self::SeveralAssignees
@@ -95,7 +97,7 @@ pub enum Limit {
     Criteria,
     /// Bytes of one task's body and criteria. Escaped, they still fit a description.
     TaskBytes,
-    /// Accounts that it names, and names in one list of accounts or labels.
+    /// Accounts that it names, and names in one list of accounts, labels or paths.
     Names,
 }
 

@@ -90,6 +90,8 @@ pub struct Task {
     pub body: String,
     /// The acceptance criteria, each on one line.
     pub acceptance: Vec<String>,
+    /// The paths that a run's agent may change, if they are limited.
+    pub scope: Vec<String>,
     pub size: Size,
     pub priority: Priority,
     /// What it waits for, each once.

@@ -8,6 +8,7 @@ use super::flaw::{Flaw, Limit};
 use crate::idd::sections::{is_account, is_none};
 use crate::idd::status::STATUS;
 use crate::idd::{User, lock};
+use crate::task::{ScopeEntry, draft};
 
 impl PlanFile {
     /// In lower case, since GitLab ignores the case.
@@ -51,6 +52,18 @@ impl PlanFile {
                 self.findings.push(Flaw::BadLabel { typed }.at(line));
             }
             name
+        }))
+    }
+
+    pub(super) fn scope(&mut self, fields: &Fields<'_>) -> Vec<String> {
+        without_repeats(self.names(fields, "scope").into_iter().map(|(typed, line)| {
+            let path = draft::repository_path(&typed);
+            if path.parse::<ScopeEntry>().is_err()
+                || path.contains(|c: char| c.is_control() || "`<".contains(c))
+            {
+                self.findings.push(Flaw::BadPath { typed }.at(line));
+            }
+            path
         }))
     }
 

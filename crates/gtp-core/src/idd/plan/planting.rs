@@ -217,6 +217,7 @@ impl<'a> Planting<'a> {
             dependencies: self.waits_for(task).map(|(iid, _)| iid).collect(),
             target_branch: self.target_branch().map(str::to_owned),
             reviewers: task.reviewers.clone(),
+            scope: task.scope.clone(),
             ..Sections::default()
         }
     }

@@ -69,6 +69,7 @@ impl<'a> Planting<'a> {
             ("title", one_line(&issue.title), one_line(&task.title)),
             ("body", parts.body, meant_parts.body),
             ("acceptance", has.acceptance, meant.acceptance),
+            ("scope", has.scope, meant.scope),
             (
                 "depends_on",
                 numbers(&has.dependencies),

@@ -68,15 +68,7 @@ fn account(user: &User) -> String {
 }
 
 fn words(title: &str, description: &str) -> String {
-    Vec::from_iter(format!("{title} , {}", unmarked(description)).split_whitespace()).join(" ")
-}
-
-fn unmarked(description: &str) -> String {
-    let mut text = description.replace('\r', "");
-    for (_, place) in Marker::located(&text).into_iter().rev() {
-        text.replace_range(place, "");
-    }
-    text
+    Vec::from_iter(format!("{title} , {}", Marker::removed_from(description)).split_whitespace()).join(" ")
 }
 
 /// The parts of a description that [`Sections`] does not hold.
@@ -90,7 +82,7 @@ pub(super) struct Parts {
 
 impl Parts {
     pub(super) fn of(description: &str) -> Self {
-        let text = unmarked(description);
+        let text = Marker::removed_from(description);
         let (body, language) = Sections::body_of(&text);
         let mut body =
             Vec::from_iter(body.lines().map(str::trim_end).filter(|it| !it.is_empty()).map(str::to_owned));

@@ -25,6 +25,8 @@ pub struct Sections {
     pub target_branch: Option<String>,
     /// The accounts that may do all that the requester may, without `@`.
     pub reviewers: Vec<String>,
+    /// The paths that a run's agent may change, if they are limited. One that is no path allows nothing.
+    pub scope: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,10 +35,11 @@ enum Section {
     Dependencies,
     Target,
     Reviewers,
+    Scope,
 }
 
 impl Section {
-    const ALL: [Self; 4] = [Self::Acceptance, Self::Dependencies, Self::Target, Self::Reviewers];
+    const ALL: [Self; 5] = [Self::Acceptance, Self::Dependencies, Self::Target, Self::Reviewers, Self::Scope];
 
     fn heading(self, language: Language) -> &'static str {
         match (self, language) {
@@ -48,6 +51,9 @@ impl Section {
             (Self::Target, Language::En) => "Target branch",
             (Self::Reviewers, Language::Ja) => "レビュアー",
             (Self::Reviewers, Language::En) => "Reviewers",
+            // "Scope" heads prose in many issues.
+            (Self::Scope, Language::Ja) => "変更できるパス",
+            (Self::Scope, Language::En) => "Allowed paths",
         }
     }
 
@@ -63,6 +69,7 @@ impl Section {
             let is_value = match section {
                 _ if !rest.starts_with(char::is_alphanumeric) => true,
                 Self::Acceptance | Self::Reviewers => false,
+                Self::Scope => rest.contains(['/', '.']),
                 Self::Dependencies => is_none(rest) || !references::all_in(rest, "").is_empty(),
                 Self::Target => !rest.contains(char::is_whitespace),
             };
@@ -82,6 +89,7 @@ impl Sections {
         let mut sections = Self {
             acceptance: criteria(&Vec::from_iter(of(Section::Acceptance))),
             target_branch: of(Section::Target).find_map(branch).filter(|name| !is_none(name)),
+            scope: of(Section::Scope).flat_map(paths).collect(),
             ..Self::default()
         };
         let mut seen = HashSet::new();
@@ -130,7 +138,7 @@ fn in_sections(description: &str) -> Vec<(Section, Line)> {
 /// Whether a bold line below a bold heading is what that heading asks for, and not the next heading.
 fn is_bold_value(section: Section, line: &Line, found: &[(Section, Line)]) -> bool {
     match section {
-        Section::Acceptance => false,
+        Section::Acceptance | Section::Scope => false,
         Section::Dependencies => !references::all_in(&line.plain, "").is_empty(),
         Section::Target => {
             found.last().is_some_and(|(_, last)| last.typed.is_empty()) && line.plain.contains('/')
@@ -175,6 +183,16 @@ fn branch(line: &Line) -> Option<String> {
         Some(code) if !typed.as_deref().is_some_and(is_none) => Some(code.trim().to_owned()),
         _ => typed,
     }
+}
+
+/// A line's code spans, or else its words.
+fn paths(line: &Line) -> Vec<String> {
+    let typed = match line.typed.contains('`') {
+        true => Vec::from_iter(line.typed.split('`').skip(1).step_by(2)),
+        false => line.typed.split(|c: char| c.is_whitespace() || ",、・".contains(c)).collect(),
+    };
+    let typed = typed.into_iter().map(str::trim).filter(|it| !it.is_empty());
+    typed.map(|it| crate::task::draft::repository_path(&it.replace("\\_", "_"))).collect()
 }
 
 pub(super) fn is_none(value: &str) -> bool {

@@ -15,6 +15,7 @@ impl Sections {
         let sections = [
             headed(Section::Acceptance, self.acceptance.iter().map(|it| checklist_item(it)).collect()),
             headed(Section::Dependencies, own.chain(foreign).collect()),
+            headed(Section::Scope, self.scope.iter().map(|path| format!("- {}", code_span(path))).collect()),
             headed(Section::Target, self.target_branch.iter().map(|name| code_span(name)).collect()),
             headed(Section::Reviewers, self.reviewers.iter().map(|name| format!("- @{name}")).collect()),
         ];

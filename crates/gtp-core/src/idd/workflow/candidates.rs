@@ -173,6 +173,17 @@ pub(super) fn obstacle(task: Task, may_resume: bool) -> Result<Option<Wait>, Sto
     if wait.is_some() { Ok(wait) } else { hold::obstacle(task) }
 }
 
+/// Why an issue of the backlog gets no terms now, if it does not.
+pub(super) fn obstacle_to_intake(task: Task) -> Result<Option<Wait>, Stop> {
+    if !task.is_for_intake() {
+        return Ok(Some(WaitReason::NotClaimable.of(task.iid())));
+    } else if !task.issue.assignees.is_empty() {
+        return Ok(Some(assigned_to_another(task)));
+    }
+    let (wait, obstacle) = (wait_of_any_node(task, || task.listed_thread()), hold::obstacle(task));
+    Ok(wait?.or(obstacle?))
+}
+
 /// Whether this node has handed it in, and its MR has feedback since. An agent of a run remembers nothing,
 /// so any run of the same account will do as well.
 fn may_take_back(task: Task) -> Result<bool, Stop> {
@@ -253,7 +264,10 @@ fn wait(task: Task, class: Class, may_resume: bool) -> Result<Option<Wait>, Stop
     if !is_waiting_for_worker && let Some(wait) = wait_for_holder(task, class, may_resume)? {
         return Ok(Some(wait));
     }
-    if let Some(wait) = WaitReason::SelfCreated.until(iid, task.self_defer()) {
+    // A person who shares the account has handed an issue of the backlog to this very run.
+    if let Some(wait) = WaitReason::SelfCreated.until(iid, task.self_defer())
+        && !task.listed_thread()?.has_terms()
+    {
         return Ok(Some(wait));
     }
     wait_of_any_node(task, || task.listed_thread())

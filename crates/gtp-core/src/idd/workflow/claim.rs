@@ -23,6 +23,7 @@ use super::read::Read;
 use super::shown::{MrLink, Said};
 use super::step::{Step, Write};
 use super::task::Task;
+use super::terms::Terms;
 use super::{hold, lock};
 use crate::idd::branch::{host_branch, is_work_branch_of};
 use crate::idd::{
@@ -42,6 +43,9 @@ pub struct Brief {
     pub url: String,
     pub description: String,
     pub acceptance: Vec<String>,
+    /// The paths that may change, if they are limited.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scope: Vec<String>,
     pub branch: String,
     pub target_branch: String,
     pub mr: Option<MrLink>,
@@ -72,18 +76,20 @@ pub fn brief(facts: &Facts, iid: u64, host: &str) -> Result<Brief, Stop> {
     };
     let is_for_worker = |marker: &Marker| {
         use Marker::*;
-        matches!(marker, Question | Proposal | Rework | Conflict | ScoutMap | WorkerNote)
+        matches!(marker, Question | Proposal | Rework | Conflict | ScoutMap | WorkerNote | Agreed(_))
     };
     let notes =
         thread.entries().iter().filter(|entry| entry.is_answer() || entry.markers.iter().any(is_for_worker));
     let condition = condition?;
     let (notes, notes_left_out) = Said::digest(notes.map(|entry| &entry.note).chain(condition.comments));
+    let Terms { criteria: acceptance, scope } = Terms::of(task, &thread, &task.sections.acceptance);
     Ok(Brief {
         iid,
         title: task.issue.title.clone(),
         url: task.issue.url.clone(),
         description: task.issue.description.clone(),
-        acceptance: task.sections.acceptance.clone(),
+        acceptance,
+        scope,
         branch,
         target_branch: task.target_branch()?.to_owned(),
         mr: task.open_mr()?.map(Into::into),
@@ -205,7 +211,7 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
 pub fn undo(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
     if facts.run.is_some() {
-        hold::tell(facts, iid, &Message::GivenBack)
+        hold::tell(facts, iid, &Message::GivenBack, None)
     } else if task.is(Status::InProgress) && task.is_my_work(&task.thread()?) {
         super::work::release(facts, iid)
     } else {

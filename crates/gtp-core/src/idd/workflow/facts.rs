@@ -252,6 +252,10 @@ impl Facts {
             .map(Vec::as_slice)
     }
 
+    pub(super) fn closed_mrs(&self) -> Result<&[MergeRequest], Stop> {
+        consult!(self, Read::ClosedMrs, Mrs).map(Vec::as_slice)
+    }
+
     pub(super) fn reopenings(&self, iid: u64) -> Result<&[Time], Stop> {
         consult!(self, Read::Reopenings(iid), Times).map(Vec::as_slice)
     }

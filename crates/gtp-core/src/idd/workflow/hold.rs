@@ -4,10 +4,11 @@ use super::facts::{Facts, Stop};
 use super::notes::{Kind, Note};
 use super::step::Step;
 use super::task::Task;
-use super::{outsiders, verdicts};
+use super::{offers, outsiders, verdicts};
 use crate::idd::thread::Entry;
 use crate::idd::{Event, Marker, Refusal, Status, Thread, Wait, WaitReason};
-use crate::run::{Effect, Message};
+use crate::run::{Effect, Errand, Job, Message};
+use crate::task::Offer;
 
 /// What keeps a run from an issue that a node with a person beside it could take.
 pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
@@ -15,14 +16,14 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
     let (thread, mr) = (task.listed_thread(), task.open_mr());
     let unvouched = outsiders::wait(task)?;
     let (thread, mr) = (thread?, mr?);
-    let under_review = thread.review_lease().filter(|(id, _)| *id != run.id).map(|(_, until)| until);
+    let under_review = thread.reading_lease().filter(|(id, _)| *id != run.id).map(|(_, until)| until);
     Ok(if !run.selection.includes(iid, &task.issue.labels) {
         Some(WaitReason::NotClaimable.of(iid))
     } else if unvouched.is_some() {
         unvouched
     } else if thread.awaits_person() {
         Some(WaitReason::Answer.of(iid))
-    } else if announced(task)?.is_some() {
+    } else if announced(task)?.is_some() || matches!(offers::errand(task)?, Some((Errand::Accept, _))) {
         Some(WaitReason::Locked.of(iid))
     } else if mr.is_none() && task.has_ended()? {
         Some(if task.has_merged_mr()? { WaitReason::Sweep } else { WaitReason::MrClosed }.of(iid))
@@ -33,16 +34,21 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
     })
 }
 
-/// Whether this launch still holds the issue: a review of the commit `shown` that could end either way,
-/// or else a claim, and a push could then set off no merge.
+/// Whether this launch still holds the issue: for its terms, for a review of the commit `shown` that could end
+/// either way, or else by a claim, and a push could then set off no merge.
 pub fn is_held(facts: &Facts, iid: u64, shown: Option<&str>) -> Result<bool, Stop> {
     let task = facts.task(iid)?;
+    if facts.run.as_ref().is_some_and(|run| run.job == Job::Contract) {
+        return Ok(is_reading(task, &task.thread()?)
+            && task.is_for_intake()
+            && task.issue.assignees.is_empty());
+    }
     let (thread, mr) = (task.thread(), task.open_mr());
     let (thread, Some(mr)) = (thread?, mr?) else { return Ok(false) };
     Ok(match shown {
         Some(_) => {
             task.is(Status::ReviewReady)
-                && is_reviewing(task, &thread)
+                && is_reading(task, &thread)
                 && mr.sha.as_deref() == shown
                 && (!task.is_my_request() || verdicts::can_approve(task, &thread)?)
         }
@@ -64,13 +70,14 @@ fn is_working(task: Task, thread: &Thread) -> bool {
     task.is(Status::InProgress) && task.is_my_claim(thread)
 }
 
-fn is_reviewing(task: Task, thread: &Thread) -> bool {
-    thread.review_lease().is_some_and(|(id, _)| task.facts.run_id() == Some(id))
+/// Whether this launch holds it for a job that changes no file.
+fn is_reading(task: Task, thread: &Thread) -> bool {
+    thread.reading_lease().is_some_and(|(id, _)| task.facts.run_id() == Some(id))
 }
 
 /// Posts a message, which ends this launch's hold on the issue. If the launch has posted its last note
 /// already, only the change of status is left.
-pub fn tell(facts: &Facts, iid: u64, message: &Message) -> Result<Step, Stop> {
+pub fn tell(facts: &Facts, iid: u64, message: &Message, offer: Option<&Offer>) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
     let thread = task.thread()?;
     let is_claimed = is_working(task, &thread);
@@ -80,14 +87,15 @@ pub fn tell(facts: &Facts, iid: u64, message: &Message) -> Result<Step, Stop> {
     let (effect, event) = match message {
         Message::Question(_) => (Effect::Asks, Event::Ask),
         Message::Failure { .. } => (Effect::Failed, Event::Release),
-        Message::GivenBack if is_claimed || is_reviewing(task, &thread) => {
-            (Effect::GivenBack, Event::Release)
-        }
+        Message::GivenBack if is_claimed || is_reading(task, &thread) => (Effect::GivenBack, Event::Release),
         Message::GivenBack => return task.nothing_left(),
     };
     let step = if is_claimed { task.transition(event)?.under_lock(true) } else { task.nothing_left()? };
-    let body = &message.text(Some(&task.issue.author.username), facts.language);
-    Ok(step.preceded_by(Note { kind: Kind::OfRun(effect), task, body }.unless_among(thread.entries())?))
+    let body = &message.text(offer, Some(&task.issue.author.username), facts.language);
+    Ok(step.preceded_by(
+        Note { kind: offer.map_or(Kind::OfRun(effect), Kind::Offer), task, body }
+            .unless_among(thread.entries())?,
+    ))
 }
 
 /// Makes the change of status that a run announced in its last note and did not live to make. So no

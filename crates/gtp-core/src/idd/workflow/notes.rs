@@ -6,6 +6,7 @@ use super::task::Task;
 use crate::idd::thread::{ANSWER_HEADINGS, Entry, REWORK_HEADING};
 use crate::idd::{Feedback, Language, Markdown, Marker};
 use crate::run::Effect;
+use crate::task::Offer;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind<'a> {
@@ -22,7 +23,10 @@ pub(super) enum Kind<'a> {
     Conflict { sha: Option<&'a str> },
     Advice,
     Reviewing,
+    Defining,
     OfRun(Effect),
+    Offer(&'a Offer),
+    Agreed { offer: &'a Offer, branch: Option<&'a str> },
 }
 
 pub(super) struct Note<'a> {
@@ -132,7 +136,23 @@ impl Note<'_> {
             ),
             Kind::Advice => (say("## 👀 Advice", "## 👀 レビューコメント"), vec![Marker::Advised(node)]),
             Kind::Reviewing => (say("## 🔎 Review started", "## 🔎 レビュー開始"), Vec::new()),
-            Kind::OfRun(Effect::Asks) => {
+            Kind::Defining => (
+                say("⏳ An agent is defining the task.", "⏳ エージェントがタスクを定義しています。"),
+                Vec::new(),
+            ),
+            // It holds nothing up if the MR is reopened.
+            Kind::Offer(Offer::Retry(_)) => (say("## ❓ Question", "## ❓ 確認依頼"), Vec::new()),
+            Kind::Agreed { offer, branch } => (
+                match offer {
+                    Offer::Terms { .. } => say("## 📋 The task", "## 📋 タスクの定義"),
+                    _ => say("## 🤝 Agreed", "## 🤝 合意"),
+                },
+                [Marker::Agreed(offer.value())]
+                    .into_iter()
+                    .chain(branch.map(|it| Marker::WorkBranch(it.into())))
+                    .collect(),
+            ),
+            Kind::OfRun(Effect::Asks) | Kind::Offer(_) => {
                 (say("## ❓ Question", "## ❓ 確認依頼"), vec![Marker::Question, Marker::AskedBy(node)])
             }
             Kind::OfRun(Effect::Failed) => {
@@ -147,7 +167,7 @@ impl Note<'_> {
                 run.stamp.clone().filter(|_| matches!(self.kind, Kind::Summary { .. })).map(Marker::Proof),
             );
             markers.extend(run.lease.and_then(|lease| match self.kind {
-                Kind::Claim { .. } | Kind::Renewal { .. } | Kind::Reviewing => {
+                Kind::Claim { .. } | Kind::Renewal { .. } | Kind::Reviewing | Kind::Defining => {
                     Some(Marker::Lease(lease.as_secs().try_into().unwrap_or(u32::MAX)))
                 }
                 Kind::Summary { .. } | Kind::Approval { .. } | Kind::Rework { .. } | Kind::Advice => {
@@ -157,6 +177,9 @@ impl Note<'_> {
             }));
         }
         let body = Markdown::inert(self.body);
+        if let Kind::Offer(offer) = self.kind {
+            markers.extend([Marker::Offer(offer.value()), Marker::sealing(&format!("{heading}\n\n{body}"))]);
+        }
         let text = Markdown::marked(&format!("{heading}\n\n{body}"), &markers)?;
         if text.as_str().starts_with(&heading) {
             return Ok(text);

@@ -18,9 +18,13 @@ pub(super) fn wait(task: Task) -> Result<Option<Wait>, Stop> {
     }
     let (thread, changes, edits) = (task.thread(), facts.label_changes(issue.iid), facts.edits(issue));
     let (thread, changes, edits) = (thread?, changes?, edits?);
-    let is_selected =
-        |it: &&LabelChange| it.is_added && !is_set_by_tool(&it.label) && run.selection.has_label(&it.label);
-    let labellings = changes.iter().filter(is_selected).chain(queueing(changes)).map(|it| {
+    let is_selected = |it: &&LabelChange| {
+        let is_named = run.selection.has_label(&it.label) || run.selection.is_intake(&it.label);
+        it.is_added && !is_set_by_tool(&it.label) && is_named
+    };
+    // The first status of an issue from the backlog is the tool's too.
+    let queueing = queueing(changes).filter(|_| !thread.has_terms());
+    let labellings = changes.iter().filter(is_selected).chain(queueing).map(|it| {
         let user = it.user_id.map(|id| User { id, username: it.username.clone() });
         let is_by_member = match user {
             Some(user) => is_member(facts, &user, issue)? && !facts.is_bot(&user)?,
@@ -33,7 +37,8 @@ pub(super) fn wait(task: Task) -> Result<Option<Wait>, Stop> {
     let past = Past {
         labellings,
         last_word: last_word(facts, thread.entries().iter().map(|entry| &entry.note))?,
-        is_begun: thread.entries().iter().any(|entry| entry.worker().and(entry.run()).is_some()),
+        is_begun: thread.entries().iter().any(|entry| entry.worker().and(entry.run()).is_some())
+            || thread.has_terms(),
         last_edit: edits.iter().copied().max(),
     };
     Ok(past.vouch().err().map(|why| match why {

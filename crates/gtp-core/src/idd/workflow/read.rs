@@ -20,6 +20,8 @@ pub enum Read {
     Issues(Vec<u64>),
     /// `Mrs`: all that were updated at this time or later.
     MrsSince(Time),
+    /// `Mrs`: the hundred that were closed and changed last.
+    ClosedMrs,
     /// `Role` of a user.
     Role(u64),
     /// `Flag`: whether a user is a bot. A note does not say that of its author.
@@ -69,6 +71,7 @@ impl Read {
         matches!(
             self,
             Notes(_)
+                | ClosedMrs
                 | IsBot(_)
                 | Reopenings(_)
                 | Pipelines(_)

@@ -6,6 +6,7 @@ use super::facts::{Facts, Stop};
 use super::read::Read;
 use super::shown::Said;
 use super::task::Task;
+use super::terms::Terms;
 use super::verdicts::{can_approve, can_rework, head_pipeline, is_own_mr, is_stuck};
 use crate::idd::wait::{Wait, WaitReason};
 use crate::idd::{Event, Feedback, HeadPipeline, Marker, MergeRequest, OpenThread, Refusal, Status};
@@ -178,7 +179,7 @@ pub(super) fn offer(task: Task, is_named: bool) -> Result<Result<Review, Wait>, 
         url: task.issue.url.clone(),
         role,
         description: task.issue.description.clone(),
-        acceptance: task.sections.acceptance.clone(),
+        acceptance: Terms::of(task, &thread, &task.sections.acceptance).criteria,
         rework_rounds: thread.count(&Marker::Rework),
         mr: mr.map(reviewed).transpose()?,
         notes,

@@ -19,7 +19,7 @@ use super::notes::{self, Kind, Note};
 use super::read::Read;
 use super::step::{Step, Write};
 use super::task::Task;
-use super::{dependencies, lock, verdicts};
+use super::{dependencies, lock, offers, verdicts};
 use crate::idd::{Event, Feedback, Status, Thread};
 use crate::macros::coded_enum;
 
@@ -110,6 +110,7 @@ fn settle_one(task: Task) -> Result<Option<(Step, Cause)>, Stop> {
         Cause::Rejected => verdicts::uphold_rejection(task.facts, task.iid())?,
         Cause::Pushed => Some(task.transition(Event::Withdraw)?.under_lock(true)),
         Cause::ThreadOpen | Cause::PipelineFailed | Cause::Conflict => Some(send_back(task, cause)?),
+        Cause::Closed if is_judge => offers::with_offer(task, task.transition(Event::Finish)?)?,
         _ => is_judge.then(|| task.transition(Event::Finish)).transpose()?,
     };
     Ok(step.map(|step| (step, cause)))

@@ -3,16 +3,19 @@
 use super::facts::{Facts, Stop};
 use super::feedback::{self, Condition};
 use super::read::Read;
+use super::run::Run;
 use super::step::Step;
 use super::words;
 use crate::Time;
 use crate::idd::branch::is_work_branch_of;
 use crate::idd::labels::Standing;
+use crate::idd::status::STATUS;
 use crate::idd::thread::Entry;
 use crate::idd::{
     Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User,
     Wait, WaitReason, defer,
 };
+use crate::run::Job;
 
 /// How long a question or a proposal waits for its answer.
 pub(super) const ANSWER_MINUTES: f64 = 24.0 * 60.0;
@@ -77,7 +80,7 @@ impl<'a> Task<'a> {
 
     pub(super) fn status_after(self, event: Event) -> Result<Status, Refusal> {
         let (iid, status) = (self.iid(), self.status()?);
-        let is_possible = self.issue.is_open || matches!(event, Event::Rework | Event::Finish);
+        let is_possible = self.issue.is_open || matches!(event, Event::Rework | Event::Finish | Event::Retry);
         match status.after(event) {
             Some(to) if is_possible => Ok(to),
             // The status of a closed issue is no longer the reason, unless it says how the issue ended.
@@ -97,7 +100,18 @@ impl<'a> Task<'a> {
 
     /// The step that is left when everything has been done.
     pub(super) fn nothing_left(self) -> Result<Step, Stop> {
-        Ok(Step::keeping(self.issue, self.status()?))
+        Ok(Step::keeping(self.issue, if self.is_for_intake() { Status::Open } else { self.status()? }))
+    }
+
+    /// Whether it is an issue of the backlog, and a person has handed it to this worker's run.
+    pub(super) fn is_for_intake(self) -> bool {
+        let Issue { iid, is_open, labels, .. } = self.issue;
+        let run = self.facts.run.as_ref().filter(|run| run.job != Job::Review);
+        *is_open
+            && !labels.iter().any(|it| it.starts_with(STATUS))
+            && run.is_some_and(|Run { selection, .. }| {
+                selection.numbers.contains(iid) || labels.iter().any(|it| selection.is_intake(it))
+            })
     }
 
     pub(super) fn thread(self) -> Result<Thread, Stop> {
@@ -174,6 +188,7 @@ impl<'a> Task<'a> {
         let (thread, reopenings) = (self.thread(), self.facts.reopenings(self.iid()));
         let thread = thread?;
         let notes = thread.newest(&Marker::Rework).into_iter().chain(thread.worker().map(|(_, note)| note));
+        let notes = notes.chain(thread.last_try().map(|(_, note)| note));
         Ok(notes.map(|note| note.created_at).chain(reopenings?.iter().copied()).all(|at| at < ended_at))
     }
 

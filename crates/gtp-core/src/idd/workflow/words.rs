@@ -62,7 +62,7 @@ pub(super) fn open_comments(
 /// Notes take their ids from one sequence.
 fn merged<'a>(thread: &'a Thread, on_mr: impl Iterator<Item = &'a Note>) -> (Vec<&'a Note>, Vec<Entry<'a>>) {
     let mut all = Vec::from_iter(on_mr.map(|note| (note, word(note, Place::Change, false))));
-    let (mut worker, mut is_for_reviewer) = (None, false);
+    let (mut worker, mut is_for_reviewer, assents) = (None, false, thread.assents());
     for it in thread.entries() {
         let (has, plain) =
             (|marker| it.markers.contains(&marker), word(&it.note, Place::Issue, it.is_by_bot));
@@ -70,7 +70,7 @@ fn merged<'a>(thread: &'a Thread, on_mr: impl Iterator<Item = &'a Note>) -> (Vec
             worker = it.run();
         }
         let is_verdict = it.is_verdict() && it.run().is_none();
-        let entry = if is_verdict || it.is_answer() && is_for_reviewer {
+        let entry = if is_verdict || it.is_answer() && is_for_reviewer || assents.contains(&it.note.id) {
             Entry { place: Place::Change, act: Act::Word { asks: false, is_by_bot: it.is_by_bot }, ..plain }
         } else if it.is_answer() {
             plain

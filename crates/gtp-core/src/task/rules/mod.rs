@@ -8,6 +8,7 @@ mod feedback;
 mod history;
 mod next;
 mod notices;
+mod offers;
 mod open;
 mod repair;
 mod replaced_starts;
@@ -20,6 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::history::History;
 use self::next::Scene;
+use self::offers::Deals;
 use self::work::Work;
 use super::authors::Ignored;
 use super::changes;
@@ -102,6 +104,7 @@ pub(super) fn judge<'a>(
         outside_scope: Vec::new(),
         has_unread_answer: false,
         earlier: Box::default(),
+        offers: Box::default(),
         unvouched: (ledger.in_effect().filter(|it| lookup.authors().is_none() && it.is_by_outsider()))
             .take(MAX_DIAGNOSTICS)
             .map(|it| url.comment(it.id).to_string())
@@ -123,10 +126,15 @@ pub(super) fn judge<'a>(
     verdict.diagnostics = diagnostics.into_iter().take(MAX_DIAGNOSTICS).collect();
 
     // The state is settled. What follows only explains it.
+    let deals = Deals::read(lookup, &ledger, accepted.iter().copied().chain(draft));
+    for change in &mut verdict.contract_changes {
+        change.agreed = deals.agreement(lookup, &ledger, change, &url);
+    }
     verdict.is_contract_changed_by_worker = is_contract_changed_by_worker(lookup, &ledger, &verdict);
     *verdict.earlier = earlier::of(lookup, &ledger, replacing, &verdict);
     let task = task.as_ref().filter(|_| verdict.stop.is_none());
-    let work = task.and_then(|task| Work::read(lookup, task, &ledger, &accepted, &verdict));
+    let work = task.and_then(|task| Work::read(lookup, task, &ledger, &accepted, &deals, &verdict));
+    *verdict.offers = deals.standing(work.as_ref(), &verdict);
     verdict.notices = notices::of(lookup, &accepted, &ledger, is_short, work.as_ref(), &verdict);
     verdict.repair = repair::of(lookup, &ledger, work.as_ref(), &verdict);
     let scene =
@@ -141,10 +149,16 @@ pub(super) fn judge<'a>(
 }
 
 fn is_contract_changed_by_worker(lookup: &Lookup, ledger: &Ledger, verdict: &Verdict) -> bool {
-    let Some(contract) = verdict.contract.as_ref().and_then(|it| ledger.comment(it.url.id)) else {
-        return false;
-    };
+    // A change that a person has agreed to leaves the terms with whoever had set them.
+    let (mut origin, mut before) = (verdict.contract.as_ref().map(|it| it.url.id), u64::MAX);
+    for change in verdict.contract_changes.iter().rev().filter(|it| it.agreed.is_some()) {
+        if origin == Some(change.url.id) {
+            (origin, before) = (Some(change.replaced.id), change.replaced.id);
+        }
+    }
+    let Some(contract) = origin.and_then(|id| ledger.comment(id)) else { return false };
     let workers = [verdict.start.as_ref().map(|it| &it.author), verdict.done.as_ref().map(|it| &it.author)];
+    let counts = |comment: &Comment| comment.id < before && lookup.trusts_author_of(comment);
     workers.into_iter().flatten().any(|worker| contract.is_by(worker.as_deref()))
-        && changes::overrules(ledger, contract.author.as_deref(), |comment| lookup.trusts_author_of(comment))
+        && changes::overrules(ledger, contract.author.as_deref(), counts)
 }

@@ -51,7 +51,7 @@ fn claimed(
     }
 
     let faults = [history.diagnostics(), judgement.diagnostics].concat();
-    if faults.is_empty() && judgement.pull.is_some_and(|pull| pull.merged_at.is_none()) {
+    if faults.is_empty() && judgement.pull.is_some_and(|pull| needs_branch(lookup, pull)) {
         let name = &task.start.content.branch;
         let (branch, pull) = (lookup.branch(name)?.clone(), claim.content.head_sha.clone());
         if branch != pull {
@@ -60,6 +60,10 @@ fn claimed(
         verdict.branch_head = Some(branch);
     }
     Ok(halt_or(State::InProgress, faults))
+}
+
+fn needs_branch(lookup: &Lookup, pull: &PullRequest) -> bool {
+    pull.merged_at.is_none() && !(lookup.spares_closed_branch && pull.is_abandoned())
 }
 
 fn unclaimed(lookup: &Lookup, task: &Task, verdict: &mut Verdict) -> Result<Option<Diagnostic>, NoState> {
@@ -71,10 +75,11 @@ fn unclaimed(lookup: &Lookup, task: &Task, verdict: &mut Verdict) -> Result<Opti
 
     let pulls =
         lookup.pulls_from(name).map(|all| Vec::from_iter(all.iter().filter(|it| !task.start.disregards(it))));
-    let is_merged = |pull: &PullRequest| pull.merged_at.is_some() && task.misfit(repository, pull).is_none();
+    let has_ended =
+        |pull: &PullRequest| !needs_branch(lookup, pull) && task.misfit(repository, pull).is_none();
     let head = match lookup.branch(name) {
         // Many repositories delete a branch as they merge it.
-        Err(gone) if gone.is_not_found() && matches!(pulls.as_deref(), Ok([pull]) if is_merged(pull)) => None,
+        Err(gone) if gone.is_not_found() && matches!(pulls.as_deref(), Ok([pull]) if has_ended(pull)) => None,
         head => Some(head?),
     };
     let pulls = pulls?;

@@ -3,6 +3,7 @@
 
 use super::ci::Head;
 use super::feedback::Said;
+use super::offers::Deals;
 use super::task::Task;
 use crate::task::NoticeKind;
 use crate::task::forge::{ChangedFile, Comment, LineComment, PullRequest, Review};
@@ -46,6 +47,7 @@ impl<'a> Work<'a> {
         task: &Task,
         ledger: &Ledger,
         said: &[&Comment],
+        deals: &Deals,
         verdict: &Verdict,
     ) -> Option<Self> {
         let listed = find(lookup, task, verdict)?;
@@ -77,6 +79,9 @@ impl<'a> Work<'a> {
 
         // The PR's own page says which of its lists are empty, so those wait for it.
         if pull.is_open && (whole.is_some() || lookup.has_failed(&Query::Pull(number))) {
+            let assents = deals.assents();
+            let is_news = |it: &&Comment| !assents.contains(&it.id) && !deals.is_about_commit(it);
+            let said = &Vec::from_iter(said.iter().copied().filter(is_news));
             work.feedback = work.said(lookup, said).unanswered(lookup, ledger, &verdict.issue.url, &work.url);
             work.stamp = work.find_stamp(lookup);
             work.has_unread_answer = work.has_asked_last(lookup, said);

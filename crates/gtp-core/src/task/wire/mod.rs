@@ -5,6 +5,7 @@ pub(super) mod flaw;
 pub(super) mod host;
 mod json;
 pub(super) mod mark;
+pub(super) mod offer;
 pub(super) mod paste;
 pub(super) mod record;
 mod schema;

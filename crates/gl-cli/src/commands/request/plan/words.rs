@@ -53,6 +53,10 @@ pub(super) fn flaw(flaw: &Flaw) -> String {
             "{key} takes a whole number in digits, not \"{typed}\".",
             "{key} には「{typed}」ではなく整数を数字で書いてください。"
         ),
+        Flaw::BadPath { typed } => t!(
+            "\"{typed}\" is not a path for a scope. Name a file, or a folder ending in /, from the repository's root and with no wildcard.",
+            "「{typed}」は scope に使えません。リポジトリのルートからのファイル名か、/ で終わるフォルダー名を、ワイルドカードなしで指定してください。"
+        ),
         Flaw::BadPriority { typed } => t!(
             "\"{typed}\" is not a priority. Use high, normal or low.",
             "「{typed}」という優先度はありません。high、normal、low のいずれかにしてください。"

@@ -3,9 +3,21 @@
 use super::steps::review;
 use crate::idd::workflow::facts::{each, if_readable};
 use crate::idd::workflow::task::Task;
+use crate::idd::workflow::terms::Terms;
 use crate::idd::workflow::{Facts, Said, Stop, ci, claim, outsiders, words};
-use crate::idd::{Feedback, Marker, Note, Refusal, Sections};
+use crate::idd::{Feedback, Marker, Note, Refusal, Sections, Thread};
 use crate::run::{self, Brief, FeedbackKind, Job, Link, Linked, Side, Tally, visible};
+
+/// The brief of an issue that this launch is to define.
+pub fn contract_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
+    let task = facts.task(iid)?;
+    let (issue, base, thread) = (task.issue, task.target_branch()?, task.thread()?);
+    let mut brief = Brief::new(Job::Contract, [&issue.url, &issue.title, &issue.description], base, base);
+    brief.feedback = feedback(task, &Said::digest(thread.questions_and_comments()).0, &[])?;
+    brief.feedback.extend(last_failure(&thread));
+    (brief.reports, brief.linked) = (reports(task)?, linked(task)?);
+    Ok(brief)
+}
 
 /// The brief of an issue that this launch has claimed. The claim read its text anew, so that is checked again.
 pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> {
@@ -17,21 +29,13 @@ pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> 
     // A person may have given the MR another target than the issue's.
     let base = task.open_mr()?.map_or(target_branch, |mr| &mr.target_branch);
     let mut brief = Brief::new(Job::Work, [url, &task.issue.title, &task.issue.description], branch, base);
-    brief.criteria = criteria(task);
+    add_terms(task, &mut brief)?;
     brief.feedback = feedback(task, &claimed.notes, &claimed.feedback)?;
-    let thread = task.thread()?;
-    let last = thread
-        .entries()
-        .iter()
-        .rfind(|it| it.markers.iter().any(|it| matches!(it, Marker::Launched | Marker::Failed)));
-    if let Some(failed) = last.filter(|entry| entry.markers.contains(&Marker::Failed)) {
-        brief.feedback.push(run::Feedback::new(FeedbackKind::Earlier, shown(&failed.note.body)));
-    }
+    brief.feedback.extend(last_try(task)?.into_iter().chain(last_failure(&task.thread()?)));
     brief.merges_base = claimed.feedback.iter().any(|it| matches!(it, Feedback::Conflict { .. }));
     (brief.reports, brief.linked) = (reports(task)?, linked(task)?);
     let tip = task.open_mr()?.map(|mr| format!("{} {}", mr.iid, mr.sha.as_deref().unwrap_or_default()));
     brief.name_faults(&tip.unwrap_or_default());
-    brief.ci_path.clone_from(&facts.project()?.ci_config_path);
     Ok(brief)
 }
 
@@ -44,7 +48,8 @@ pub fn review_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
     let mut brief = Brief::new(Job::Review, subject, &mr.source_branch, &mr.target_branch);
     let answered = review.answered_threads.into_iter().map(Feedback::Thread);
     brief.feedback = feedback(task, &review.notes, &Vec::from_iter(answered.chain(review.feedback)))?;
-    (brief.criteria, brief.head, brief.reports) = (criteria(task), mr.sha.clone(), reports(task)?);
+    (brief.head, brief.reports) = (mr.sha.clone(), reports(task)?);
+    add_terms(task, &mut brief)?;
     brief.linked = linked(task)?;
     Ok(brief)
 }
@@ -91,9 +96,46 @@ fn reports(task: Task) -> Result<u32, Stop> {
     Ok(task.thread()?.entries().iter().filter(|entry| entry.markers.iter().any(is_report)).count() as u32)
 }
 
-/// They are read from what a reader sees of the description.
-fn criteria(task: Task) -> Vec<String> {
-    Sections::read(&visible::markdown(&task.issue.description), "").acceptance
+/// The criteria are read from what a reader sees of the description.
+fn add_terms(task: Task, brief: &mut Brief) -> Result<(), Stop> {
+    let described = Sections::read(&visible::markdown(&task.issue.description), "").acceptance;
+    let Terms { criteria, scope } = Terms::of(task, &task.thread()?, &described);
+    (brief.criteria, brief.scope) = (criteria, Some(scope).filter(|it| !it.is_empty()));
+    brief.ci_path.clone_from(&task.facts.project()?.ci_config_path);
+    Ok(())
+}
+
+/// What was posted about the last launch, if that failed.
+fn last_failure(thread: &Thread) -> Option<run::Feedback> {
+    let is_end = |it: &Marker| matches!(it, Marker::Launched | Marker::Failed | Marker::Agreed(_));
+    let last = thread.entries().iter().rfind(|it| it.markers.iter().any(is_end))?;
+    last.markers
+        .contains(&Marker::Failed)
+        .then(|| run::Feedback::new(FeedbackKind::Earlier, shown(&last.note.body)))
+}
+
+/// What members have said on the MR that a person closed, until the new try is handed in.
+fn last_try(task: Task) -> Result<Vec<run::Feedback>, Stop> {
+    let thread = task.thread()?;
+    let handed_in = thread.newest(&Marker::Submitted).map(|note| note.id);
+    let closed = thread.last_try().filter(|(_, note)| Some(note.id) > handed_in).map(|(iid, _)| iid);
+    let Some(mr) = task.mrs()?.into_iter().find(|mr| Some(mr.iid) == closed) else { return Ok(Vec::new()) };
+    let notes = task.facts.discussions(mr)?.iter().flat_map(|it| it.notes.iter().map(move |note| (it, note)));
+    let said =
+        each(notes.filter(|(_, note)| Marker::all_in(&note.body).is_empty()).map(|(thread, note)| {
+            let said = run::Feedback {
+                path: thread.path.clone(),
+                line: thread.line,
+                commit: thread.commit.clone(),
+                untrusted: false,
+                ..untrusted(note)
+            };
+            Ok(outsiders::is_member(task.facts, &note.author, task.issue)?.then_some(said))
+        }))?;
+    Ok([run::Feedback::of_last_try(&format!("!{}", mr.iid))]
+        .into_iter()
+        .chain(said.into_iter().flatten())
+        .collect())
 }
 
 fn feedback(task: Task, notes: &[Said], of_mr: &[Feedback]) -> Result<Vec<run::Feedback>, Stop> {
@@ -108,12 +150,15 @@ fn feedback(task: Task, notes: &[Said], of_mr: &[Feedback]) -> Result<Vec<run::F
         let id = it.open_note.filter(|id| notes.iter().all(|note| note.id != *id))?;
         Some(Said { id, author: it.author.clone(), body: it.text.clone(), internal: it.internal })
     });
-    let (older, mut is_asked) = (Vec::from_iter(older), false);
+    let (older, mut is_asked, assents) = (Vec::from_iter(older), false, task.thread()?.assents());
     for Said { id, author, body, internal } in older.iter().chain(notes) {
         let markers = Marker::all_in(body);
         let has = |wanted: fn(&Marker) -> bool| markers.iter().any(wanted);
         let kind = match markers[..] {
             [] if is_asked => FeedbackKind::Answer,
+            // The criteria and the scope say what was agreed.
+            [] if assents.contains(id) => continue,
+            [Marker::Agreed(_), ..] => continue,
             [] => FeedbackKind::Comment,
             _ if has(|it| matches!(it, Marker::Rework | Marker::Advised(_))) => FeedbackKind::Review,
             _ => FeedbackKind::Earlier,

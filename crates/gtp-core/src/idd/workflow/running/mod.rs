@@ -18,9 +18,12 @@ mod brief;
 mod scan;
 mod steps;
 
-pub use brief::{review_brief, tally, work_brief};
+pub use brief::{contract_brief, review_brief, tally, work_brief};
 pub use scan::{Sighting, cut_short, is_overtaken, is_unvouched, named, scan, scan_again};
-pub use steps::{begin_review, echo, has_ended, is_unwanted, judge, new_mr, note_push, reply, submit};
+pub use steps::{
+    begin_contract, begin_review, define, echo, errand, has_ended, is_unwanted, judge, new_mr, note_push,
+    reply, submit,
+};
 
 pub use super::hold::{complete, is_held, renew, tell};
 pub use super::run::Run;

@@ -7,9 +7,9 @@ use crate::idd::workflow::facts::{Facts, Stop, each, if_readable};
 use crate::idd::workflow::hold::announced;
 use crate::idd::workflow::run::Run;
 use crate::idd::workflow::task::Task;
-use crate::idd::workflow::{Read, candidates, dependencies};
+use crate::idd::workflow::{Read, candidates, dependencies, offers};
 use crate::idd::{Marker, Refusal, Status, Wait, WaitReason};
-use crate::run::{Job, Measured, Named, Selection};
+use crate::run::{Errand, Job, Measured, Named, Selection};
 use crate::task::WaitsFor;
 
 /// An issue of the selection, as [`scan`] found it.
@@ -20,6 +20,8 @@ pub struct Sighting {
     pub title: String,
     /// The page of its open MR, and what a run has measured of the head.
     pub mr: Option<(String, Option<Measured>)>,
+    /// The job that comes next, or else a step that needs no launch.
+    pub due: Result<Job, Errand>,
     /// Who has to act and why, unless it is due for this run.
     pub wait: Option<(WaitsFor, Wait)>,
 }
@@ -27,7 +29,12 @@ pub struct Sighting {
 /// Every issue of the run's selection, in the order in which those that are due are taken.
 pub fn scan(facts: &Facts) -> Result<Vec<Sighting>, Stop> {
     let Some(Run { selection, job, .. }) = &facts.run else { return Ok(Vec::new()) };
-    sightings(selected(facts, selection)?, *job)
+    let swept =
+        if job.edits() && selection.numbers.is_empty() { offers::swept(facts) } else { Ok(Vec::new()) };
+    let sighted = selected(facts, selection).and_then(|tasks| sightings(tasks, *job));
+    let swept = swept?.into_iter().filter(|task| selection.includes(task.iid(), &task.issue.labels));
+    let due = each(swept.map(|task| Ok(if_readable(offers::errand(task))?.flatten().map(|_| task))))?;
+    Ok([sightings(due.into_iter().flatten().collect(), *job)?, sighted?].concat())
 }
 
 /// As [`scan`], for some of the issues that it found.
@@ -40,11 +47,16 @@ pub fn scan_again(facts: &Facts, iids: &[u64]) -> Result<Vec<Sighting>, Stop> {
 
 fn sightings(mut tasks: Vec<Task>, job: Job) -> Result<Vec<Sighting>, Stop> {
     // What was begun is finished before more is begun.
-    tasks.sort_by_key(|task| (task.is(Status::Open) || task.is(Status::Blocked), task.order()));
+    tasks.sort_by_key(|task| {
+        (task.is_for_intake(), task.is(Status::Open) || task.is(Status::Blocked), task.order())
+    });
     dependencies::anticipate(&tasks);
     each(tasks.into_iter().map(|task| {
         let mr = if_readable(mr(task));
-        let wait = match wait(task, job) {
+        let (errand, wait) = (if_readable(offers::errand(task)), wait(task, job));
+        let errand = errand?.flatten().map(|(errand, _)| errand);
+        let wait = match wait {
+            _ if errand.is_some() => None,
             Err(Stop::Refused(Refusal::Unreadable)) => {
                 Some((WaitsFor::Person, WaitReason::Unreadable.of(task.iid())))
             }
@@ -55,6 +67,7 @@ fn sightings(mut tasks: Vec<Task>, job: Job) -> Result<Vec<Sighting>, Stop> {
             url: task.issue.url.clone(),
             title: task.issue.title.clone(),
             mr: mr?.flatten(),
+            due: errand.map_or(Ok(if task.is_for_intake() { Job::Contract } else { job }), Err),
             wait,
         })
     }))
@@ -69,8 +82,7 @@ fn mr(task: Task) -> Result<Option<(String, Option<Measured>)>, Stop> {
         return Ok(Some((mr.url.clone(), None)));
     };
     let thread = task.thread()?;
-    let is_unedited = |note: &crate::idd::Note| note.updated_at.is_none_or(|at| at == note.created_at);
-    let own = thread.entries().iter().rev().filter(|it| it.run().is_some() && is_unedited(&it.note));
+    let own = thread.entries().iter().rev().filter(|it| it.run().is_some() && it.note.is_unedited());
     let measured = own.flat_map(|it| &it.markers).find_map(|marker| match marker {
         Marker::Proof(stamp) => Measured::read(stamp, head),
         _ => None,
@@ -112,8 +124,10 @@ fn selected<'a>(facts: &'a Facts, selection: &Selection) -> Result<Vec<Task<'a>>
     let mut tasks = match &selection.numbers[..] {
         [] => {
             let open = facts.tasks(Read::OpenIssues)?.filter(|task| task.issue.is_open);
-            open.filter(|task| selection.is_chosen() || task.issue.standing() != Standing::Unmanaged)
-                .collect()
+            open.filter(|task| {
+                selection.is_chosen() || task.is_for_intake() || task.issue.standing() != Standing::Unmanaged
+            })
+            .collect()
         }
         numbers => each(numbers.iter().map(|iid| facts.task(*iid)))?,
     };
@@ -122,12 +136,13 @@ fn selected<'a>(facts: &'a Facts, selection: &Selection) -> Result<Vec<Task<'a>>
 }
 
 fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
-    if !task.issue.is_open || task.issue.standing() == Standing::Unmanaged {
+    if !task.issue.is_open || task.issue.standing() == Standing::Unmanaged && !task.is_for_intake() {
         return Ok(Some((WaitsFor::Person, WaitReason::NotClaimable.of(task.iid()))));
     }
     let own = match job {
         Job::Review if task.is(Status::ReviewReady) => review(task)?.err(),
         Job::Review => Some(WaitReason::NotClaimable.of(task.iid())),
+        _ if task.is_for_intake() => candidates::obstacle_to_intake(task)?,
         _ => candidates::obstacle(task, false)?,
     };
     let Some(own) = own else { return Ok(None) };
@@ -140,6 +155,7 @@ fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
     };
     let waits_for = match wait.reason {
         WaitReason::PipelineRunning | WaitReason::MergeUnknown => WaitsFor::Ci,
+        WaitReason::AssignedToAnother => WaitsFor::Person,
         _ if needs_person => WaitsFor::Person,
         _ => WaitsFor::Agent,
     };

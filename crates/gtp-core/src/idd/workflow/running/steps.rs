@@ -5,9 +5,10 @@ use crate::idd::workflow::hold::{obstacle, tell};
 use crate::idd::workflow::notes::{Kind, Note};
 use crate::idd::workflow::review_queue::{self, Capacity, Review};
 use crate::idd::workflow::task::Task;
-use crate::idd::workflow::{Facts, Step, Stop, Write, verdicts, words, work};
+use crate::idd::workflow::{Facts, Step, Stop, Write, candidates, offers, verdicts, words, work};
 use crate::idd::{Event, Markdown, Marker, MrChange, Refusal, Role, Wait, WaitReason};
-use crate::run::{self, Message, Question, Revision};
+use crate::run::{self, Brief, Job, Message, Question, Revision};
+use crate::task::{Contract, Offer};
 
 /// A judge that could only send work back, whatever the agent found, launches none.
 pub(super) fn review(task: Task) -> Result<Result<Review, Wait>, Stop> {
@@ -31,6 +32,33 @@ pub fn begin_review(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     facts.require_role(Role::PLANNER)?;
     let note = Note { kind: Kind::Reviewing, task, body: "" }.unless_among(task.thread()?.cycle())?;
     Ok(task.nothing_left()?.preceded_by(note).under_lock(true))
+}
+
+/// Takes an issue of the backlog for this launch, as a review does.
+pub fn begin_contract(facts: &Facts, iid: u64) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    if let Some(wait) = candidates::obstacle_to_intake(task)? {
+        return Err(Refusal::NotCandidate(wait).into());
+    }
+    facts.require_role(Role::DEVELOPER)?;
+    let note = Note { kind: Kind::Defining, task, body: "" }.unless_among(task.thread()?.cycle())?;
+    Ok(task.nothing_left()?.preceded_by(note).under_lock(true))
+}
+
+/// Posts the terms that need no yes, and puts the issue in the queue.
+pub fn define(facts: &Facts, iid: u64, contract: &Contract) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    if !task.is_for_intake() {
+        return task.nothing_left();
+    }
+    let brief = Brief::new(Job::Contract, ["", &task.issue.title, &task.issue.description], "", "");
+    offers::agree(task, &Offer::of_terms(contract.clone().into(), &brief))
+}
+
+/// What is due for an issue with no launch.
+pub fn errand(facts: &Facts, iid: u64) -> Result<Step, Stop> {
+    let task = facts.task(iid)?;
+    offers::errand(task)?.map_or_else(|| task.nothing_left(), |(_, step)| Ok(step))
 }
 
 /// Answers the thread that has the note `seen`, if there is one. Whatever was written in it since stays open.
@@ -117,7 +145,7 @@ pub fn judge(facts: &Facts, iid: u64, shown: &str, approves: bool, text: &str) -
         (true, true) => verdicts::approve(facts, iid, Some(shown), &text),
         (true, false) => match verdicts::rework(facts, iid, &text) {
             Err(Stop::Refused(Refusal::TooManyRounds { .. })) => {
-                tell(facts, iid, &Message::Question(Question::Rounds(findings.to_owned())))
+                tell(facts, iid, &Message::Question(Question::Rounds(findings.to_owned())), None)
             }
             Ok(step) if !step.is_empty() => Ok(step.under_lock(true)),
             step => step,

@@ -12,23 +12,28 @@
 //! assert_eq!(github::due(&verdict, &Selection::default()), Err(Hold::Closed));
 //! ```
 
+mod offers;
+
 use std::fmt;
 
+pub use self::offers::{accepted, addressee, carry_out, last_try, retry_comment};
 use super::brief::{Brief, Feedback, FeedbackKind};
 use super::job::Job;
 use super::measures::{Measured, listed};
 use super::message::{Message, paragraphs};
+use super::offer::Errand;
 use super::outsiders::Unvouched;
 use super::selection::Selection;
-use super::talk::{Evidence, marked};
+use super::talk::{Evidence, evidence, marked, seen};
 pub use super::talk::{History, Lines, Place, Said, Talk, signed};
 use super::text::{cut, inert, quoted, without_markup};
 use crate::Language;
 use crate::handoff::Concern;
+use crate::talk::offers::Retry;
 use crate::task::draft::{self, Refusal};
 use crate::task::{
     Authors, BranchName, Check, ConditionId, Content, Done, EvidenceKind, Hindrance, Mark, NextStep,
-    NoticeKind, State, Text, Verdict, WaitsFor, is_trusted,
+    NoticeKind, Offer, State, Text, Verdict, WaitsFor, is_trusted,
 };
 
 /// What a run does next for a task.
@@ -38,8 +43,7 @@ pub enum Due {
     Launch(Job),
     /// Make the branch, and post the Start.
     Start,
-    /// Post the Done.
-    Done,
+    Errand(Errand),
 }
 
 /// Why a run leaves a task alone. It is shown as its code.
@@ -100,24 +104,23 @@ impl fmt::Display for Hold {
 /// What is due for a task.
 pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
     use NextStep::*;
+    let is_chosen = selection.is_chosen() || verdict.issue.labels.iter().any(|it| selection.is_intake(it));
+    let is_accepted = verdict.offers.accepted.as_ref().is_some_and(|offer| offer.is_safe(Option::None));
     let due = match verdict.next.step {
-        WaitForChecks | PostDone | Merge if verdict.has_unread_answer => Due::Launch(Job::Work),
-        Inspect if verdict.next.hindrance == Some(Hindrance::StuckChecks) => {
-            match verdict.has_unread_answer {
-                true => Due::Launch(Job::Work),
-                false => return Err(Hold::StuckChecks),
-            }
-        }
-        Work | ResolveConflict | AddressReview | FixChecks => Due::Launch(Job::Work),
-        PostContract
-            if selection.is_chosen() || verdict.issue.labels.iter().any(|it| selection.is_intake(it)) =>
-        {
-            Due::Launch(Job::Contract)
-        }
-        PostContract => return Err(Hold::NoGoAhead),
-        PostStart => Due::Start,
-        PostDone => Due::Done,
+        Inspect if verdict.next.hindrance != Some(Hindrance::StuckChecks) => return Err(Hold::Step(Inspect)),
         MendRecord => return Err(Hold::BrokenRecord),
+        PostContract if !is_chosen => return Err(Hold::NoGoAhead),
+        step if is_accepted && step != None => Due::Errand(Errand::Accept),
+        ReopenOrStop if matches!(verdict.offers.retry, Some(Retry::Offer | Retry::Remind)) => {
+            Due::Errand(Errand::Offer)
+        }
+        WaitForChecks | PostDone | Merge if verdict.has_unread_answer => Due::Launch(Job::Work),
+        Inspect if verdict.has_unread_answer => Due::Launch(Job::Work),
+        Inspect => return Err(Hold::StuckChecks),
+        Work | ResolveConflict | AddressReview | FixChecks => Due::Launch(Job::Work),
+        PostContract => Due::Launch(Job::Contract),
+        PostStart => Due::Start,
+        PostDone => Due::Errand(Errand::Done),
         step => return Err(Hold::Step(step)),
     };
     if !selection.includes(verdict.issue.url.number, &verdict.issue.labels) {
@@ -133,7 +136,11 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
             Option::None
         }
     });
-    hold.or((due == Due::Done && may_lack_feedback(verdict)).then_some(Hold::Unread)).map_or(Ok(due), Err)
+    let is_unread = due == Due::Errand(Errand::Done) && may_lack_feedback(verdict);
+    match hold.or(is_unread.then_some(Hold::Unread)) {
+        Some(_) if due == Due::Errand(Errand::Offer) => Err(Hold::Step(ReopenOrStop)),
+        hold => hold.map_or(Ok(due), Err),
+    }
 }
 
 /// Whether the Issue's author is shown as an outsider. Its [`Talk`] settles that.
@@ -176,7 +183,7 @@ pub fn may_push(before: &Verdict, now: &Verdict, selection: &Selection) -> bool 
 /// Whether a Record that was due `before` has come too late `now`, since the turn or the PR's head has changed.
 pub fn is_overtaken(before: &Verdict, now: &Verdict, selection: &Selection) -> bool {
     let standing = |it: &Verdict| (due(it, selection), it.work_pull.as_ref().map(|it| it.head.sha.clone()));
-    standing(before) != standing(now)
+    standing(before) != standing(now) || before.offers.accepted != now.offers.accepted
 }
 
 /// Whether the next Done has to replace something: an earlier Done, or what halts the task.
@@ -231,7 +238,7 @@ pub fn brief(
     if !verdict.outside_scope.is_empty() {
         brief.feedback.push(Feedback::of_paths(FeedbackKind::Scope, &verdict.outside_scope));
     }
-    brief.reports = talk.reports();
+    (brief.reports, brief.needs_evidence) = (talk.reports(), true);
     brief.head = pull.map(|pull| pull.head.sha.to_string());
     brief.merges_base = pull.is_some_and(|pull| pull.activity.is_mergeable == Some(false));
     brief.name_faults(pull.map_or("", |pull| pull.head.sha.as_str()));
@@ -323,7 +330,7 @@ pub fn measured(verdict: &Verdict) -> Option<Measured> {
 
 /// An agent's answer in the thread with this `id` in its brief.
 pub fn reply(id: &str, text: &str) -> String {
-    marked(Mark::Note, 0, Some(&[id.to_owned()]), &Evidence::new(), None, &quoted(text))
+    marked(Mark::Note, 0, &[seen(&[id.to_owned()])], &quoted(text))
 }
 
 /// The comment for the PR, if the message is a question about its feedback.
@@ -331,7 +338,7 @@ pub fn echo(message: &Message, verdict: &Verdict, language: Language) -> Option<
     let pull = verdict.repository.name.pull(verdict.work_pull.as_ref()?.number);
     let is_about_it = verdict.feedback.iter().any(|url| url.starts_with(&format!("{pull}#")));
     let text = message.echo(verdict.issue.url.number, language).filter(|_| is_about_it)?;
-    Some((pull.number, marked(Mark::Note, 0, None, &Evidence::new(), None, &text)))
+    Some((pull.number, marked(Mark::Note, 0, &[], &text)))
 }
 
 /// What a launch hands in.
@@ -370,18 +377,24 @@ impl Handed<'_> {
         let measured = self.measured.map(|(it, _)| format!(" ({})", it.words(language))).unwrap_or_default();
         let text =
             paragraphs([sentence + &measured, quoted(self.text), super::not_added(self.not_added, language)]);
-        let stamp = self.measured.map(|(it, commit)| it.stamp(commit));
-        marked(mark, self.launches, Some(self.seen), self.evidence, stamp, &text)
+        let proof = self.measured.map(|(it, commit)| ("proof", it.stamp(commit)));
+        let details = [Some(seen(self.seen)), proof, evidence(self.evidence)];
+        marked(mark, self.launches, &Vec::from_iter(details.into_iter().flatten()), &text)
     }
 }
 
 /// The comment for the Issue, if the message needs one. Giving a task back is a matter of its lock alone.
-/// A question is put to `author`.
-pub fn comment(message: &Message, author: Option<&str>, language: Language) -> Option<String> {
+pub fn comment(
+    message: &Message,
+    offer: Option<&Offer>,
+    to: Option<&str>,
+    language: Language,
+) -> Option<String> {
     let (mark, launches) = match message {
         Message::Question(_) => (Mark::Question, 0),
         Message::Failure { launches, .. } => (Mark::Failure, *launches),
         Message::GivenBack => return None,
     };
-    Some(marked(mark, launches, None, &Evidence::new(), None, &message.text(author, language)))
+    let details = Vec::from_iter(offer.map(|offer| ("offer", offer.value())));
+    Some(marked(mark, launches, &details, &message.text(offer, to, language)))
 }

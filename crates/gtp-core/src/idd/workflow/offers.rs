@@ -1,0 +1,140 @@
+//! The steps around offers: making that of another try, and carrying out one that has its yes.
+
+use super::facts::{Facts, Stop, each, if_readable};
+use super::notes::{Kind, Note};
+use super::read::Read;
+use super::step::{Step, Write};
+use super::task::Task;
+use crate::idd::branch::{issue_of_branch, retry_branch};
+use crate::idd::status::STATUS;
+use crate::idd::{Event, IssueChange, MergeRequest, MrState, Role, Status, Thread};
+use crate::run::{Brief, Errand, Job};
+use crate::talk::offers::Retry;
+use crate::task::Offer;
+
+/// For how long a closed issue that has changed is read for a yes.
+const RECENT_MINUTES: f64 = 7.0 * 24.0 * 60.0;
+
+/// What is due for an issue with no launch, and the step for it.
+pub(super) fn errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
+    let is_swept = !task.issue.is_open && task.issue.status() == Some(Status::Done);
+    let may_be_asked =
+        task.is_for_intake() || task.is(Status::NeedsClarification) || task.is(Status::ReviewReady);
+    let may_be_closed = task.issue.is_open && task.issue.status().is_some();
+    let has_closed_mr = || Ok::<_, Stop>(task.mrs()?.last().is_some_and(|mr| mr.state == MrState::Closed));
+    if !(may_be_asked || is_swept || may_be_closed && has_closed_mr()?) {
+        return Ok(None);
+    }
+    let thread = task.listed_thread()?;
+    if let Some(step) = unfinished(task, &thread)? {
+        return Ok(Some((Errand::Accept, step)));
+    }
+    let deals = thread.deals();
+    let accepted = deals.last().filter(|deal| deal.is_accepted()).map(|deal| &deal.offer);
+    let accept = |offer| Ok(Some((Errand::Accept, agree(task, offer)?)));
+    if let Some(offer) = accepted.filter(|it| task.issue.is_open && !matches!(it, Offer::Retry(_))) {
+        let is_due = match offer {
+            Offer::Terms { .. } => task.is_for_intake() && task.issue.assignees.is_empty(),
+            _ => task.open_mr()?.is_some(),
+        };
+        let brief = Brief::new(Job::Contract, ["", &task.issue.title, &task.issue.description], "", "");
+        if is_due && offer.is_for(&brief) && offer.is_safe(task.facts.project()?.ci_config_path.as_deref()) {
+            return accept(offer);
+        }
+    }
+    if task.is_for_intake()
+        || is_swept && deals.is_empty()
+        || task.is(Status::InProgress) && task.lease(&thread).is_some()
+    {
+        return Ok(None);
+    }
+    match retry(task)? {
+        Some((mr, Retry::Accepted)) => accept(&Offer::Retry(mr.iid)),
+        Some((mr, retry)) => match offering(task, mr, retry)? {
+            Some(note) => {
+                Ok(Some((Errand::Offer, task.nothing_left()?.preceded_by(Some(note)).under_lock(true))))
+            }
+            None => Ok(None),
+        },
+        None => Ok(None),
+    }
+}
+
+/// The closed issues that a sweep may have ended after an offer of another try.
+pub(super) fn swept(facts: &Facts) -> Result<Vec<Task<'_>>, Stop> {
+    let closed = if_readable(facts.closed_mrs())?.unwrap_or_default().iter();
+    let iids = closed.filter(|mr| !mr.is_from_fork).filter_map(|mr| issue_of_branch(&mr.source_branch));
+    facts.anticipate(Read::OpenIssues);
+    let tasks = each(std::collections::BTreeSet::from_iter(iids).into_iter().map(|iid| facts.find(iid)))?;
+    let is_recent = |task: &Task| facts.now.minutes_since(task.issue.updated_at) < RECENT_MINUTES;
+    Ok(tasks.into_iter().flatten().filter(|task| !task.issue.is_open).filter(is_recent).collect())
+}
+
+/// A sweep's step for an issue whose MR was closed. The offer goes first, since nobody could tell afterwards that
+/// no person closed the issue.
+pub(super) fn with_offer(task: Task, finish: Step) -> Result<Option<Step>, Stop> {
+    let is_of_a_run = task.facts.run.is_some() || task.thread()?.claim().is_some_and(|it| it.run().is_some());
+    Ok(match retry(task)?.filter(|_| is_of_a_run && task.issue.is_open) {
+        Some((_, Retry::Accepted)) => None,
+        Some((mr, retry)) => Some(finish.preceded_by(offering(task, mr, retry)?).under_lock(true)),
+        None => Some(finish),
+    })
+}
+
+/// The note that carries an offer out, and then the change that puts the issue in the queue.
+pub(super) fn agree(task: Task, offer: &Offer) -> Result<Step, Stop> {
+    let branch = if let Offer::Retry(mr) = offer { Some(retry_branch(task.issue, *mr)) } else { None };
+    let (kind, body) = (Kind::Agreed { offer, branch: branch.as_deref() }, &offer.words(task.facts.language));
+    let note = Note { kind, task, body }.unless_among(task.thread()?.cycle())?;
+    Ok(queueing(task, offer)?.preceded_by(note))
+}
+
+fn queueing(task: Task, offer: &Offer) -> Result<Step, Stop> {
+    task.facts.require_role(Role::PLANNER)?;
+    let step = match offer {
+        Offer::Terms { .. } if task.is_for_intake() => {
+            let change =
+                IssueChange { add_labels: Status::labels_at_posting(false), ..IssueChange::default() };
+            Step::changing(task.issue, Status::Open, change)
+        }
+        Offer::Retry(_) => task.transition(Event::Retry)?,
+        _ => task.nothing_left()?,
+    };
+    Ok(step.under_lock(true))
+}
+
+/// The change that a pass has announced in the last note, if it did not live to make it.
+fn unfinished(task: Task, thread: &Thread) -> Result<Option<Step>, Stop> {
+    let Some((offer, last)) = thread.last_marked().and_then(|it| Some((it.agreed()?, it))) else {
+        return Ok(None);
+    };
+    let step = queueing(task, &offer)?;
+    if step.is_empty() || task.is(Status::Open) {
+        return Ok(None);
+    }
+    let mut changes = task.facts.label_changes(task.iid())?.iter();
+    let has_moved = changes.any(|it| it.label.starts_with(STATUS) && it.at >= last.note.created_at);
+    Ok((!has_moved).then_some(step))
+}
+
+/// The MR that a person has closed, if nothing has followed it.
+fn retry(task: Task<'_>) -> Result<Option<(&MergeRequest, Retry)>, Stop> {
+    if !task.has_ended()? || task.has_merged_mr()? {
+        return Ok(None);
+    }
+    let (Some(mr), thread) = (task.mrs()?.pop(), task.thread()?) else { return Ok(None) };
+    let deals = thread.deals();
+    let about_it =
+        deals.iter().filter(|it| it.offer == Offer::Retry(mr.iid) && it.made.created_at >= mr.ended_at);
+    Ok((!task.is_approved_without_changes()?).then(|| (mr, Retry::of(about_it))))
+}
+
+fn offering(task: Task, mr: &MergeRequest, retry: Retry) -> Result<Option<Write>, Stop> {
+    if !(retry == Retry::Remind || retry == Retry::Offer && task.issue.is_open) {
+        return Ok(None);
+    }
+    task.facts.require_role(Role::PLANNER)?;
+    let (offer, to) = (&Offer::Retry(mr.iid), Some(&*task.issue.author.username));
+    let body = &offer.retry_text(&format!("!{}", mr.iid), to, retry == Retry::Remind, task.facts.language);
+    Note { kind: Kind::Offer(offer), task, body }.unless_among(&[])
+}
