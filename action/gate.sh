@@ -132,6 +132,7 @@ answer() {
 
 # settle SHA [PR...]. Runs overlap, and a slow one could post an old answer over a newer one. So each
 # judges again after it has posted, until the answer stays.
+# A concurrency group cannot order them: a comment's event names no PR, and one group drops waiting runs.
 settle() {
   local line posted='' round
   for round in 1 2 3 4; do

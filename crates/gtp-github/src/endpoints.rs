@@ -59,6 +59,7 @@ impl GitHub {
     pub fn sub_issues(&self, url: &IssueUrl) -> Result<Vec<Issue>, ReadFailure> {
         let issue = format!("{}/issues/{}", repo_path(&url.repo), url.number);
         match self.issues(&format!("{issue}/sub_issues"), &url.repo) {
+            // Elsewhere a 404 may be lost access, and a parent would be launched as if it had no children.
             Err(Error::Status { status: 404, .. })
                 if self.is_on_enterprise_server(&issue).map_err(failure)? =>
             {

@@ -17,6 +17,7 @@ pub(crate) fn refusal(error: &ureq::Error) -> Option<Error> {
     Some(match fault {
         // A bad signature is what a trusted CA of the same name but another key gives.
         CertificateError::UnknownIssuer | CertificateError::BadSignature => Error::UnknownCa,
+        // Accepting `CA:TRUE` would need a verifier of our own.
         CertificateError::Other(other)
             if matches!(other.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity)) =>
         {

@@ -37,6 +37,7 @@ impl Getter {
         let head = response.as_ref().ok();
         let (status, quota) =
             (head.map(|it| it.status().as_u16()), head.and_then(|it| Quota::of(it.headers())));
+        // GitLab has other limits, and Enterprise Server has them off by default.
         let is_paced = head.is_some_and(|it| it.headers().contains_key("x-ratelimit-limit"));
         let outcome = response.map_err(FailedAttempt::from).and_then(read);
         let elapsed = start.elapsed();

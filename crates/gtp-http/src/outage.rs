@@ -80,6 +80,7 @@ impl Outage {
     }
 
     /// Takes a read that has used up its attempts. Gives the probe, if that should be read now.
+    /// Counting alone would take a few broken resources for an outage, since slow failures end together.
     pub(crate) fn read_failed(&mut self, error: &Error) -> Option<Url> {
         if is_limit(error) {
             self.stop_job(error);

@@ -1,4 +1,7 @@
-//! The proxy variables, read as curl reads them.
+//! The proxy variables, read as curl reads them, since people test a proxy with curl.
+//!
+//! ureq uses one variable for every scheme and skips a malformed one, hyper-util prefers the upper-case names,
+//! and system_proxy has no CIDR.
 
 use std::net::IpAddr;
 

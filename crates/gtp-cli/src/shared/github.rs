@@ -98,6 +98,7 @@ fn token_of_gh(host: &str) -> Option<Token> {
     for name in Hosts::TOKEN_VARIABLES {
         gh.env_remove(name);
     }
+    // Without `--hostname` it gives the token of its default host, which may not be this one.
     let output = gh.args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).parse().ok())?
 }

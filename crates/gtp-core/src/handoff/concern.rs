@@ -12,7 +12,7 @@ coded_enum! {
         IgnoredRecords = "ignored_records",
         /// A Record is by an outside author whom nobody has vouched for.
         OutsideAuthor = "outside_author",
-        /// The Issue or the PR is closed.
+        /// The Issue or the PR is closed, which is how a person calls work off even with no Stop.
         Closed = "closed",
         /// The PR is from a fork.
         Fork = "fork",

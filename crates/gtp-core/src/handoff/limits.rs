@@ -55,6 +55,7 @@ pub(super) fn forbidden_names(args: &Map<String, Value>) -> Vec<String> {
 }
 
 /// Whether a word for the runner would switch off its permission checks, or is a flag that asks for a merge.
+/// A skill may be the one that types it.
 pub fn is_forbidden_word(word: &str) -> bool {
     let flag = letters(word.split('=').next().filter(|name| name.starts_with('-')).unwrap_or_default());
     let word = letters(word);

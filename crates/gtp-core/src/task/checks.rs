@@ -107,7 +107,7 @@ pub(super) fn deciding<'a>(runs: &[&'a CheckRun], workflows: Option<&[WorkflowRu
 }
 
 /// Whether a name is that of the check or workflow that runs `gtp gate`, such as `gtp-gate` or
-/// `GTP gate / judge`. That fails until a Done holds.
+/// `GTP gate / judge`. That fails until a Done holds. A name needs no setting that all readers must share.
 pub(super) fn names_the_gate(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let words = Vec::from_iter(name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));

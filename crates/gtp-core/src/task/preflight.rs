@@ -121,6 +121,7 @@ impl Preflight {
     ) -> Self {
         let record = draft.and_then(Comment::record);
         let is_stop = record.is_some_and(|record| matches!(&record.content, Content::Stop(_)));
+        // A 1.0 Done could lift a halt by accident, such as that of two PRs.
         let can_lift = is_stop || record.is_some_and(|record| record.version() != Version::V1_0);
         let is_retry = |verdict| record.is_some_and(|record| posted_as(verdict, record).is_some());
         let clearance = match (&current, &projected) {

@@ -202,6 +202,7 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
 }
 
 /// Gives back an issue whose claim could not be finished, if that claim got as far as taking it.
+/// That counts as a release, or every claim would pick the same issue and fail again.
 pub fn undo(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
     if facts.run.is_some() {

@@ -29,6 +29,7 @@ impl Scene<'_> {
         let left_out =
             verdict.ignored.iter().filter(|it| !it.is_by_outsider && verdict.state == State::Unmanaged);
         let doubt = match (verdict.in_doubt(), Vec::from_iter(left_out.map(|it| &it.url))) {
+            // Any other step could be the outsider's doing.
             (Some(_), _) => Next::inspect(Hindrance::Outsider, verdict.unvouched()),
             (None, urls) if !urls.is_empty() => Next::inspect(Hindrance::AuthorsLeftOut, urls),
             (None, _) => return next,

@@ -131,6 +131,7 @@ pub(super) fn is_for_the_worker(ledger: &Ledger, fault: &Diagnostic) -> bool {
         | Cause::MergedBeforeDone { .. }
         | Cause::CheckNotSuccessful { .. }
         | Cause::OutOfScope { .. } => true,
+        // An edited one is for a person: its author need not be its editor, and its first text is gone.
         Cause::InvalidCarrier { .. } => carriers(ledger, fault).all(|broken| is_the_workers(ledger, broken)),
         _ => false,
     }

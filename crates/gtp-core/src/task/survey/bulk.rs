@@ -110,6 +110,7 @@ impl BulkComments {
 
     /// The comments of each Issue that has just as many as GitHub counts. Any other needs its own read.
     pub fn into_comments(self) -> BTreeMap<u64, Vec<Comment>> {
+        // Stopping once the counts are reached would lose a late Stop if a count were too low.
         let whole = self.window.filter(|window| window.asked == window.last_page);
         let mut found = whole.map(|window| window.found).unwrap_or_default();
         let complete = |issue: &Listed| {
