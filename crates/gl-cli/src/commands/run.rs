@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 use gtp_core::Remote;
 use gtp_core::idd::{Wait, WaitReason};
 use gtp_core::run::Job;
+use gtp_core::task::WaitsFor;
 use gtp_gitlab::Error;
 use gtp_local::git;
 use gtp_runner::command::{CANNOT_RUN, RunArgs, Wording};
@@ -93,7 +94,7 @@ impl Wording for Words<'_> {
         wait.reason.to_string()
     }
 
-    fn wait(&self, wait: &Wait) -> String {
+    fn wait(&self, wait: &Wait, who: WaitsFor) -> String {
         match (wait.reason, wait.until) {
             (WaitReason::Answer, None) => {
                 t!(
@@ -106,9 +107,9 @@ impl Wording for Words<'_> {
                 "It is not in the queue. A worker takes an open issue with no status: label if you give its number, or it has the intake label.",
                 "キューに入っていません。status: ラベルのないオープン中のイシューは、番号を指定するか intake のラベルを付けると作業者が着手します。"
             ),
-            (WaitReason::Review, _) if wait.checks.is_empty() => t!(
-                "The MR is ready for review. Review it, and merge it if you agree.",
-                "MR はレビュー待ちです。レビューし、問題がなければマージしてください。"
+            (WaitReason::Review, _) if who == WaitsFor::Person && wait.checks.is_empty() => t!(
+                "The MR is ready. Review it, and merge it if you agree.",
+                "MR の準備ができました。レビューし、問題がなければマージしてください。"
             ),
             _ => wait::describe(wait),
         }

@@ -124,7 +124,7 @@ pub(crate) fn describe(wait: &Wait) -> String {
         ),
         WaitReason::MrClosed => t!(
             "its MR was closed. For another try, reply `yes` to the offer on the issue, or reopen the MR",
-            "MR がクローズされました。やり直す場合はイシューの提案に `はい` と返信するか、MR を再オープンしてください"
+            "MR がクローズされました。やり直す場合はイシューの提案に「はい」と返信するか、MR を再オープンしてください"
         ),
         WaitReason::OverlongLease => t!(
             "a run's note claims it for more than the longest --timeout. If no run is at work on it, delete that note",

@@ -288,7 +288,7 @@ impl Message {
             Self::Question(question) if offer.is_some() => {
                 let next = language.pick(
                     format!("{to}To agree, reply with only `yes`. Any other reply goes to the next agent. The task waits until then."),
-                    format!("{to}同意する場合は `はい` とだけ返信してください。それ以外の返信は次のエージェントに渡されます。返信があるまでタスクは待機します。"),
+                    format!("{to}同意する場合は「はい」とだけ返信してください。それ以外の返信は次のエージェントに渡されます。返信があるまでタスクは待機します。"),
                 );
                 // The offer's words show the plan or the paths.
                 let (sentence, detail) = question.words(language);

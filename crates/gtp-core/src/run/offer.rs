@@ -74,7 +74,7 @@ impl Offer {
         };
         let next = language.pick(
             format!("{to}{why} For another try, reply with only `yes`. The next agent is shown the comments here and on {closed}, so first say what to do differently. Otherwise no agent is launched."),
-            format!("{to}{why}やり直す場合は `はい` とだけ返信してください。次のエージェントはこのイシューと {closed} のコメントを読むため、変えてほしい点は先に書いてください。返信がなければエージェントは起動しません。"),
+            format!("{to}{why}やり直す場合は「はい」とだけ返信してください。次のエージェントはこのイシューと {closed} のコメントを読むため、変えてほしい点は先に書いてください。返信がなければエージェントは起動しません。"),
         );
         paragraphs([self.words(language), next])
     }

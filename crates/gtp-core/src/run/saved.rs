@@ -44,6 +44,8 @@ pub struct Saved {
     pub diff: Option<String>,
     /// Those that no comment stands for yet.
     pub launches: u32,
+    #[serde(default)]
+    branch: Option<String>,
     /// Where the branch was.
     pub(super) head: String,
     /// The commit of the base that it has merged.
@@ -72,6 +74,7 @@ impl Saved {
             stage: Stage::Unfinished,
             diff: None,
             launches: 0,
+            branch: Some(brief.branch.clone()),
             head: head.to_owned(),
             merged: merged.map(str::to_owned),
             terms: terms(brief),
@@ -82,6 +85,11 @@ impl Saved {
             usage: Usage::default(),
             measures: None,
         }
+    }
+
+    /// Another try owes nothing to the work of the last.
+    pub fn is_for(&self, brief: &Brief) -> bool {
+        self.job == brief.job && self.branch.as_ref().is_none_or(|branch| *branch == brief.branch)
     }
 
     /// An agent that has mended finished work need not repeat what stays true, so `returned` gains that.
@@ -154,12 +162,7 @@ impl Saved {
 /// A review is of one commit.
 fn terms(brief: &Brief) -> String {
     let head = brief.head.iter().filter(|_| !brief.job.edits());
-    digest(
-        [&brief.issue.title, &brief.issue.description, &brief.branch]
-            .into_iter()
-            .chain(&brief.criteria)
-            .chain(head),
-    )
+    digest([&brief.issue.title, &brief.issue.description].into_iter().chain(&brief.criteria).chain(head))
 }
 
 fn state(issue: u64, reports: u32) -> String {

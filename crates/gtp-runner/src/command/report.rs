@@ -24,7 +24,7 @@ pub trait Wording {
     /// The stable code of a wait.
     fn code(&self, wait: &Self::Wait) -> String;
     /// A wait, and what ends it. Tasks for which it reads the same are shown together.
-    fn wait(&self, wait: &Self::Wait) -> String;
+    fn wait(&self, wait: &Self::Wait, who: WaitsFor) -> String;
     /// An error, and the next thing to do.
     fn error(&self, error: &Self::Error) -> Problem;
 }
@@ -158,7 +158,7 @@ fn launch(page: &mut Page, launched: &Launched) {
 
 fn why<W: Wording>(waiting: &Waiting<W::Wait>, wording: &W) -> String {
     match &waiting.why {
-        Why::NotDue(wait) => wording.wait(wait),
+        Why::NotDue(wait) => wording.wait(wait, waiting.waits_for),
         Why::Busy => t!(
             "Another run holds it. The hold of a run that was killed ends soon after its --timeout.",
             "別の実行が処理中です。強制終了された実行のロックは、その --timeout の少し後に解除されます。"

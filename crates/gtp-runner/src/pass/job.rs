@@ -126,7 +126,7 @@ impl<F: Forge> Begun<'_, '_, F> {
     }
 
     fn run(&mut self) -> Step<Visit, F> {
-        let earlier = self.workspace.store.load(self.number()).filter(|saved| saved.job == self.brief.job);
+        let earlier = self.workspace.store.load(self.number()).filter(|saved| saved.is_for(&self.brief));
         self.prepare(earlier.as_ref())?;
         if self.brief.head.as_ref().is_some_and(|head| *head != self.tree.footing.head) {
             return self.end(Outcome::Lost, Message::GivenBack);

@@ -2,7 +2,7 @@
 
 use gtp_core::run::Unvouched;
 use gtp_core::run::github::Hold;
-use gtp_core::task::{NextStep, RepoName};
+use gtp_core::task::{NextStep, RepoName, WaitsFor};
 use gtp_github::{GitHub, WriteError};
 use gtp_runner::command::Wording;
 use gtp_runner::github::{Error, Wait};
@@ -24,7 +24,7 @@ impl Wording for Words<'_> {
         wait.hold.to_string()
     }
 
-    fn wait(&self, Wait { hold, checks }: &Wait) -> String {
+    fn wait(&self, Wait { hold, checks }: &Wait, _: WaitsFor) -> String {
         let reason = match hold {
             Hold::StuckChecks => next::unstick(),
             Hold::Step(NextStep::Merge) => {
@@ -45,7 +45,7 @@ impl Wording for Words<'_> {
             ),
             Hold::Step(NextStep::ReopenOrStop) => t!(
                 "The PR was closed. For another try, reply `yes` on the Issue. Otherwise reopen the PR, or close the Issue.",
-                "PR がクローズされました。やり直す場合は Issue に `はい` と返信してください。PR の再オープンや Issue のクローズもできます。"
+                "PR がクローズされました。やり直す場合は Issue に「はい」と返信してください。PR の再オープンや Issue のクローズもできます。"
             ),
             Hold::OverlongLock => t!(
                 "Its lock claims more than the longest --timeout. If no run is at work on it, free it with `git push origin :refs/gtp/lock/N`.",

@@ -23,7 +23,7 @@ fn a_change_that_stays_outside_the_scope_is_kept_and_never_pushed() {
         (gist(&run).as_str(), agent.briefs().len(), site.commits()),
         ("work question -> answer", 2, 0)
     );
-    assert!(site.last_comment(1).contains("```text\nREADME.md\n```"));
+    assert!(site.last_comment(1).contains("\n- `README.md`\n"));
     assert!(kept(&run).contains("+++ b/README.md") && kept(&run).contains("\n+mine\n"));
 }
 

@@ -134,7 +134,6 @@ pub(super) fn judge<'a>(
     *verdict.earlier = earlier::of(lookup, &ledger, replacing, &verdict);
     let task = task.as_ref().filter(|_| verdict.stop.is_none());
     let work = task.and_then(|task| Work::read(lookup, task, &ledger, &accepted, &deals, &verdict));
-    *verdict.offers = deals.standing(work.as_ref(), &verdict);
     verdict.notices = notices::of(lookup, &accepted, &ledger, is_short, work.as_ref(), &verdict);
     verdict.repair = repair::of(lookup, &ledger, work.as_ref(), &verdict);
     let scene =
@@ -145,6 +144,7 @@ pub(super) fn judge<'a>(
         (verdict.checks, verdict.feedback, verdict.outside_scope) = (head.checks, feedback, outside_scope);
         (*verdict.ci, verdict.stamp) = (head.ci, stamp);
     }
+    *verdict.offers = deals.standing(&verdict);
     Ok(verdict)
 }
 

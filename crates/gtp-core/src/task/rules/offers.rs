@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::work::Work;
 use crate::talk::offers::{self, Deal, Move, Retry};
 use crate::task::changes::{Agreement, ContractChange, contract_in};
 use crate::task::forge::Comment;
@@ -63,8 +62,8 @@ impl<'a> Deals<'a> {
         (is_exact && !is_own).then(|| Agreement { by: yes.author.clone(), url: issue.comment(yes.id) })
     }
 
-    pub(super) fn standing(&self, work: Option<&Work>, verdict: &Verdict) -> Offers {
-        let closed = work.map(|work| work.pull).filter(|pull| pull.is_abandoned());
+    pub(super) fn standing(&self, verdict: &Verdict) -> Offers {
+        let closed = verdict.work_pull.as_deref().filter(|pull| pull.is_abandoned());
         let retry = closed.map(|pull| {
             let is_about_it = |it: &&Deal<Comment, Offer>| {
                 it.offer == Offer::Retry(pull.number) && Some(it.made.created_at) >= pull.closed_at
@@ -73,8 +72,7 @@ impl<'a> Deals<'a> {
         });
         // No Start would hold under a scope that still leaves out some of the PR.
         let covers = |offer: &Offer| {
-            let mut outside = work.iter().flat_map(|work| &work.outside_scope);
-            outside.all(|path| offer.paths().iter().any(|entry| entry.covers(path)))
+            verdict.outside_scope.iter().all(|path| offer.paths().iter().any(|entry| entry.covers(path)))
         };
         let fits = |offer: &&Offer| match offer {
             Offer::Terms { .. } => verdict.state == State::Unmanaged,

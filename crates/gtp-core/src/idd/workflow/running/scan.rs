@@ -6,6 +6,7 @@ use crate::idd::workflow::board::{self, Row};
 use crate::idd::workflow::facts::{Facts, Stop, each, if_readable};
 use crate::idd::workflow::hold::announced;
 use crate::idd::workflow::run::Run;
+use crate::idd::workflow::sweep::Cause;
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::{Read, candidates, dependencies, offers};
 use crate::idd::{Marker, Refusal, Status, Wait, WaitReason};
@@ -148,8 +149,11 @@ fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
     let Some(own) = own else { return Ok(None) };
     let (needs_person, wait) = match own.reason {
         WaitReason::NotClaimable => {
-            let Row { needs_person, wait, .. } = board::row_without_times(task)?;
-            (needs_person, wait)
+            let Row { needs_person, wait, sweep_cause, .. } = board::row_without_times(task)?;
+            (
+                needs_person,
+                if sweep_cause == Some(Cause::Closed) { WaitReason::MrClosed.of(wait.iid) } else { wait },
+            )
         }
         reason => (reason.needs_person(), own),
     };
