@@ -189,6 +189,7 @@ pub(crate) fn mr(json: &Value) -> Result<idd::MergeRequest, Error> {
         note_count: json["user_notes_count"].as_u64(),
         has_conflicts: json["has_conflicts"] == true && is_worked_out,
         is_unchecked: !is_worked_out && json["merge_status"] != "can_be_merged",
+        is_squashed: json["squash_commit_sha"].is_string(),
         merge_status: text(json, "detailed_merge_status"),
     })
 }

@@ -90,6 +90,7 @@ impl GitLab {
             ("source_branch", json!(new.source_branch)),
             ("target_branch", json!(new.target_branch)),
             ("remove_source_branch", json!(new.remove_source_branch.then_some(true))),
+            ("squash", json!(new.keeps_commits.then_some(false))),
         ]);
         self.write(Method::Post, Subject::MergeRequests, &body, || self.find_open_mr(new))
     }

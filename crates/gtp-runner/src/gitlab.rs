@@ -14,6 +14,8 @@
 //! # }
 //! ```
 
+mod chores;
+
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
@@ -27,6 +29,7 @@ use gtp_core::run::{
 };
 use gtp_gitlab::{Error, GitLab, Session, Swept};
 
+use self::chores::Chores;
 use crate::pass::{
     self, Assignment, Claim, Crew, Forge, Means, Options, Scan, Standing, Summary, Task, Trouble, Visit,
     locked, random,
@@ -51,9 +54,11 @@ pub struct Source<'a> {
 
 /// Makes one pass. Without `means` it is a dry run.
 pub fn run(source: Source, options: &Options, means: Option<Means>) -> Summary<Wait, Error> {
-    let (has_history, named, swept) = Default::default();
-    let forge = GitLabForge { source, options, is_dry_run: means.is_none(), has_history, named, swept };
-    let summary = pass::run(&forge, options, means);
+    let (has_history, named, swept, chores) = Default::default();
+    let forge =
+        GitLabForge { source, options, is_dry_run: means.is_none(), has_history, named, swept, chores };
+    let mut summary = pass::run(&forge, options, means);
+    locked(&forge.chores).add_to(&mut summary);
     Summary { swept: (source.job == Job::Review).then(|| locked(&forge.swept).clone()), ..summary }
 }
 
@@ -66,6 +71,7 @@ struct GitLabForge<'a> {
     has_history: AtomicBool,
     named: OnceLock<Named>,
     swept: Mutex<Swept>,
+    chores: Mutex<Chores>,
 }
 
 impl GitLabForge<'_> {
@@ -112,7 +118,11 @@ impl Forge for GitLabForge<'_> {
 
     fn scan(&self) -> Result<Scan<Self>, Error> {
         let mut session = self.session(&self.new_run());
-        for iid in session.decide(running::cut_short)? {
+        let cut_short = |facts: &Facts| {
+            Chores::prefetch(facts);
+            running::cut_short(facts)
+        };
+        for iid in session.decide(cut_short)? {
             match session.step(iid, running::complete) {
                 // Its run may be alive, and then holds the lock.
                 Ok(_) | Err(Error::Refused(_)) => {}
@@ -125,7 +135,7 @@ impl Forge for GitLabForge<'_> {
             let swept = session.sweep()?;
             locked(&self.swept).extend(swept);
         }
-        Ok(self.standings(session.decide(running::scan)?))
+        Ok(self.standings(self.do_chores(session)?.decide(running::scan)?))
     }
 
     fn poll(&self, numbers: &[u64]) -> Result<Scan<Self>, Error> {
@@ -290,7 +300,10 @@ impl Claim<Error> for HeldIssue<'_> {
                     })
             }
             (Delivery::Verdict { approves, text }, Some(head)) => {
-                session().step(iid, |facts, iid| running::judge(facts, iid, head, *approves, text)).map(drop)
+                let judged =
+                    session().step(iid, |facts, iid| running::judge(facts, iid, head, *approves, text));
+                // The verdict stands without its copy, which the next scan tries again.
+                judged.map(|_| _ = self.forge.show_verdicts(iid))
             }
             _ => return Ok(false),
         };

@@ -109,13 +109,14 @@ impl World {
         (mr.has_conflicts, mr.compared) = (conflicts, compared);
     }
 
-    /// The merge commit, if there is a repository. A conflict panics.
+    /// The merge commit or the squashed one, if there is a repository. A conflict panics.
     pub(super) fn real_merge(&self, iid: u64) -> Option<String> {
         let bare = self.bare.as_ref()?;
         let mr = self.mr(iid);
         let (base, head) = (&self.branches[&mr.target_branch].sha, mr.sha.as_ref().expect("a source branch"));
         let tree = bare.merged_tree(base, head).expect("a merge with no conflict");
         let message = format!("Merge branch '{}' into '{}'", mr.source_branch, mr.target_branch);
-        Some(bare.commit(&tree, &[base, head], &message, self.now))
+        let parents = if mr.squash { &[&**base][..] } else { &[&**base, head] };
+        Some(bare.commit(&tree, parents, &message, self.now))
     }
 }

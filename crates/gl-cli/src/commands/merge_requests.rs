@@ -135,8 +135,14 @@ impl Command {
                 let target_branch = target_branch
                     .filter(|name| !name.is_empty())
                     .map_or_else(|| gitlab.default_branch().map(str::to_owned), Ok)?;
-                let mut new =
-                    NewMr { title, description, source_branch, target_branch, remove_source_branch };
+                let mut new = NewMr {
+                    title,
+                    description,
+                    source_branch,
+                    target_branch,
+                    remove_source_branch,
+                    keeps_commits: false,
+                };
                 if draft {
                     new.make_draft();
                 }

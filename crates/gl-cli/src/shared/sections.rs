@@ -155,6 +155,7 @@ pub(crate) fn writes_json(writes: &[Write]) -> Value {
         Write::OpenMr(new) => {
             json!({ "action": "create_mr", "source_branch": new.source_branch, "target_branch": new.target_branch })
         }
+        Write::OpenIssue { .. } => json!({ "action": "create_issue" }),
         Write::Mr { iid, .. } => json!({ "action": "update_mr", "iid": iid }),
         Write::MrNote { iid, .. } => json!({ "action": "comment_on_mr", "iid": iid }),
         Write::Reply { iid, thread, .. } => json!({ "action": "reply", "iid": iid, "thread": thread }),

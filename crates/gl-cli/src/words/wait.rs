@@ -114,6 +114,23 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "an outsider opened it, and it was edited after a member's go-ahead. Read it again, and then comment on it or use `{GL} run {iid}`",
             "外部のユーザーが作成し、メンバーの確認後に編集されています。内容を再確認してから、コメントするか `{GL} run {iid}` を実行してください"
         ),
+        WaitReason::NothingToMend => t!(
+            "its final MR no longer needs it. Close it, or say in a comment what is still to do",
+            "最終 MR への対応は不要になりました。クローズするか、必要な対応をコメントで指示してください"
+        ),
+        WaitReason::FinalMerge => t!("the final MR waits for a person to merge", "最終 MR のマージ待ちです"),
+        WaitReason::FinalClosed => t!(
+            "the final MR was closed, and no run opens another. Reopen it, or delete its branch",
+            "最終 MR がクローズされたため、新たには作成しません。再オープンするか、ブランチを削除してください"
+        ),
+        WaitReason::FinalFeedback => t!(
+            "the final MR still has feedback whose issue has ended. See to it yourself, or start a new thread there",
+            "最終 MR に、対応イシューの終了後も残っているフィードバックがあります。ご自身で対応するか、新しいスレッドで指示してください"
+        ),
+        WaitReason::FinalSquashed => t!(
+            "the final MR conflicts, and the last MR that resolved that was squashed. Merge its target into its branch yourself",
+            "最終 MR がコンフリクトしており、前回の解消用 MR はスカッシュされました。ターゲットブランチをご自身でマージしてください"
+        ),
         WaitReason::AutoMerge => t!(
             "auto-merge is set on its MR, so nothing is pushed until a person cancels that",
             "MR に自動マージが設定されているため、解除されるまで push しません"
@@ -208,6 +225,11 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
         | WaitReason::Close
         | WaitReason::NotNamed
         | WaitReason::Edited
+        | WaitReason::NothingToMend
+        | WaitReason::FinalMerge
+        | WaitReason::FinalClosed
+        | WaitReason::FinalFeedback
+        | WaitReason::FinalSquashed
         | WaitReason::AutoMerge
         | WaitReason::MrClosed
         | WaitReason::OverlongLease

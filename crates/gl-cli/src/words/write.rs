@@ -25,6 +25,7 @@ pub(crate) fn describe(write: &Write, is_dry_run: bool) -> String {
             "opened",
             t!("an MR into {target}", "{target} への MR を作成", target = new.target_branch),
         ),
+        Write::OpenIssue { .. } => ("post", "posted", t!("an issue", "イシューを作成")),
         Write::Mr { iid, .. } => (
             "mark",
             "marked",

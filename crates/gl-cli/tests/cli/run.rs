@@ -3,6 +3,7 @@
 mod ci;
 mod faults;
 mod feedback;
+mod finals;
 mod fleet;
 mod guards;
 mod holding;
@@ -16,5 +17,6 @@ mod settings;
 mod site;
 mod summary;
 mod turns;
+mod verdicts;
 mod words;
 mod working;

@@ -137,6 +137,8 @@ pub struct NewMr {
     pub source_branch: String,
     pub target_branch: String,
     pub remove_source_branch: bool,
+    /// Turns squashing off, where the project allows that.
+    pub keeps_commits: bool,
 }
 
 impl NewMr {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::marker::Marker;
 use super::mr_state::MrState;
 use super::refusal::Refusal;
 use super::role::Role;
@@ -81,9 +82,16 @@ impl Issue {
     }
 
     /// Whether `user` is its author, or is named under Reviewers and so may do all that the author may.
+    /// A worker that posts an issue for a final MR does so for those whom it names.
     pub(super) fn is_judged_by(&self, user: &User, sections: &Sections) -> bool {
-        self.author.id == user.id
+        self.author.id == user.id && (sections.reviewers.is_empty() || !self.is_for_final_mr())
             || sections.reviewers.iter().any(|name| name.eq_ignore_ascii_case(&user.username))
+    }
+
+    /// Whether it says so. Most descriptions need no parsing for that.
+    pub(super) fn is_for_final_mr(&self) -> bool {
+        self.description.contains("final-mr:")
+            && Marker::all_in(&self.description).iter().any(|it| matches!(it, Marker::FinalMr(_)))
     }
 
     /// Refuses anyone whom it is not [judged by](Self::is_judged_by).
@@ -180,6 +188,8 @@ pub struct MergeRequest {
     pub has_conflicts: bool,
     /// Whether GitLab has yet to work that out.
     pub is_unchecked: bool,
+    /// Whether it was merged as one new commit.
+    pub is_squashed: bool,
     /// GitLab's `detailed_merge_status`, such as `not_approved`. Empty if it did not say.
     pub merge_status: String,
 }

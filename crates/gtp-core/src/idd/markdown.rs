@@ -53,7 +53,8 @@ impl Markdown {
     /// A description that takes the place of `old`, and still says where the issue came from.
     pub fn replacing(text: &str, old: &str) -> Result<Self, Refusal> {
         let mut origin = Marker::all_in(old);
-        origin.retain(|marker| matches!(marker, Marker::Creator(_) | Marker::PlanTask(_)));
+        origin
+            .retain(|marker| matches!(marker, Marker::Creator(_) | Marker::PlanTask(_) | Marker::FinalMr(_)));
         Self::marked(text, &origin)
     }
 

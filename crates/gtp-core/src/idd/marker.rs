@@ -16,6 +16,8 @@ pub enum Marker {
     Creator(String),
     /// The issue is this `PLAN/ID`.
     PlanTask(String),
+    /// A run posted the issue for this feedback on a final MR.
+    FinalMr(String),
     /// This node takes the issue, and a work cycle starts.
     Worker(String),
     /// A question waits for an answer.
@@ -105,6 +107,7 @@ impl Marker {
         match (kind, value.is_empty()) {
             ("creator-node-id", false) => Self::Creator(value),
             ("plan-task", false) => Self::PlanTask(value),
+            ("final-mr", false) => Self::FinalMr(value),
             ("plan-wrote", false) => Self::PlanWrote(value),
             ("worker-node-id", false) => Self::Worker(value),
             ("clarification-requested", _) => Self::Question,
@@ -142,6 +145,7 @@ impl fmt::Display for Marker {
         let (kind, value) = match self {
             Self::Creator(node) => ("creator-node-id:", &**node),
             Self::PlanTask(task) => ("plan-task:", &**task),
+            Self::FinalMr(feedback) => ("final-mr:", &**feedback),
             Self::PlanWrote(digests) => ("plan-wrote:", &**digests),
             Self::Worker(node) => ("worker-node-id:", &**node),
             Self::Question => ("clarification-requested:", "24h-timeout"),

@@ -28,6 +28,7 @@ mod labels;
 pub mod lock;
 mod markdown;
 mod marker;
+mod mending;
 mod mr_state;
 mod node;
 pub mod packet;

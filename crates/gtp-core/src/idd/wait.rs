@@ -79,6 +79,15 @@ coded_enum! {
         MrClosed = "mr_closed",
         /// A run's lease on it claims more time than any run asks for.
         OverlongLease = "lock_too_long",
+        /// It was posted for feedback on a final MR that is gone.
+        NothingToMend = "nothing_to_mend",
+        /// A final MR has nothing left.
+        FinalMerge = "awaiting_final_merge",
+        FinalClosed = "final_mr_closed",
+        /// A final MR has feedback whose issue has ended.
+        FinalFeedback = "final_mr_feedback",
+        /// A final MR conflicts, and the last merge that resolved that was squashed.
+        FinalSquashed = "final_mr_squashed",
     }
 }
 
@@ -86,6 +95,7 @@ impl WaitReason {
     pub fn needs_person(self) -> bool {
         use WaitReason::*;
         self <= Proposal
+            || (NothingToMend..=FinalSquashed).contains(&self)
             || matches!(
                 self,
                 NotOffered

@@ -218,6 +218,9 @@ pub struct Brief {
     /// Whether `base` is merged into `branch` before the launch.
     #[serde(skip)]
     pub merges_base: bool,
+    /// Whether its threads are about work that is in `base` already, so that replies may be all that is needed.
+    #[serde(skip)]
+    pub(crate) may_only_reply: bool,
     /// How many of the tool's comments on the task report a launch or ask a question.
     #[serde(skip)]
     pub reports: u32,
@@ -260,6 +263,7 @@ impl Brief {
             base: base.to_owned(),
             head: None,
             merges_base: false,
+            may_only_reply: false,
             reports: 0,
             conflict: None,
             linked: Vec::new(),

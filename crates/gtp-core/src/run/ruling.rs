@@ -170,7 +170,8 @@ impl Ruling {
         // Work that nobody has objected to may be on the branch already.
         let needs_nothing = brief.feedback.iter().all(|it| it.kind == FeedbackKind::Earlier || it.untrusted);
         let has_acted = !changes.edited.is_empty() || is_merged || has_replied || needs_nothing;
-        if changes.is_pushed || !changes.whole.is_empty() && has_acted {
+        if changes.is_pushed || !changes.whole.is_empty() && has_acted || brief.may_only_reply && has_replied
+        {
             Self::Deliver(Delivery::Work { text, title, description, replies, evidence })
         } else {
             Self::Fail(Failure::NothingDone(text))

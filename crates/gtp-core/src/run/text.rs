@@ -51,7 +51,7 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// Code stays as it is, unless escaping the rest has made it something else.
-pub(super) fn without_markup(text: &str) -> String {
+pub(crate) fn without_markup(text: &str) -> String {
     let parse = |text| Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter();
     let escaped = |code: &[std::ops::Range<usize>]| {
         let is_markup = |at: usize| {

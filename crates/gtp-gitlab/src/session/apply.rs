@@ -31,6 +31,9 @@ impl GitLab {
                     premise.ok_or_else(|| Error::Malformed("the change belongs to no step".into()))?;
                 Ok(Written::Issue(shapes::issue(&self.put_issue(*iid, change, premise)?)?.into()))
             }
+            Write::OpenIssue { new, after } => {
+                Ok(Written::Issue(shapes::issue(&self.post_issue(new, *after)?)?.into()))
+            }
             Write::Branch { name, from } => self.post_branch(name, from).map(|()| Written::Nothing),
             Write::OpenMr(new) => mr(match self.post_mr(new) {
                 Err(error) if error.status() == Some(409) => self.find_open_mr(new)?.ok_or(error)?,

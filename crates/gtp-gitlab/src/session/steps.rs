@@ -64,6 +64,18 @@ impl Session<'_> {
         outcome.unwrap_or(Ok(step)).map_err(|error| self.with_cause(error))
     }
 
+    /// Takes an issue's lock, and only then runs the rule. In a new session, all that it goes by is read under the lock.
+    pub fn step_under_lock(
+        &mut self,
+        iid: u64,
+        rule: impl Fn(&Facts, u64) -> Result<Step, Stop>,
+    ) -> Result<(), Error> {
+        // A bid needs the server's time.
+        self.decide(|_| Ok(()))?;
+        let outcome = self.carry_out([Errand::Locked(iid)], rule, Vec::new())?.remove(&iid);
+        outcome.transpose().map(drop).map_err(|error| self.with_cause(error))
+    }
+
     /// Makes writes that belong to no step, together.
     pub(super) fn write_all(&mut self, writes: Vec<Write>) -> Result<(), Error> {
         self.run(Vec::new(), writes).map(drop)

@@ -1,6 +1,6 @@
 //! A run's summary, as text and as JSON.
 
-use crate::pass::{Launched, Summary, Task, Waiting, Why};
+use crate::pass::{Launched, Opened, Summary, Task, Waiting, Why};
 use gtp_core::Language;
 use gtp_core::run::{Failure, Halt, Outcome, Usage};
 use gtp_core::task::WaitsFor;
@@ -42,7 +42,10 @@ pub(super) fn text<W: Wording>(
             true => t!("Would launch ({count})", "起動予定（{count} 件）"),
             false => t!("Launched ({count})", "起動（{count} 件）"),
         });
-    } else if summary.troubles.is_empty() && summary.swept.iter().flatten().next().is_none() {
+    } else if summary.troubles.is_empty()
+        && summary.swept.iter().flatten().next().is_none()
+        && summary.opened.iter().flatten().next().is_none()
+    {
         page.text(t!("No agent has anything to do now.", "現在、エージェントが行う作業はありません。"));
         if summary.waiting.is_empty() && summary.posted.is_empty() && !labels.is_empty() {
             page.text(t!(
@@ -70,6 +73,25 @@ pub(super) fn text<W: Wording>(
             false => t!("The sweep moved: {all}", "sweep による移動: {all}"),
         });
     }
+    if let Some(opened) = summary.opened.as_ref().filter(|it| !it.is_empty()) {
+        let count = opened.len();
+        page.heading(match is_dry_run {
+            true => t!("Would open ({count})", "作成予定（{count} 件）"),
+            false => t!("Opened ({count})", "作成（{count} 件）"),
+        });
+        for Opened { branch, is_issue, url } in opened {
+            page.item(
+                "  ",
+                match is_issue {
+                    true => {
+                        t!("An issue for the final MR of {branch}", "{branch} の最終 MR に対応するイシュー")
+                    }
+                    false => t!("The final MR of {branch}", "{branch} の最終 MR"),
+                },
+            );
+            url.as_ref().map(|url| page.line(format!("    {url}")));
+        }
+    }
     if !summary.posted.is_empty() {
         let posted = summary.posted.iter().map(|(task, record)| format!("#{} {record}", task.number));
         page.gap().text(t!(
@@ -91,7 +113,11 @@ pub(super) fn text<W: Wording>(
         for (reason, tasks) in grouped(all.iter().map(|waiting| (why(waiting, wording), &waiting.task))) {
             page.item("  ", reason);
             for task in tasks.iter().take(SHOWN) {
-                page.item(format!("    #{} ", task.number), &task.title);
+                let is_final_mr = task.pull.as_ref().is_some_and(|(url, _)| *url == task.url);
+                page.item(
+                    format!("    {}{} ", if is_final_mr { '!' } else { '#' }, task.number),
+                    &task.title,
+                );
                 if let Some((url, measured)) =
                     task.pull.as_ref().filter(|(_, it)| who == WaitsFor::Person || it.is_some())
                 {
@@ -231,6 +257,11 @@ pub(super) fn json<W: Wording>(
         "posted": Value::from_iter(posted),
         "errors": Value::from_iter(errors),
     });
+    if let Some(opened) = &summary.opened {
+        let kind = |it: &Opened| if it.is_issue { "issue" } else { "final_mr" };
+        json["opened"] =
+            opened.iter().map(|it| json!({ "kind": kind(it), "branch": it.branch, "url": it.url })).collect();
+    }
     if let Some(swept) = &summary.swept {
         json["swept"] = swept
             .iter()

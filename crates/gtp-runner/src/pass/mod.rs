@@ -19,7 +19,7 @@ use gtp_core::task::WaitsFor;
 
 pub(crate) use self::crew::{Crew, locked, pause, random, unix_time};
 pub(crate) use self::job::{Assignment, Claim};
-pub use self::summary::{Cut, Launched, Stage, Summary, Task, Trouble, Waiting, Why};
+pub use self::summary::{Cut, Launched, Opened, Stage, Summary, Task, Trouble, Waiting, Why};
 use crate::workspace::Checkout;
 use gtp_agent::{Agent, Confinement};
 use gtp_local::state::LocalLock;

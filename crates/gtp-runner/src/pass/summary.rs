@@ -108,6 +108,15 @@ pub struct Waiting<W> {
     pub why: Why<W>,
 }
 
+/// The final MR of an integration branch, or an issue for that MR's feedback.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Opened {
+    pub branch: String,
+    pub is_issue: bool,
+    /// A dry run has none.
+    pub url: Option<String>,
+}
+
 /// A failure that is no agent's.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Trouble<E> {
@@ -155,6 +164,8 @@ pub struct Summary<W, E> {
     pub posted: Vec<(Task, RecordType)>,
     /// What a reviewer's pass on GitLab has moved with no launch.
     pub swept: Option<gtp_gitlab::Swept>,
+    /// What a pass on GitLab has opened with no launch.
+    pub opened: Option<Vec<Opened>>,
     /// As they were last read.
     pub waiting: Vec<Waiting<W>>,
     /// Each with the task that it concerns, unless it concerns all.
@@ -169,6 +180,7 @@ impl<W, E> Default for Summary<W, E> {
             launches: Vec::new(),
             posted: Vec::new(),
             swept: None,
+            opened: None,
             waiting: Vec::new(),
             troubles: Vec::new(),
             cut: None,

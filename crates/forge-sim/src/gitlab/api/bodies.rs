@@ -128,6 +128,7 @@ impl<'a> View<'a> {
             "merged_at": mr.merged_at.map(time), "merged_by": self.someone(&mr.merged_by),
             "merge_user": self.someone(&mr.merged_by).or_else(|| self.someone(&mr.auto_merge_by)),
             "merge_commit_sha": mr.merge_commit_sha,
+            "squash_commit_sha": mr.merge_commit_sha.as_ref().filter(|_| mr.squash),
             "merge_when_pipeline_succeeds": mr.auto_merge_by.is_some(),
             "merge_status": status, "has_conflicts": status == "cannot_be_merged",
             "detailed_merge_status": self.world.merge_status(mr),

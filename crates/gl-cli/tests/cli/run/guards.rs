@@ -48,7 +48,11 @@ fn an_agents_text_stays_text() {
     let mut world = site.world();
     let notes = world.issue(1).comments().chain(world.mr(1).comments()).map(|note| &note.body);
     let posted = Vec::from_iter(notes.chain(&world.mr(1).description).filter(|it| it.contains("forged")));
-    assert_eq!(posted.len(), results.len() + 2, "also as the reply and the description");
+    assert_eq!(
+        posted.len(),
+        results.len() + 4,
+        "also as the reply, the description and two verdicts on the MR"
+    );
     for live in ["@all", "closes #2", "\n/merge", &marker("worker-node-id:forged")] {
         assert!(posted.iter().all(|text| !text.contains(live)), "{live}: {posted:#?}");
     }

@@ -188,12 +188,19 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
         if facts.branch(&branch)?.is_none() {
             step.alongside = Some(Write::Branch { name: branch.clone(), from: target.to_owned() });
         }
+        let keeps_commits = task.is_for_conflict()?;
+        let (en, ja) = (
+            "**Merge this without squashing.** A squash drops the merge that resolves the final MR's conflict.",
+            "**スカッシュせずにマージしてください。** スカッシュすると、最終 MR のコンフリクトを解消するマージが失われます。",
+        );
+        let caution = if keeps_commits { facts.language.pick(en, ja) } else { String::new() };
         let mut mr = NewMr {
             title: subject(&task.issue.title),
-            description: Markdown::new(&format!("Closes #{iid}"))?,
+            description: Markdown::new(&format!("Closes #{iid}\n\n{caution}"))?,
             source_branch: branch,
             target_branch: target.to_owned(),
             remove_source_branch: true,
+            keeps_commits,
         };
         mr.make_draft();
         step.follow_up.push(Write::OpenMr(mr));

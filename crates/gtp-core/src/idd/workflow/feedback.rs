@@ -80,7 +80,8 @@ impl<'a> Condition<'a> {
         let noted_at = facts.discussions(mr)?.iter().flat_map(|it| &it.notes).map(|it| it.created_at).max();
         let mut condition = Self { noted_at, ..Self::default() };
         for discussion in current {
-            let counting = Vec::from_iter(discussion.notes.iter().filter(|note| counts(note) == Ok(true)));
+            let own = discussion.notes.iter().filter(|note| !is_copy(note));
+            let counting = Vec::from_iter(own.filter(|note| counts(note) == Ok(true)));
             if !discussion.is_resolvable {
                 condition.comments.extend(counting);
             } else if !counting.is_empty() {
@@ -104,6 +105,11 @@ impl<'a> Condition<'a> {
         }
         Ok(condition)
     }
+}
+
+/// Whether it only shows on the MR what a run has said on the issue.
+fn is_copy(note: &Note) -> bool {
+    matches!(Marker::all_in(&note.body)[..], [Marker::Run(_)])
 }
 
 fn open_thread(mr: &MergeRequest, discussion: &Discussion, text: String) -> OpenThread {

@@ -24,6 +24,8 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
         Some(WaitReason::Answer.of(iid))
     } else if announced(task)?.is_some() {
         Some(WaitReason::Locked.of(iid))
+    } else if let Some(wait) = task.lack_of_cause()? {
+        Some(wait)
     } else if mr.is_none() && task.has_ended()? {
         Some(if task.has_merged_mr()? { WaitReason::Sweep } else { WaitReason::MrClosed }.of(iid))
     } else if run.job.edits() && mr.is_some_and(|mr| mr.is_auto_merge_armed) {

@@ -28,7 +28,11 @@ use super::step::Write;
 use super::task::Task;
 use crate::idd::labels::Standing;
 use crate::idd::{Feedback, Language, Markdown, MergeRequest, MrState, NewMr, Refusal};
-use crate::run::text::without_closing_patterns;
+use crate::run::pull;
+use crate::run::text::{cut, quoted, subject, without_closing_patterns, without_markup};
+
+/// How much a final MR says of what its tasks did.
+const SUMMARIES_BYTES: usize = 100 << 10;
 
 /// An integration branch with work that has not reached the default branch. It serialises as `gl` prints it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -54,7 +58,7 @@ pub(super) fn pending(facts: &Facts) -> Result<Vec<Pending>, Stop> {
     Ok(found.into_iter().flatten().collect())
 }
 
-fn pending_of(facts: &Facts, branch: &str, tasks: &[Task]) -> Result<Option<Pending>, Stop> {
+pub(super) fn pending_of(facts: &Facts, branch: &str, tasks: &[Task]) -> Result<Option<Pending>, Stop> {
     let (ended, unfinished): (Vec<Task>, _) = tasks.iter().partition(|task| task.issue.is_complete());
     let Some(since) = ended.iter().map(|task| task.issue.created_at).min() else { return Ok(None) };
     let default = facts.default_branch()?;
@@ -97,7 +101,7 @@ pub fn completed_by(facts: &Facts, done: &BTreeSet<u64>) -> Result<Vec<String>, 
 }
 
 /// The workflow's issues that are known once `list` has been read, under the integration branch that they target.
-fn by_branch(facts: &Facts, list: Read) -> Result<BTreeMap<&str, Vec<Task<'_>>>, Stop> {
+pub(super) fn by_branch(facts: &Facts, list: Read) -> Result<BTreeMap<&str, Vec<Task<'_>>>, Stop> {
     let mut branches: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for task in facts.tasks(list)?.filter(|task| task.issue.standing() != Standing::Unmanaged) {
         let default = facts.project()?.default_branch.as_deref();
@@ -143,7 +147,7 @@ pub fn integrate(facts: &Facts, branch: &str) -> Result<Integration, Stop> {
     let issues = Vec::from_iter(tasks.iter().map(|task| task.iid()));
     let unmerged =
         Vec::from_iter(issues.iter().zip(is_merged).filter(|(_, is_merged)| !is_merged).map(|(iid, _)| *iid));
-    let new = final_mr(facts.language, branch, default, &issues, &unmerged)?;
+    let new = final_mr(facts.language, branch, default, &tasks)?;
     let mr = mrs.iter().find(|mr| {
         let has_arrived =
             mr.state == MrState::Merged && mr.target_branch == default && mr.sha.as_deref() == Some(head);
@@ -161,26 +165,30 @@ pub fn integrate(facts: &Facts, branch: &str) -> Result<Integration, Stop> {
     })
 }
 
-fn final_mr(
-    language: Language,
-    from: &str,
-    to: &str,
-    issues: &[u64],
-    unmerged: &[u64],
-) -> Result<NewMr, Refusal> {
+/// What a task did comes from its MRs, which everyone who sees this one can read. Its issue may be confidential.
+fn final_mr(language: Language, from: &str, to: &str, tasks: &[Task]) -> Result<NewMr, Stop> {
     let (title, heading, remark) = match language {
         Language::Ja => (format!("{from} の統合"), "含まれるイシュー", "（マージせずに終了）"),
         Language::En => (format!("Integrate {from}"), "Issues", " (ended with nothing merged)"),
     };
-    let line = |iid| format!("- #{iid}{}\n", if unmerged.contains(iid) { remark } else { "" });
+    let (mut text, share) = (format!("## {heading}\n\n"), SUMMARIES_BYTES / tasks.len().max(1));
+    for task in tasks {
+        let merged = Vec::from_iter(task.mrs()?.into_iter().filter(|mr| mr.state == MrState::Merged));
+        if merged.is_empty() {
+            text += &format!("- #{}{remark}\n", task.iid());
+        }
+        for mr in &merged {
+            text += &format!("- #{} {} (!{})\n", task.iid(), without_markup(&subject(&mr.title)), mr.iid);
+            let summary = quoted(&cut(&pull::description(&mr.description), share / merged.len()));
+            text.extend(summary.lines().map(|line| format!("  {line}\n")));
+        }
+    }
     Ok(NewMr {
         title: without_closing_patterns(&title),
-        description: Markdown::new(&format!(
-            "## {heading}\n\n{}",
-            String::from_iter(issues.iter().map(line))
-        ))?,
+        description: Markdown::new(&text)?,
         source_branch: from.to_owned(),
         target_branch: to.to_owned(),
         remove_source_branch: true,
+        keeps_commits: false,
     })
 }

@@ -28,6 +28,7 @@ mod feedback;
 mod hold;
 pub mod integration;
 pub mod lock;
+mod mending;
 mod notes;
 mod outsiders;
 mod read;

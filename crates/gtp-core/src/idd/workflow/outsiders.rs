@@ -61,7 +61,7 @@ fn last_word<'a>(facts: &Facts, of_members: impl Iterator<Item = &'a Note>) -> R
     Ok(times.into_iter().flatten().max())
 }
 
-fn is_set_by_tool(label: &str) -> bool {
+pub(super) fn is_set_by_tool(label: &str) -> bool {
     ["status:", "assignee:"].iter().any(|prefix| label.starts_with(prefix))
 }
 

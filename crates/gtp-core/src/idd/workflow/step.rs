@@ -1,6 +1,6 @@
 //! A plan of writes for one issue.
 
-use crate::idd::{Issue, IssueChange, Markdown, MrChange, NewMr, Premise, Status};
+use crate::idd::{Issue, IssueChange, Markdown, MrChange, NewIssue, NewMr, Premise, Status};
 
 /// One write. None can merge, close an MR or delete an issue.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,6 +22,11 @@ pub enum Write {
         from: String,
     },
     OpenMr(NewMr),
+    /// Posts an issue in a project whose newest is `after`.
+    OpenIssue {
+        new: NewIssue,
+        after: u64,
+    },
     Mr {
         iid: u64,
         change: MrChange,

@@ -1,7 +1,8 @@
 //! One issue with the facts around it: the questions that several rules ask of it.
 
-use super::facts::{Facts, Stop};
+use super::facts::{Facts, Stop, each};
 use super::feedback::{self, Condition};
+use super::mending::{self, FinalMr};
 use super::read::Read;
 use super::step::Step;
 use super::words;
@@ -10,8 +11,8 @@ use crate::idd::branch::is_work_branch_of;
 use crate::idd::labels::Standing;
 use crate::idd::thread::Entry;
 use crate::idd::{
-    Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status, Thread, User,
-    Wait, WaitReason, defer,
+    Discussion, Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status,
+    Thread, User, Wait, WaitReason, defer,
 };
 
 /// How long a question or a proposal waits for its answer.
@@ -135,8 +136,37 @@ impl<'a> Task<'a> {
         Ok(self.open_mr()?.ok_or(Refusal::NoOpenMr { iid, status, newest })?)
     }
 
-    /// What is said of its open MR, if it has one.
+    /// The open final MR that it was posted for.
+    pub(super) fn final_mr(self) -> Result<Option<FinalMr<'a>>, Stop> {
+        FinalMr::of(self.facts, self.issue, self.sections)
+    }
+
+    /// The MRs whose threads its worker answers.
+    pub(super) fn discussed_mrs(self) -> Result<Vec<&'a MergeRequest>, Stop> {
+        let (own, last) = (self.open_mr(), self.final_mr());
+        Ok(own?.into_iter().chain(last?.map(|it| it.mr)).collect())
+    }
+
+    /// Theirs, each with its MR.
+    pub(super) fn discussions(self) -> Result<Vec<(&'a MergeRequest, &'a Discussion)>, Stop> {
+        let of = |mr| Ok(self.facts.discussions(mr)?.iter().map(move |it| (mr, it)));
+        Ok(each(self.discussed_mrs()?.into_iter().map(of))?.into_iter().flatten().collect())
+    }
+
+    /// Whether it was posted to merge a final MR's target into that MR's branch.
+    pub(super) fn is_for_conflict(self) -> Result<bool, Stop> {
+        Ok(self.final_mr()?.is_some_and(|it| it.mending.has_conflict()))
+    }
+
+    /// What is said of its open MR, if it has one, and in the threads of a final MR that it is for.
     pub(super) fn condition(self) -> Result<Condition<'a>, Stop> {
+        let (own, last) = (self.own_condition(), self.final_mr());
+        let mut condition = own?;
+        last?.map(|it| it.add_threads(&mut condition)).transpose()?;
+        Ok(condition)
+    }
+
+    fn own_condition(self) -> Result<Condition<'a>, Stop> {
         let Some(mr) = self.open_mr()? else { return Ok(Condition::default()) };
         let (condition, thread) = (Condition::of(self.facts, mr, Some(self.issue)), self.listed_thread());
         let mut condition = condition?;
@@ -150,11 +180,37 @@ impl<'a> Task<'a> {
 
     /// The same, with the logs of the failed jobs.
     pub(super) fn full_condition(self) -> Result<Condition<'a>, Stop> {
-        let condition = self.condition()?;
-        match self.open_mr()? {
-            Some(mr) => condition.with_jobs(self.facts, mr),
-            None => Ok(condition),
+        let mut condition = self.condition()?;
+        if let Some(mr) = self.open_mr()? {
+            condition = condition.with_jobs(self.facts, mr)?;
         }
+        if let Some(last) = self.final_mr()? {
+            condition.feedback.extend(last.faults(&self.thread()?)?.with_jobs(self.facts, last.mr)?.feedback);
+        }
+        Ok(condition)
+    }
+
+    /// What keeps a run from an issue for a final MR, if its cause has gone before any work was done.
+    pub(super) fn lack_of_cause(self) -> Result<Option<Wait>, Stop> {
+        if mending::trusted(self.facts, self.issue)?.is_none() {
+            return Ok(None);
+        }
+        let thread = self.listed_thread()?;
+        let faults = self.final_mr()?.map(|it| it.faults(&thread)).transpose()?.unwrap_or_default();
+        let has_cause = !faults.feedback.is_empty()
+            || thread.entries().iter().any(|it| it.is_answer() || it.markers.contains(&Marker::Submitted))
+            || !self.condition()?.feedback.is_empty()
+            || self.open_mr()?.map_or(Ok(false), |mr| self.facts.has_changes(mr))?;
+        let reason =
+            if faults.ci.is_unsettled { WaitReason::PipelineRunning } else { WaitReason::NothingToMend };
+        Ok((!has_cause).then(|| reason.of(self.iid())))
+    }
+
+    /// Whether its open MR changes a file or, for a final MR's conflict, has a commit. A merge may keep every file as it is.
+    pub(super) fn has_work(self) -> Result<bool, Stop> {
+        let Some(mr) = self.open_mr()? else { return Ok(false) };
+        Ok(self.facts.has_changes(mr)?
+            || self.is_for_conflict()? && mr.sha.as_deref() != self.facts.branch(&mr.target_branch)?)
     }
 
     /// Whether it was handed in as needing no code, and has none.

@@ -11,18 +11,25 @@ pub(super) fn id_of(note: u64) -> String {
 }
 
 /// The launches for an issue since a person's last word, on it or on its MR.
-pub(super) fn tally(
+/// One for a final MR goes on from the issues before it.
+pub(super) fn tally<'a>(
     facts: &Facts,
     issue: &Issue,
-    thread: &Thread,
-    on_mr: &[Discussion],
+    thread: &'a Thread,
+    on_mr: impl Iterator<Item = &'a Discussion>,
 ) -> Result<Tally, Stop> {
-    let notes = on_mr.iter().flat_map(|it| &it.notes);
+    let notes = on_mr.flat_map(|it| &it.notes).filter(|note| note.created_at >= issue.created_at);
     let on_mr = each(notes.filter(|note| Marker::all_in(&note.body).is_empty()).map(|note| {
         let counts = facts.role_on(&note.author, Some(issue))? >= Role::PLANNER;
         Ok((counts && !facts.is_bot(&note.author)?).then_some(note))
     }))?;
-    Ok(Tally::of(&merged(thread, on_mr.into_iter().flatten()).1))
+    let mut entries = merged(thread, on_mr.into_iter().flatten()).1;
+    if let Some(mending) = issue.mending() {
+        let act = Act::Finished { launches: mending.launches, text: "" };
+        let (id, answers) = (String::new(), Answers::Nothing);
+        entries.insert(0, Entry { id, place: Place::Issue, author: None, act, answers });
+    }
+    Ok(Tally::of(&entries))
 }
 
 /// The newest note of a thread that has no answer. `notes` are those that count.

@@ -17,7 +17,7 @@
 //! assert!(matches!(result, Err(Stop::Refused(Refusal::NotOwner { .. }))));
 //! ```
 
-use super::facts::{Facts, Stop};
+use super::facts::{Facts, Stop, each};
 use super::feedback::Condition;
 use super::notes::{Kind, Note};
 use super::read::Read;
@@ -99,11 +99,8 @@ pub(super) fn hand_in(
     }
     let step = own_transition(task, &thread, Event::Submit)?;
     let mr = task.required_mr()?;
-    let (head, has_changes, said) = (
-        facts.branch(&mr.source_branch),
-        facts.has_changes(mr),
-        Condition::said(facts, mr, Some(task.issue)),
-    );
+    let (head, has_changes, said) =
+        (facts.branch(&mr.source_branch), task.has_work(), Condition::said(facts, mr, Some(task.issue)));
     let url = mr.url.clone();
     // GitLab updates an MR some time after a push.
     if head?.is_some_and(|head| mr.sha.as_deref() != Some(head)) {
@@ -153,16 +150,22 @@ pub fn reply(facts: &Facts, iid: u64, id: &str, body: &str) -> Result<Step, Stop
 pub(super) fn reply_with(task: Task, id: &str, body: &str, markers: &[Marker]) -> Result<Step, Stop> {
     let (facts, iid) = (task.facts, task.iid());
     let (thread, mr) = (task.thread(), task.required_mr());
-    let (thread, mr) = (thread?, mr?);
+    let (thread, own) = (thread?, mr?);
     if !task.is_my_work(&thread) {
         return Err(Refusal::NotOwner { iid, owner: thread.worker().map(|(node, _)| node.to_owned()) }.into());
     }
     facts.require_role(Role::PLANNER)?;
-    let Some(discussion) = facts.discussions(mr)?.iter().find(|it| it.id == id && it.is_unresolved) else {
-        let open = Condition::said(facts, mr, Some(task.issue))?.feedback.into_iter();
+    let Some((mr, discussion)) =
+        task.discussions()?.into_iter().find(|(_, it)| it.id == id && it.is_unresolved)
+    else {
+        let said =
+            each(task.discussed_mrs()?.into_iter().map(|mr| Condition::said(facts, mr, Some(task.issue))))?;
+        let open = said.into_iter().flat_map(|it| it.feedback);
         let open =
             open.filter_map(|it| if let Feedback::Thread(thread) = it { Some(thread.id) } else { None });
-        return Err(Refusal::NoThread { url: mr.url.clone(), id: id.to_owned(), open: open.collect() }.into());
+        return Err(
+            Refusal::NoThread { url: own.url.clone(), id: id.to_owned(), open: open.collect() }.into()
+        );
     };
     let (text, last) = (Markdown::marked(&Markdown::inert(body), markers)?, discussion.notes.last());
     let is_posted = last.is_some_and(|note| note.author.id == task.me.id && text.is_stored_as(&note.body));

@@ -30,6 +30,7 @@ pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> 
     brief.merges_base = claimed.feedback.iter().any(|it| matches!(it, Feedback::Conflict { .. }));
     (brief.reports, brief.linked) = (reports(task)?, linked(task)?);
     let tip = task.open_mr()?.map(|mr| format!("{} {}", mr.iid, mr.sha.as_deref().unwrap_or_default()));
+    for_final_mr(task, &mut brief)?;
     brief.name_faults(&tip.unwrap_or_default());
     brief.ci_path.clone_from(&facts.project()?.ci_config_path);
     Ok(brief)
@@ -46,14 +47,15 @@ pub fn review_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
     brief.feedback = feedback(task, &review.notes, &Vec::from_iter(answered.chain(review.feedback)))?;
     (brief.criteria, brief.head, brief.reports) = (criteria(task), mr.sha.clone(), reports(task)?);
     brief.linked = linked(task)?;
+    for_final_mr(task, &mut brief)?;
     Ok(brief)
 }
 
 /// The launches for an issue since a person's last word, on it or on its MR.
 pub fn tally(facts: &Facts, iid: u64) -> Result<Tally, Stop> {
     let task = facts.task(iid)?;
-    let (thread, on_mr) = (task.thread(), task.open_mr()?.map_or(Ok(&[][..]), |mr| facts.discussions(mr)));
-    words::tally(facts, task.issue, &thread?, on_mr?)
+    let (thread, on_mr) = (task.thread(), task.discussions());
+    words::tally(facts, task.issue, &thread?, on_mr?.into_iter().map(|(_, it)| it))
 }
 
 /// A confidential issue is left out, since what an agent writes is public.
@@ -97,7 +99,7 @@ fn criteria(task: Task) -> Vec<String> {
 }
 
 fn feedback(task: Task, notes: &[Said], of_mr: &[Feedback]) -> Result<Vec<run::Feedback>, Stop> {
-    let discussions = task.open_mr()?.map_or(Ok(&[][..]), |mr| task.facts.discussions(mr))?;
+    let discussions = Vec::from_iter(task.discussions()?.into_iter().map(|(_, it)| it));
     let on_mr = discussions.iter().filter(|it| !it.is_resolvable).flat_map(|it| &it.notes);
     let outside = [outsiders::seen(task, task.facts.notes(task.iid())?)?, outsiders::seen(task, on_mr)?];
     let mut all = Vec::from_iter(outside.concat().into_iter().map(|note| (note.id, untrusted(note))));
@@ -158,6 +160,17 @@ fn feedback(task: Task, notes: &[Said], of_mr: &[Feedback]) -> Result<Vec<run::F
         }
     }
     Ok(all)
+}
+
+/// Where the final MR's target is merged in, the change is measured from that, so that what it brings is not the agent's.
+fn for_final_mr(task: Task, brief: &mut Brief) -> Result<(), Stop> {
+    let Some(last) = task.final_mr()? else { return Ok(()) };
+    brief.may_only_reply = brief.feedback.iter().any(|it| it.kind == FeedbackKind::Thread && it.id.is_some());
+    let conflicts = task.condition()?.feedback.iter().any(|it| matches!(it, Feedback::Conflict { .. }));
+    if last.mending.has_conflict() && !conflicts {
+        brief.base.clone_from(&last.mr.target_branch);
+    }
+    Ok(())
 }
 
 fn untrusted(note: &Note) -> run::Feedback {

@@ -15,12 +15,16 @@
 //! ```
 
 mod brief;
+mod finals;
 mod scan;
 mod steps;
+mod verdict;
 
 pub use brief::{review_brief, tally, work_brief};
+pub use finals::{Final, finals, open_for, page_of};
 pub use scan::{Sighting, cut_short, is_overtaken, is_unvouched, named, scan, scan_again};
 pub use steps::{begin_review, echo, has_ended, is_unwanted, judge, new_mr, note_push, reply, submit};
+pub use verdict::{show_verdicts, unshown_verdicts};
 
 pub use super::hold::{complete, is_held, renew, tell};
 pub use super::run::Run;

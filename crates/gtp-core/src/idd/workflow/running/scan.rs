@@ -108,7 +108,7 @@ pub fn is_overtaken(refusal: &Refusal) -> bool {
     matches!(refusal, Refusal::NotCandidate(_) | Refusal::WrongStatus { .. } | Refusal::Closed { .. })
 }
 
-fn selected<'a>(facts: &'a Facts, selection: &Selection) -> Result<Vec<Task<'a>>, Stop> {
+pub(super) fn selected<'a>(facts: &'a Facts, selection: &Selection) -> Result<Vec<Task<'a>>, Stop> {
     let mut tasks = match &selection.numbers[..] {
         [] => {
             let open = facts.tasks(Read::OpenIssues)?.filter(|task| task.issue.is_open);

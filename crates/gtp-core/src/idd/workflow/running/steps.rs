@@ -1,5 +1,6 @@
 //! The steps that a launch takes for its agent: beginning a review, and delivering a result.
 
+use crate::idd::workflow::facts::each;
 use crate::idd::workflow::feedback::Condition;
 use crate::idd::workflow::hold::{obstacle, tell};
 use crate::idd::workflow::notes::{Kind, Note};
@@ -42,9 +43,10 @@ pub fn reply(facts: &Facts, iid: u64, seen: &str, text: &str) -> Result<Step, St
         }
         text => text,
     };
-    let (discussions, list) = (facts.discussions(task.required_mr()?)?, Marker::Seen(vec![seen.to_owned()]));
+    let (discussions, list) = (task.discussions()?, Marker::Seen(vec![seen.to_owned()]));
     let thread = discussions
         .iter()
+        .map(|(_, it)| it)
         .find(|it| it.is_unresolved && it.notes.iter().any(|it| words::id_of(it.id) == seen));
     match thread.filter(|it| !it.notes.iter().any(|note| Marker::all_in(&note.body).contains(&list))) {
         Some(thread) => work::reply_with(task, &thread.id, &text, &[Marker::Reply, list]),
@@ -61,7 +63,9 @@ pub fn submit(
     not_added: &[String],
 ) -> Result<Step, Stop> {
     let body = format!("{}\n\n{}", run::text::quoted(text), run::not_added(not_added, facts.language));
-    work::hand_in(facts.task(iid)?, body.trim(), false, Some(revision))
+    let task = facts.task(iid)?;
+    let has_only_replied = revision.head.is_empty() && task.final_mr()?.is_some() && !task.has_work()?;
+    work::hand_in(task, body.trim(), has_only_replied, Some(revision))
 }
 
 /// The issue's MR, unless work has been handed in with it.
@@ -94,10 +98,10 @@ pub fn echo(facts: &Facts, iid: u64, message: &Message) -> Result<Step, Stop> {
     let Some((text, run)) = message.echo(iid, facts.language).zip(facts.run_id()) else {
         return task.nothing_left();
     };
-    let Some(mr) = task.open_mr()? else { return task.nothing_left() };
-    if Condition::said(facts, mr, Some(task.issue))?.feedback.is_empty() {
+    let asks = |mr| Ok((!Condition::said(facts, mr, Some(task.issue))?.feedback.is_empty()).then_some(mr));
+    let Some(mr) = each(task.discussed_mrs()?.into_iter().map(asks))?.into_iter().flatten().next() else {
         return task.nothing_left();
-    }
+    };
     let text = Markdown::marked(&text, &[Marker::Run(run.to_owned())])?;
     let notes = Vec::from_iter(facts.discussions(mr)?.iter().flat_map(|it| &it.notes));
     let (is_posted, after) =
