@@ -9,7 +9,7 @@ use super::measures::{Measures, Usage};
 use super::message::paragraphs;
 use super::ruling::Delivery;
 use super::saved::Saved;
-use super::text::{JOINER, digest, quoted, subject, unquoted, with_fences_closed};
+use super::text::{JOINER, digest, quoted, subject, with_fences_closed};
 use crate::Language;
 
 const HIDDEN: &str = "<!-- gtp-pr:";
@@ -108,6 +108,7 @@ pub(crate) fn described(body: &str, closes: Option<u64>, description: &str) -> S
 }
 
 /// What a body says of the change: the worker's description, even if a person has edited it, or else all of its prose.
+#[cfg(feature = "idd")]
 pub(crate) fn description(body: &str) -> String {
     let mut body = body.replace('\r', "");
     body.replace_range(find(&body, BLOCK).unwrap_or_default(), "");
@@ -116,7 +117,7 @@ pub(crate) fn description(body: &str) -> String {
     let lines = own.unwrap_or(&body).lines().filter(|line| !line.starts_with("Closes #"));
     let text = Vec::from_iter(lines).join("\n");
     let text = text.trim();
-    if text.lines().all(|line| line.starts_with('>')) { unquoted(text) } else { text.to_owned() }
+    if text.lines().all(|line| line.starts_with('>')) { super::text::unquoted(text) } else { text.to_owned() }
 }
 
 /// A forge's editor changes line ends and the space around a text.
