@@ -59,7 +59,9 @@ pub fn run(source: Source, options: &Options, means: Option<Means>) -> Summary<W
         GitLabForge { source, options, is_dry_run: means.is_none(), has_history, named, swept, chores };
     let mut summary = pass::run(&forge, options, means);
     locked(&forge.chores).add_to(&mut summary);
-    Summary { swept: (source.job == Job::Review).then(|| locked(&forge.swept).clone()), ..summary }
+    let swept =
+        locked(&forge.swept).drain(..).map(|(iid, to, why)| (iid, to.to_string(), why.to_string())).collect();
+    Summary { swept: (source.job == Job::Review).then_some(swept), ..summary }
 }
 
 /// GitLab, as the loop of a pass sees it.

@@ -162,8 +162,8 @@ pub struct Summary<W, E> {
     pub launches: Vec<Launched>,
     /// The Records that were posted.
     pub posted: Vec<(Task, RecordType)>,
-    /// What a reviewer's pass on GitLab has moved with no launch.
-    pub swept: Option<gtp_gitlab::Swept>,
+    /// What a reviewer's pass on GitLab has moved with no launch: each issue, and the codes of its status and the cause.
+    pub swept: Option<Vec<(u64, String, String)>>,
     /// What a pass on GitLab has opened with no launch.
     pub opened: Option<Vec<Opened>>,
     /// As they were last read.
