@@ -230,6 +230,9 @@ pub struct Brief {
     /// Whether each condition is shown by a check or a file, as on GitHub.
     #[serde(skip)]
     pub(crate) needs_evidence: bool,
+    /// Whether its threads are about work that is in `base` already, so that replies may be all that is needed.
+    #[serde(skip)]
+    pub(crate) may_only_reply: bool,
     /// How many of the tool's comments on the task report a launch or ask a question.
     #[serde(skip)]
     pub reports: u32,
@@ -274,6 +277,7 @@ impl Brief {
             merges_base: false,
             needs_approval: false,
             needs_evidence: false,
+            may_only_reply: false,
             reports: 0,
             conflict: None,
             linked: Vec::new(),

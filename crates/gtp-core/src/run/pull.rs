@@ -107,6 +107,19 @@ pub(crate) fn described(body: &str, closes: Option<u64>, description: &str) -> S
     }
 }
 
+/// What a body says of the change: the worker's description, even if a person has edited it, or else all of its prose.
+#[cfg(feature = "idd")]
+pub(crate) fn description(body: &str) -> String {
+    let mut body = body.replace('\r', "");
+    body.replace_range(find(&body, BLOCK).unwrap_or_default(), "");
+    take_title(&mut body);
+    let own = body.split_once(&opening(DESCRIPTION)).and_then(|(_, rest)| rest.split(HIDDEN).next());
+    let lines = own.unwrap_or(&body).lines().filter(|line| !line.starts_with("Closes #"));
+    let text = Vec::from_iter(lines).join("\n");
+    let text = text.trim();
+    if text.lines().all(|line| line.starts_with('>')) { super::text::unquoted(text) } else { text.to_owned() }
+}
+
 /// A forge's editor changes line ends and the space around a text.
 fn seal(text: &str) -> String {
     digest([String::from_iter(text.split_whitespace())])

@@ -15,10 +15,14 @@
 //! ```
 
 mod brief;
+mod finals;
 mod scan;
 mod steps;
+mod verdict;
 
 pub use brief::{contract_brief, review_brief, tally, work_brief};
+pub use finals::{Final, finals, open_for, page_of};
+pub use verdict::{show_verdicts, unshown_verdicts};
 pub use scan::{Sighting, cut_short, is_overtaken, is_unvouched, named, scan, scan_again};
 pub use steps::{
     begin_contract, begin_review, define, echo, errand, has_ended, is_unwanted, judge, new_mr, note_push,
