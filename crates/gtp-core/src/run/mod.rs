@@ -46,6 +46,7 @@ mod settings;
 mod talk;
 mod tally;
 pub(crate) mod text;
+mod trials;
 pub(crate) mod visible;
 
 pub use brief::{Brief, Feedback, FeedbackKind, Side, Subject};
@@ -68,3 +69,4 @@ pub use selection::Selection;
 pub use settings::{Filled, Settings, SettingsError};
 pub use tally::{FAULTS_IN_A_ROW, LONGEST_TIMEOUT, MAX_REPAIRS, Tally, hold_for, is_overlong};
 pub use text::digest;
+pub use trials::{Finding, Tested, Trial, Trials};

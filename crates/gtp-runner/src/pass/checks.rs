@@ -4,32 +4,12 @@ use std::path::PathBuf;
 
 use gtp_agent::Script;
 use gtp_core::run::{
-    Delivery, Failure, Feedback, FeedbackKind, Filled, Halt, Measures, Review, Ruling, digest,
+    Delivery, Feedback, FeedbackKind, Filled, Finding, Halt, Measures, Review, Ruling, Tested, Trial, digest,
 };
 
 use super::Forge;
 use super::job::{Begun, Step};
 use super::summary::Stage;
-use crate::workspace::Trials;
-
-/// How `setup` and `verify` went on one tree.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Trial {
-    Passed,
-    /// With the end of the output.
-    SetupFailed(String),
-    Failed(String),
-    /// A signal came, or the task is lost. This is what follows.
-    Cut(Ruling),
-}
-
-/// What the stages have found.
-pub(super) enum Finding {
-    Nothing,
-    /// An agent could mend this. If none does, that ruling stands, or else the work goes on as it is.
-    Flaw(Box<Feedback>, Option<Ruling>),
-    Cut(Ruling),
-}
 
 impl<F: Forge> Begun<'_, '_, F> {
     /// Runs `setup` or `verify` in the clone as it is. The first command on a tree gets a new home.
@@ -77,10 +57,8 @@ impl<F: Forge> Begun<'_, '_, F> {
             return Ok(if passes { Trial::Passed } else { Trial::Failed(String::new()) });
         }
         let trial = self.trial(Stage::Base, [&base, &base])?;
-        match &trial {
-            Trial::Cut(_) => return Ok(trial),
-            Trial::SetupFailed(output) => return Ok(Trial::Cut(Ruling::Halt(Halt::Setup(output.clone())))),
-            _ => self.workspace.store.note_base(&key, trial == Trial::Passed)?,
+        if matches!(trial, Trial::Passed | Trial::Failed(_)) {
+            self.workspace.store.note_base(&key, trial == Trial::Passed)?;
         }
         Ok(trial)
     }
@@ -122,10 +100,13 @@ impl<F: Forge> Begun<'_, '_, F> {
             return Ok(Finding::Nothing);
         }
         let trials = self.tree.trials(settings.tests.as_deref())?;
-        let (tests, altered) = (trials.tests.clone(), trials.altered.clone());
-        let review = self.objection.clone();
-        let mut measures = Measures { size: trials.size, tests, altered, review, ..Measures::default() };
-        let mut finding = self.verify(&trials, &mut measures)?;
+        let (mut measures, mut finding) = trials.judge(settings, |tested| match tested {
+            Tested::Change => self.trial(Stage::Verify, [&footing.work; 2].map(String::as_str)),
+            Tested::Without(tree) => self.trial(Stage::Without, [tree; 2]),
+            Tested::OldTests(trees) => self.trial(Stage::OldTests, trees),
+            Tested::Base => self.bare_base(),
+        })?;
+        measures.review.clone_from(&self.objection);
         if self.lets_work_go_on(&finding) {
             finding = self.review(&mut measures)?;
         }
@@ -140,59 +121,6 @@ impl<F: Forge> Begun<'_, '_, F> {
 
     fn lets_work_go_on(&mut self, finding: &Finding) -> bool {
         matches!(finding, Finding::Nothing) || matches!(finding, Finding::Flaw(_, None)) && !self.may_repair()
-    }
-
-    fn verify(&mut self, trials: &Trials, measures: &mut Measures) -> Step<Finding, F> {
-        let (settings, work) = (&self.crew.options.settings, self.tree.footing.work.clone());
-        let Some(verify) = &settings.verify else { return Ok(Finding::Nothing) };
-        let is_proved = settings.proof != Some(false);
-        let runs = [
-            (Stage::Verify, Some([&*work, &work])),
-            (Stage::Without, trials.without.as_deref().filter(|_| is_proved).map(|tree| [tree; 2])),
-            (Stage::OldTests, trials.old_tests.as_ref().filter(|_| is_proved).map(|[a, b]| [&**a, b])),
-        ];
-        let mut passes = [None; 3];
-        for (at, (stage, trees)) in runs.into_iter().enumerate() {
-            let Some(trees) = trees else { continue };
-            let (command, output, is_setup) = match self.trial(stage, trees)? {
-                Trial::Cut(ruling) => return Ok(Finding::Cut(ruling)),
-                Trial::Passed => {
-                    passes[at] = (stage != Stage::Without || !trials.lacks_tests).then_some(true);
-                    continue;
-                }
-                Trial::SetupFailed(output) => (settings.setup.as_ref().unwrap_or(verify), output, true),
-                Trial::Failed(output) => (verify, output, false),
-            };
-            measures.base_fails = match self.bare_base()? {
-                Trial::Cut(ruling) => return Ok(Finding::Cut(ruling)),
-                base => base != Trial::Passed,
-            };
-            if is_setup && stage != Stage::Verify {
-                // No test has run, and a registry may merely have been down.
-                continue;
-            }
-            passes[at] = Some(false);
-            if stage == Stage::Verify && (is_setup || !measures.base_fails) {
-                measures.proof.verified = Some(false);
-                let failure = Ruling::Fail(Failure::Unverified(output.clone()));
-                return Ok(Finding::Flaw(
-                    Feedback::of_command(command.as_str(), &output).into(),
-                    Some(failure),
-                ));
-            }
-            measures.outputs[at] = Some(output).filter(|_| stage == Stage::Verify || !measures.base_fails);
-            if measures.base_fails {
-                passes[1..].fill(None);
-                break;
-            }
-        }
-        let [verified, without, old_tests_pass] = passes;
-        measures.proof =
-            gtp_core::run::Proof { verified, fails_without: without.map(|passes| !passes), old_tests_pass };
-        Ok(match measures.outputs[2].as_ref().filter(|_| measures.proof.is_weakened()) {
-            Some(output) => Finding::Flaw(Feedback::of_weakened(&measures.altered, output).into(), None),
-            None => Finding::Nothing,
-        })
     }
 
     /// A review that fails, or that no launch is left for, holds nothing up. The PR then shows the last objection.

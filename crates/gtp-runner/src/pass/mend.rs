@@ -1,9 +1,8 @@
 //! Sends what the guards and the checks have found back to the agent.
 
-use gtp_core::run::{Commit, Feedback, MAX_REPAIRS, Question, Ruling};
+use gtp_core::run::{Commit, Feedback, Finding, MAX_REPAIRS, Question, Ruling};
 
 use super::Forge;
-use super::checks::Finding;
 use super::job::{Begun, Step};
 
 impl<F: Forge> Begun<'_, '_, F> {

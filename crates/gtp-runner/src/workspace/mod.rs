@@ -26,7 +26,6 @@ pub(crate) use self::checkout::Checkout;
 pub(crate) use self::mirror::{Mirror, Update};
 pub(crate) use self::store::{Store, prune_logs};
 pub(crate) use self::tree::Tree;
-pub(crate) use self::trial::Trials;
 
 pub(crate) struct Workspace<'a> {
     pub(crate) mirror: Mirror<'a>,

@@ -1,24 +1,10 @@
 //! The trees on which a change is measured: the change itself, its base, and each with the other's tests.
 
-use gtp_core::run::{Part, Size, TestPattern, split_rust};
+use gtp_core::run::{Part, Size, TestPattern, Trials, split_rust};
 use gtp_local::git::GitError;
 
 use super::diff::{Item, fields, text};
 use super::tree::Tree;
-
-#[derive(Default)]
-pub(crate) struct Trials {
-    pub(crate) size: Size,
-    pub(crate) tests: Vec<String>,
-    pub(crate) altered: Vec<String>,
-    /// The base with the change's tests, if any of those could run there.
-    pub(crate) without: Option<String>,
-    /// Whether some could not, so that a pass there shows nothing.
-    pub(crate) lacks_tests: bool,
-    /// The change with the base's tests, and that with the base's configuration too. The first is what is set up,
-    /// since the change may need a package that the base does not list.
-    pub(crate) old_tests: Option<[String; 2]>,
-}
 
 impl Tree<'_> {
     pub(crate) fn trials(&self, patterns: Option<&[TestPattern]>) -> Result<Trials, GitError> {
