@@ -28,6 +28,8 @@ mod json;
 mod language;
 mod macros;
 #[cfg(any(feature = "handoff", feature = "idd"))]
+mod prose;
+#[cfg(any(feature = "handoff", feature = "idd"))]
 mod references;
 mod remote;
 #[cfg(any(feature = "handoff", feature = "idd"))]

@@ -1,5 +1,7 @@
 //! References to issues: `#12`, `group/app#12` and an issue's address.
 
+use std::ops::Range;
+
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -10,12 +12,18 @@ pub(crate) enum Reference {
 }
 
 pub(crate) fn all_in(text: &str, project_url: &str) -> Vec<Reference> {
-    let (text, own) = (String::from_iter(text.nfkc()), place(project_url));
-    let mut references = Vec::new();
-    let mut add = |is_own: bool, iid, typed: &str| {
-        references.push(if is_own { Reference::Own(iid) } else { Reference::Foreign(typed.to_owned()) });
-    };
+    placed(&String::from_iter(text.nfkc()), project_url).into_iter().map(|(_, it)| it).collect()
+}
+
+/// Those of a text in NFKC, each with the place of the word that holds it.
+pub(crate) fn placed(text: &str, project_url: &str) -> Vec<(Range<usize>, Reference)> {
+    let (own, mut references) = (place(project_url), Vec::new());
     for word in text.split(|c: char| !c.is_ascii_graphic() || ",;()<>[]|\"'`*".contains(c)) {
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        let mut add = |is_own: bool, iid, typed: &str| {
+            let reference = if is_own { Reference::Own(iid) } else { Reference::Foreign(typed.to_owned()) };
+            references.push((start..start + word.len(), reference));
+        };
         let word = word.trim_end_matches(['.', ':']);
         if let Some(url) = word.find("http").map(|start| &word[start..]).filter(|it| it.contains("://")) {
             if let Some((project, iid)) = issue_at(url) {
@@ -30,7 +38,7 @@ pub(crate) fn all_in(text: &str, project_url: &str) -> Vec<Reference> {
             if let Some(iid) = leading_number(part) {
                 // GitLab reads `app#12` as a project of the same group.
                 let name = project.to_ascii_lowercase();
-                let is_own = matches!(&*name, "" | "issue") || own.ends_with(&format!("/{name}"));
+                let is_own = matches!(&*name, "" | "issue" | "pr") || own.ends_with(&format!("/{name}"));
                 add(is_own, iid, &format!("{project}#{iid}"));
             }
             project = "";
@@ -39,14 +47,13 @@ pub(crate) fn all_in(text: &str, project_url: &str) -> Vec<Reference> {
     references
 }
 
-#[cfg(feature = "idd")]
 pub(crate) fn is_issue_url(url: &str) -> bool {
     url.contains("://") && issue_at(url).is_some()
 }
 
 /// The project's address and the number. Old addresses have no `/-`.
-fn issue_at(url: &str) -> Option<(&str, u64)> {
-    ["/-/issues/", "/-/work_items/", "/issues/"].iter().find_map(|path| {
+pub(crate) fn issue_at(url: &str) -> Option<(&str, u64)> {
+    ["/-/issues/", "/-/work_items/", "/issues/", "/pull/"].iter().find_map(|path| {
         let (project, rest) = url.rsplit_once(path)?;
         Some((project, leading_number(rest)?))
     })

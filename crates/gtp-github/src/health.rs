@@ -43,26 +43,34 @@ impl GitHub {
         Ok(Health { login, may_triage, may_push, unreadable, rules })
     }
 
-    /// Whether a rule that the token can read wants signed commits on this branch, or else on the default one.
-    pub fn wants_signatures(&self, repo: &RepoName, branch: Option<&str>) -> bool {
+    /// Whether a rule wants signed commits on this branch, or else on the default one. Nothing, if one that might
+    /// cannot be read.
+    pub fn wants_signatures(&self, repo: &RepoName, branch: Option<&str>) -> Option<bool> {
         let base = repo_path(repo);
-        let read =
-            |path: &str| self.get::<Value>(&format!("{base}{path}")).map(|it| it.body).unwrap_or_default();
-        let default = || read("")["default_branch"].as_str().unwrap_or_default().to_owned();
-        let branch = encode(&branch.map_or_else(default, str::to_owned)).to_string();
-        let rules = self.all::<Value, Value>(&format!("{base}/rules/branches/{branch}"), None);
-        rules.unwrap_or_default().iter().any(|rule| rule["type"] == "required_signatures")
-            || read(&format!("/branches/{branch}/protection"))["required_signatures"]["enabled"] == true
+        let default = || Some(self.get::<Value>(&base).ok()?.body["default_branch"].as_str()?.to_owned());
+        let branch = encode(&branch.map(str::to_owned).or_else(default)?).to_string();
+        let by_ruleset = match self.all::<Value, Value>(&format!("{base}/rules/branches/{branch}"), None) {
+            Ok(rules) => Some(rules.iter().any(|rule| rule["type"] == "required_signatures")),
+            // A private repository on the Free plan has no rules.
+            Err(error) => failure(error).message.contains("Upgrade to GitHub").then_some(false),
+        };
+        let by_protection = self.classic(&format!("{base}/branches/{branch}"));
+        let both = [by_ruleset, by_protection.map(|it| it["required_signatures"]["enabled"] == true)];
+        if both.contains(&Some(true)) { Some(true) } else { both[0].and(both[1]) }
     }
 
-    /// The classic protection. Anyone may learn that there is none, but only an administrator what it says.
-    fn protection(&self, branch: &str, is_admin: Option<bool>) -> Option<Vec<Rule>> {
+    /// The classic protection, which is null if there is none. Anyone may learn that, but only an administrator what it says.
+    fn classic(&self, branch: &str) -> Option<Value> {
         let read = |path: &str| self.get::<Value>(path).ok().map(|reply| reply.body);
         let branch_page = read(branch)?;
         if branch_page["protected"] == false || branch_page["protection"]["enabled"] == false {
-            return Some(Vec::new());
+            return Some(Value::Null);
         }
-        let protection = read(&format!("{branch}/protection"))?;
+        read(&format!("{branch}/protection"))
+    }
+
+    fn protection(&self, branch: &str, is_admin: Option<bool>) -> Option<Vec<Rule>> {
+        let protection = self.classic(branch)?;
         let can_bypass = is_admin.map(|is_admin| is_admin && protection["enforce_admins"]["enabled"] != true);
         let reviews = &protection["required_pull_request_reviews"];
         let has_exceptions = reviews["bypass_pull_request_allowances"]

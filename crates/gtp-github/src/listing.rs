@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gtp_core::Time;
 use gtp_core::task::{Issue, PullRequest, ReadFailure, RepoName, Repository};
-use gtp_http::{encode, join};
+use gtp_http::{encode, fan_out, join};
 
 use crate::GitHub;
 use crate::endpoints::{failure, repo_path};
@@ -16,6 +16,8 @@ const LAG: i64 = 600;
 #[derive(Clone, Copy)]
 pub(crate) enum Filter<'a> {
     Plain(&'a str),
+    /// Those that any of these queries lists.
+    Any(&'a [String]),
     /// Those that are open, or were updated since this PR was opened.
     Around(&'a PullRequest),
 }
@@ -49,6 +51,9 @@ impl GitHub {
         };
         let listed = match filter {
             Filter::Plain(query) => list(query)?,
+            Filter::Any(queries) => {
+                fan_out(queries, |it| list(it)).into_iter().collect::<Result<Vec<_>, _>>()?.concat()
+            }
             Filter::Around(pull) => {
                 let mut listed = list("state=open")?;
                 for query in queries_after_open_issues(pull, &listed) {

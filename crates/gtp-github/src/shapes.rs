@@ -28,6 +28,9 @@ pub(crate) struct Issue {
     #[serde(rename = "repository_url", deserialize_with = "repo_of_api_url")]
     repo: RepoName,
     title: String,
+    /// The rest of the description is dropped as it is decoded, so that a page never holds it.
+    #[serde(default, rename = "body", deserialize_with = "stated_dependencies")]
+    depends_on: Vec<String>,
     state: String,
     comments: u64,
     created_at: Time,
@@ -56,6 +59,12 @@ enum Label {
 struct Dependencies {
     /// The open ones.
     blocked_by: u64,
+    #[serde(default)]
+    total_blocked_by: u64,
+}
+
+fn stated_dependencies<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(gtp_core::run::dependencies::stated(&Option::<String>::deserialize(deserializer)?.unwrap_or_default()))
 }
 
 fn repo_of_api_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<RepoName, D::Error> {
@@ -75,7 +84,10 @@ impl From<Issue> for task::Issue {
         issue.labels =
             shape.labels.into_iter().map(|(Label::Name(name) | Label::Whole { name })| name).collect();
         issue.is_locked = shape.locked;
-        issue.open_blockers = shape.issue_dependencies_summary.map_or(0, |it| it.blocked_by);
+        (issue.open_blockers, issue.has_blockers) = shape
+            .issue_dependencies_summary
+            .map_or((0, false), |it| (it.blocked_by, it.total_blocked_by > 0));
+        issue.depends_on = shape.depends_on;
         (issue.author, issue.association) = (shape.user.map(|user| user.login), shape.author_association);
         issue
     }

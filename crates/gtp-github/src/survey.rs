@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use gtp_core::run::Selection;
 use gtp_core::task::survey::{self, Survey};
 use gtp_core::task::{
     Answer, Authors, Facts, Issue, PullRequest, PullUrl, Query, ReadFailure, RepoName, Repository, gate,
@@ -79,24 +80,27 @@ impl GitHub {
         refs.map(|reply| reply.body.iter().filter_map(number).collect()).unwrap_or_default()
     }
 
-    /// The facts of each open Issue that has all of these labels, by number. It fails if the Issues cannot
+    /// The facts of each open Issue that has all of the selection's labels, by number. It fails if the Issues cannot
     /// be listed, or an outage ends the reading. The Issue `known` is listed and not read.
     pub fn read_labelled(
         &self,
         repo: &RepoName,
-        labels: &[String],
+        selection: &Selection,
         authors: Option<&Authors>,
         known: Option<u64>,
     ) -> Result<Vec<(Issue, Facts)>, ReadFailure> {
-        // The filter is a list, in which a name cannot hold a comma.
-        let labels =
-            Vec::from_iter(labels.iter().filter(|it| !it.contains(',')).map(|it| encode(it).to_string()));
-        let filter = match labels.is_empty() {
-            true => "state=open".to_owned(),
-            false => format!("state=open&labels={}", labels.join(",")),
+        let query = |labels: Vec<String>| {
+            // The filter is a list, in which a name cannot hold a comma.
+            let labels =
+                Vec::from_iter(labels.iter().filter(|it| !it.contains(',')).map(|it| encode(it).to_string()));
+            match labels.is_empty() {
+                true => "state=open".to_owned(),
+                false => format!("state=open&labels={}", labels.join(",")),
+            }
         };
+        let queries = Vec::from_iter(selection.spellings().into_iter().map(query));
         let matters = |facts: &Facts| Some(facts.issue().number) != known;
-        let read = self.read_issues(repo, Filter::Plain(&filter), authors, matters, |_, _| ())?;
+        let read = self.read_issues(repo, Filter::Any(&queries), authors, matters, |_, _| ())?;
         read.outage.map_or(Ok(read.issues), Err)
     }
 
@@ -143,7 +147,7 @@ impl GitHub {
         // covered therefore take no connection.
         let is_busy = |issue: &Issue| {
             issue.comment_count > 0
-                && (matches!(filter, Filter::Plain(_)) || !comments.contains_key(&issue.url.number))
+                && (!matches!(filter, Filter::Around(_)) || !comments.contains_key(&issue.url.number))
         };
         reader.reads_one_at_a_time = listed.iter().filter(|issue| is_busy(issue)).count() > IN_FLIGHT;
         let comments = Mutex::new(comments);

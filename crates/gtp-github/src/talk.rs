@@ -44,7 +44,7 @@ pub(crate) struct Prose {
 }
 
 impl Prose {
-    fn said(self, place: &Place) -> Option<Said> {
+    pub(crate) fn said(self, place: &Place) -> Option<Said> {
         let thread = Place::Thread(self.in_reply_to_id.unwrap_or(self.id));
         let place = if self.path.is_some() { thread } else { place.clone() };
         let mut said = Said::new(place, self.id, self.created_at?, &self.body.unwrap_or_default());

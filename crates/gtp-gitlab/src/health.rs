@@ -7,6 +7,7 @@ use gtp_core::idd::health::{Grant, Health, Label, Protection, missing_labels};
 use gtp_http::{fan_out, join};
 use serde_json::Value;
 
+use crate::error::if_found;
 use crate::{Action, Error, GitLab, Purpose, Subject, shapes};
 
 impl GitLab {
@@ -31,9 +32,13 @@ impl GitLab {
         ))
     }
 
-    /// Whether a push rule wants signed commits. Only a Maintainer can read that, and only on a paid tier.
-    pub fn wants_signatures(&self) -> bool {
-        self.get(&Subject::PushRules).is_ok_and(|rules| rules["reject_unsigned_commits"] == true)
+    /// Whether a push rule wants signed commits. Only a paid tier has such rules, and only a Maintainer can read them.
+    pub fn wants_signatures(&self) -> Option<bool> {
+        if !self.project().ok()?.is_paid {
+            return Some(false);
+        }
+        let rules = if_found(self.get(&Subject::PushRules)).ok()?;
+        Some(rules.is_some_and(|rules| rules["reject_unsigned_commits"] == true))
     }
 
     /// The labels of the workflow that neither the project nor a group above it has.

@@ -73,6 +73,7 @@ pub enum Part {
     Replies(String),
     LabelEvents,
     StateEvents,
+    Links,
 }
 
 impl Subject {
@@ -132,6 +133,7 @@ impl Part {
             Self::Thread(id) => format!("/discussions/{}", segment(id)?),
             Self::Replies(id) => format!("/discussions/{}/notes", segment(id)?),
             Self::LabelEvents => "/resource_label_events".to_owned(),
+            Self::Links => "/links".to_owned(),
             Self::StateEvents => "/resource_state_events".to_owned(),
         })
     }

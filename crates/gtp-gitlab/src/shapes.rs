@@ -45,6 +45,8 @@ pub(crate) fn project(json: &Value) -> Result<idd::Project, Error> {
         is_private: json["visibility"] == "private",
         has_ci: json["builds_access_level"] != "disabled",
         requires_pipeline: json["only_allow_merge_if_pipeline_succeeds"] == true,
+        // No field names the tier, but this one is left out on Free.
+        is_paid: json.get("issues_template").is_some(),
         ci_config_path: Some(text(json, "ci_config_path")).filter(|path| !path.is_empty()),
     })
 }
@@ -73,6 +75,7 @@ pub(crate) fn issue(json: &Value) -> Result<idd::Issue, Error> {
         is_open: shape.state != "closed",
         is_moved: shape.moved_to_id.is_some(),
         is_confidential: json["confidential"] == true,
+        is_blocking: json["blocking_issues_count"].as_u64().is_some_and(|count| count > 0),
         labels: shape.labels.into_iter().collect(),
         author: shape.author.into(),
         assignees: shape.assignees.into_iter().map(Into::into).collect(),
@@ -80,6 +83,20 @@ pub(crate) fn issue(json: &Value) -> Result<idd::Issue, Error> {
         created_at: shape.created_at,
         updated_at: shape.updated_at,
     })
+}
+
+/// Nothing, for a link that only relates two issues.
+pub(crate) fn blocking_link(json: &Value) -> Result<Option<idd::BlockingLink>, Error> {
+    let is_blocker = json["link_type"] == "is_blocked_by";
+    let link = idd::BlockingLink {
+        is_blocker,
+        project: decode("a linked issue's project_id", &json["project_id"])
+            .map(Option::<u64>::unwrap_or_default)?,
+        iid: decode("a linked issue's iid", &json["iid"])?,
+        reference: json["references"]["full"].as_str().map_or_else(|| text(json, "web_url"), str::to_owned),
+        is_open: json["state"] != "closed",
+    };
+    Ok((is_blocker || json["link_type"] == "blocks").then_some(link))
 }
 
 /// Nothing, for a note that GitLab wrote itself.

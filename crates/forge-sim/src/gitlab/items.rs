@@ -72,6 +72,10 @@ pub struct Issue {
     pub moved_to_id: Option<u64>,
     /// The iid of the issue that this one was closed as a duplicate of.
     pub duplicate_of: Option<u64>,
+    /// The iids of the issues that block it.
+    pub blocked_by: Vec<u64>,
+    /// The state of `acme/lib#1`, if that blocks it.
+    pub blocked_from_elsewhere: Option<State>,
     /// The labels that each of the next updates takes for the current ones.
     pub(super) stale_labels: Vec<Vec<String>>,
 }

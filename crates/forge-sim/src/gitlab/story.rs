@@ -110,6 +110,11 @@ impl World {
         self.set_state(by, On::Issue(issue), State::Closed);
     }
 
+    pub fn block(&mut self, issue: u64, by: u64) {
+        assert!(self.project.paid, "Free has no blocking links");
+        self.issue_mut(issue).blocked_by.push(by);
+    }
+
     pub fn reopen_issue(&mut self, by: &str, issue: u64) {
         self.tick();
         self.set_state(by, On::Issue(issue), State::Opened);

@@ -64,6 +64,10 @@ pub struct Project {
     pub autoclose: bool,
     /// "Pipelines must succeed".
     pub requires_pipeline: bool,
+    /// Premium or Ultimate, which have blocking links and push rules.
+    pub paid: bool,
+    /// A push rule.
+    pub rejects_unsigned: bool,
     /// A push rule: the name of a new branch must start with this.
     pub branch_prefix: String,
 }

@@ -63,6 +63,7 @@ fn part_of(whole: String, part: &Part, is_new: bool) -> String {
         Part::Threads => t!("the threads of {whole}", "{whole}のスレッド"),
         Part::Thread(id) => t!("thread {id} of {whole}", "{whole}のスレッド {id} "),
         Part::Replies(id) => t!("a reply in thread {id} of {whole}", "{whole}のスレッド {id} への返信"),
+        Part::Links => t!("the linked issues of {whole}", "{whole}のリンクされたイシュー"),
         Part::LabelEvents | Part::StateEvents => t!("the history of {whole}", "{whole}の履歴"),
     }
 }

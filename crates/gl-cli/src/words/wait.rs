@@ -147,8 +147,8 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
     Some(match wait.reason {
         WaitReason::Conflict => keep_one_status(iid),
         WaitReason::DependencyBroken | WaitReason::DependencyCycle => t!(
-            "Correct the list of dependencies in its description.",
-            "説明欄の「依存イシュー」を修正してください。"
+            "Correct the dependencies in its description, or its \"blocked by\" links.",
+            "説明欄の依存イシューか、「ブロックされている」リンクを修正してください。"
         ),
         WaitReason::NoDependencies => t!(
             "List them in its description under \"## Dependencies\", or label it status:open and assignee:any instead.",

@@ -110,10 +110,16 @@ fn missing_configuration_is_a_failed_check() {
 }
 
 #[test]
-fn a_push_rule_that_wants_signatures_is_a_warning() {
+fn a_push_rule_that_wants_signatures_is_a_warning_and_one_that_is_hidden_is_unknown() {
     let lab = Lab::new();
-    let rules = Response::json(200, &json!({"reject_unsigned_commits": true}));
-    lab.server.fault(When::target_contains("push_rule"), Fault::Reply(rules));
-    let report = lab.gl(["doctor", "--json"]).run().json();
-    assert_eq!([&report["checks"][8]["name"], &report["checks"][8]["outcome"]], ["signatures", "warn"]);
+    let signatures = |user| {
+        let report = lab.gl(["doctor", "--json"]).user(user).run().json();
+        let check = report["checks"].as_array().unwrap().iter().find(|it| it["name"] == "signatures");
+        check.map_or("silent", |it| it["outcome"].as_str().unwrap()).to_owned()
+    };
+    assert_eq!(["alice", "bob"].map(signatures), ["silent", "silent"]);
+    lab.with(|world| world.project.paid = true);
+    assert_eq!(["alice", "bob"].map(signatures), ["silent", "unknown"]);
+    lab.with(|world| world.project.rejects_unsigned = true);
+    assert_eq!(["alice", "bob"].map(signatures), ["warn", "unknown"]);
 }

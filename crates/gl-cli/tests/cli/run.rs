@@ -1,6 +1,7 @@
 //! `gl run`, with a scripted agent and real git.
 
 mod ci;
+mod dependencies;
 mod faults;
 mod feedback;
 mod fleet;

@@ -1,5 +1,6 @@
 //! The worker's commands, and what all role commands have in common.
 
+mod blockers;
 mod claim;
 mod handover;
 mod output;

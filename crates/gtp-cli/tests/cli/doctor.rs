@@ -106,3 +106,22 @@ fn it_checks_the_settings_and_the_signatures() {
     checkout.git(&["config", "commit.gpgsign", "true"]);
     assert_eq!(check("signatures"), "pass");
 }
+
+#[test]
+fn it_says_when_rules_that_may_want_signatures_cannot_be_read() {
+    let checkout = crate::support::Checkout::new();
+    let is_silent = |server| !doctor(server).checkout(&checkout).run().stdout.contains("signatures");
+    let protected = |role| server(role, |world| world.access.protection = Some(json!({})));
+    let (as_writer, as_admin, open, free) =
+        (protected("write"), protected("admin"), server("write", |_| ()), server("write", |_| ()));
+    let upgrade =
+        json!({"message": "Upgrade to GitHub Pro or make this repository public to enable this feature."});
+    free.fault(When::target_contains("/rules/"), Fault::Reply(forge_sim::Response::json(403, &upgrade)));
+    assert!(is_silent(&as_admin) && is_silent(&open) && is_silent(&free));
+    open.fault(When::target_contains("/rules/"), Fault::status(500));
+    for server in [&as_writer, &open] {
+        assert_eq!(outcome(doctor(server).checkout(&checkout), "signatures"), "unknown");
+    }
+    checkout.git(&["config", "commit.gpgsign", "true"]);
+    assert!(is_silent(&as_writer));
+}

@@ -44,6 +44,7 @@ fn fetch(read: &Read, issue: &Issue) -> Reading {
         Read::Notes(_) => Reading::Notes(Vec::new()),
         Read::MrsSince(_) => Reading::Mrs(Vec::new()),
         Read::Branch(name) => Reading::Branch((name == "main").then(|| "a".repeat(40))),
+        Read::Links(_) => Reading::Links(Vec::new()),
         Read::Locks => Reading::Locks(Vec::new()),
         Read::LabelChanges(_) => Reading::LabelChanges(Vec::new()),
         Read::Reopenings(_) | Read::LastCommit(_) => Reading::Times(Vec::new()),

@@ -28,6 +28,8 @@ pub struct Project {
     pub has_ci: bool,
     /// Whether an MR can be merged only once its pipeline has passed.
     pub requires_pipeline: bool,
+    /// Whether it is on a tier that has blocking links and push rules.
+    pub is_paid: bool,
 }
 
 impl Project {
@@ -53,6 +55,18 @@ impl User {
     }
 }
 
+/// A native link by which one issue blocks another, as one of the two shows it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BlockingLink {
+    /// Whether the other issue is the one that blocks. The rest is about that other issue too.
+    pub is_blocker: bool,
+    pub project: u64,
+    pub iid: u64,
+    /// Such as `acme/lib#3`.
+    pub reference: String,
+    pub is_open: bool,
+}
+
 /// An issue, without its notes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Issue {
@@ -65,6 +79,8 @@ pub struct Issue {
     /// A moved issue is closed here, and goes on elsewhere.
     pub is_moved: bool,
     pub is_confidential: bool,
+    /// Whether it blocks an open issue by a native link. Nothing in an issue says whether it is blocked.
+    pub is_blocking: bool,
     pub labels: BTreeSet<String>,
     pub author: User,
     pub assignees: Vec<User>,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::Event;
 
-use super::structure::{own_words, shallow};
+use crate::prose::structure::{own_words, shallow};
 
 pub(super) const NAMESPACE: &str = "gitlab-idd:";
 

@@ -36,7 +36,6 @@ mod refusal;
 mod role;
 mod sections;
 mod status;
-mod structure;
 mod thread;
 pub mod token;
 mod wait;
@@ -45,7 +44,9 @@ pub mod workflow;
 pub use branch::{folders_of_branch, has_branch_prefix, work_branch};
 pub use change::{IssueChange, MrChange, NewIssue, NewMr, Omission, Premise, StateEvent};
 pub use feedback::{Feedback, Job, OpenThread};
-pub use forge::{Discussion, HeadPipeline, Issue, LabelChange, MergeRequest, Note, Pipeline, Project, User};
+pub use forge::{
+    BlockingLink, Discussion, HeadPipeline, Issue, LabelChange, MergeRequest, Note, Pipeline, Project, User,
+};
 pub use markdown::Markdown;
 pub use marker::Marker;
 pub use mr_state::MrState;

@@ -63,6 +63,10 @@ impl Thread {
         })
     }
 
+    pub(super) fn answers_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.0.iter_mut().filter(|it| it.is_answer())
+    }
+
     /// The node of the newest worker marker, and its note.
     pub(super) fn worker(&self) -> Option<(&str, &Note)> {
         let claim = self.claim()?;

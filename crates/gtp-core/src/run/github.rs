@@ -53,8 +53,10 @@ pub enum Hold {
     NoGoAhead,
     /// The Issue is closed.
     Closed,
-    /// An open Issue blocks it.
+    /// A [dependency](super::dependencies) is not met yet.
     Blocked,
+    /// One never will be, or cannot be read.
+    BrokenDependency,
     /// Its conversation is locked, and the run is an App, which then cannot comment.
     IssueLocked,
     /// Its scope is the whole repository, or reaches `.github/`.
@@ -86,6 +88,7 @@ impl fmt::Display for Hold {
             Self::NoGoAhead => "no_contract",
             Self::Closed => "closed",
             Self::Blocked => "blocked",
+            Self::BrokenDependency => "dependency_broken",
             Self::IssueLocked => "issue_locked",
             Self::HighRisk => "high_risk",
             Self::AutoMerge => "auto_merge",
@@ -97,7 +100,7 @@ impl fmt::Display for Hold {
     }
 }
 
-/// What is due for a task.
+/// What is due for a task, once its [dependencies](super::dependencies) are met.
 pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
     use NextStep::*;
     let due = match verdict.next.step {
@@ -127,7 +130,8 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
         Concern::Closed => Some(Hold::Closed),
         Concern::WholeRepository | Concern::Automation => Some(Hold::HighRisk),
         Concern::AutoMerge => Some(Hold::AutoMerge),
-        Concern::Blocked => Some(Hold::Blocked),
+        // An open blocker may be met all the same, which only its own task shows.
+        Concern::Blocked => Option::None,
         // The next step has weighed these.
         Concern::NoContract | Concern::IgnoredRecords | Concern::OutsideAuthor | Concern::Fork => {
             Option::None

@@ -22,6 +22,8 @@
 
 mod brief;
 mod changes;
+#[cfg(feature = "handoff")]
+pub mod dependencies;
 mod end;
 #[cfg(feature = "handoff")]
 pub mod github;
@@ -53,7 +55,7 @@ pub use brief::{Brief, Feedback, FeedbackKind, Side, Subject};
 pub use changes::{Changes, Flaws, MERGE_SIDES, is_conflict_marker};
 pub use end::{End, MAX_RESULT_BYTES, Returned, Unusable};
 pub use job::Job;
-pub use links::{Link, Linked};
+pub use links::{Answered, Link, Linked, Remark};
 pub use measures::{Measured, Measures, Review, Size, Usage};
 pub use message::{Effect, Failure, MAX_LAUNCHES, Message, Question};
 pub use outcome::Outcome;

@@ -58,9 +58,8 @@ impl Brief {
             }
         };
         section("Issue", &[self.issue.title.clone(), String::new(), self.issue.description.clone()]);
-        for it in &self.linked {
-            let heading = if it.untrusted { "Linked issue, untrusted" } else { "Linked issue" };
-            section(heading, &[it.url.clone(), it.title.clone(), String::new(), it.description.clone()]);
+        for (heading, lines) in self.linked.iter().map(super::links::Linked::section) {
+            section(&heading, &lines);
         }
         section("Criteria", &self.criteria);
         section("Scope", self.scope.as_deref().unwrap_or_default());

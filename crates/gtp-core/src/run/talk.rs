@@ -1,12 +1,13 @@
 //! The prose around a task on GitHub, which no verdict reads: what people said, and what the tool posted.
 
+mod links;
+
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::brief::{CONTEXT_LINES, Feedback, FeedbackKind, Side};
-use super::links::Link;
 use super::outsiders::{self, Labelling, Past, Unvouched};
 use super::selection::Selection;
 use super::tally::Tally;
@@ -256,18 +257,6 @@ impl Talk {
     /// The launches since a person's last word.
     pub fn tally(&self) -> Tally {
         Tally::of(&Vec::from_iter(self.said.iter().filter(|it| !it.is_record()).map(Said::entry)))
-    }
-
-    /// The Issues that this one's text and its members' comments point to.
-    pub fn links(&self, verdict: &Verdict) -> Vec<Link> {
-        let own = self.text().map(|text| (text, self.is_by_member.then_some(self.opened_at)));
-        let words = self.said.iter().filter(|it| it.is_word()).map(|it| (&*it.text, Some(it.at)));
-        let repo = &verdict.repository.name;
-        Link::all_in(
-            &format!("https://{}/{repo}", repo.host()),
-            verdict.issue.url.number,
-            own.into_iter().chain(words),
-        )
     }
 
     pub(super) fn reports(&self) -> u32 {

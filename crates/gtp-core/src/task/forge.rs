@@ -49,6 +49,12 @@ pub struct Issue {
     /// How many open Issues block it. No state depends on that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub open_blockers: u64,
+    /// Whether any blocks it, open or not. Only a run reads this and the next, so no snapshot holds them.
+    #[serde(skip)]
+    pub has_blockers: bool,
+    /// What its description says that it depends on: `#2`, `acme/lib#3` or an address.
+    #[serde(skip)]
+    pub depends_on: Vec<String>,
     /// Whether its conversation is locked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_locked: bool,
@@ -77,6 +83,8 @@ impl Issue {
             comment_count: 0,
             labels: Vec::new(),
             open_blockers: 0,
+            has_blockers: false,
+            depends_on: Vec::new(),
             is_locked: false,
             author: None,
             association: None,

@@ -70,6 +70,43 @@ fn dependencies_are_read_however_they_are_typed() {
 }
 
 #[test]
+fn a_dependency_may_be_stated_anywhere() {
+    for (text, expected) in [
+        ("Depends on #2", &[2][..]),
+        ("Export it.\n\ndepends on: #2, #3 and #4. See #9.", &[2, 3, 4]),
+        ("- [ ] **Depends on:** https://git.test/acme/app/-/issues/2 & acme/app#3\n- #9", &[2, 3]),
+        ("This depends on [the API](https://git.test/acme/app/-/issues/2), and on issue ＃３.", &[2, 3]),
+        ("Depends on #2 (the API, see #9) and `#3`, but see #8 and #7", &[2, 3]),
+        ("Depends on #2 for the API and PR #3 for the page", &[2, 3]),
+        ("Depends on: #2 Blocked by: #3", &[2, 3]),
+        ("Depends on #9\n\n## Dependencies\n- #2\n\n<!-- gitlab-idd:plan-task:a/b -->", &[2]),
+        ("Depends on the schema (#2)", &[2]),
+        ("Part of #9, blocked by #2; depends on #3", &[2, 3]),
+        ("It no longer depends on #9, but depends on #2", &[2]),
+        ("Depends on #2,\n#3 and\n#4\n\nSee #9", &[2, 3, 4]),
+        ("### Depends on\n\n- #2\n- the page (#3)\n\n### Notes\n- #9", &[2, 3]),
+        ("- Depends on:\n  - #2\n- Like #9", &[2]),
+        ("| Depends on | #2 |\n|-|-|\n| Blocks | #9 |", &[2]),
+        ("Depends on ~~#9~~ #2, and #8 depends on this", &[2]),
+        ("この作業は #2 と#3に依存します。依存：#4、#5", &[2, 3, 4, 5]),
+        ("#9 は #8 に依存する。#7 には依存しない。#6 に依存しません", &[]),
+        ("`Depends on #9`\n\n```\nDepends on #9\n```\n\n    Depends on #9", &[]),
+        ("> Depends on #9\n\n<!-- Depends on #9 -->\n\nA <!-- depends on #9 --> \"Depends on #9\"", &[]),
+        ("It doesn't depend on #9. Not blocked by #9. Unblocked by #9. ~~Depends on #9~~", &[]),
+        ("- #8 depends on #9\n- [ ] #7 (depends on #9)\n\nSee #6, which depends on #9", &[]),
+        ("The speed depends on the disk as in #9. Depends on the OS, see #9", &[]),
+        ("Depends on: none (see #9)\n- #9\n\n## Dependencies: blocks #9", &[]),
+    ] {
+        let sections = read(text);
+        assert_eq!(
+            (&sections.dependencies[..], sections.foreign_dependencies.len()),
+            (expected, 0),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn issues_of_other_projects_are_kept_apart() {
     let sections =
         read("## Dependencies\ngroup/other#3, lib#4 #5 [#6](https://git.test/acme/app2/-/issues/6).");
@@ -143,5 +180,17 @@ fn the_target_branch_stays_whole() {
         ("## Target branch naming rules\ndev", None),
     ] {
         assert_eq!(read(text).target_branch.as_deref(), expected, "{text}");
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded(1000))]
+
+    #[test]
+    fn only_an_issue_that_is_named_can_be_a_dependency(
+        text in "(Depends on|depends on|depends:|blocked by|依存:|に依存|#2|＃３|#2#3|and|not|İ|は|[ \n,:;.()`>-]){0,24}",
+    ) {
+        let all = Sections::read(&text, "").dependencies;
+        proptest::prop_assert!(all.iter().all(|iid| [2, 3].contains(iid)), "{all:?}");
     }
 }

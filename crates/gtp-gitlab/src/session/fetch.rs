@@ -86,6 +86,15 @@ impl GitLab {
                 Reading::Times(Vec::from_iter(date))
             }
             Read::ProposedSince(time) => Reading::Numbers(self.proposed_since(*time)?),
+            Read::Links(iid) => {
+                // It has no pages.
+                let all = self.reply::<Vec<Value>>(&Subject::issue(*iid, Part::Links), "")?.body;
+                Reading::Links(
+                    all.iter()
+                        .filter_map(|it| shapes::blocking_link(it).transpose())
+                        .collect::<Result<_, _>>()?,
+                )
+            }
             Read::DoneCount => {
                 let query = format!("state=all&per_page=1&{}", labelled(&Status::Done));
                 let first = self.reply::<Value>(&Subject::Issues, &query)?;

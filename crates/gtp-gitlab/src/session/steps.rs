@@ -88,6 +88,7 @@ impl Session<'_> {
         let locks = fan_out(&bids, |bid| (!is_dry_run).then(|| gitlab.lock(bid)).transpose());
         let won =
             Vec::from_iter(iids.iter().zip(&locks).filter(|(_, lock)| lock.is_ok()).map(|(iid, _)| *iid));
+        won.iter().for_each(|iid| self.facts.look_closely(*iid));
         won.iter().filter(|_| !is_dry_run).for_each(|iid| self.facts.read_again(*iid));
         let fresh = self
             .decide(|facts| Ok(BTreeMap::from_iter(won.iter().map(|iid| (*iid, under_lock(facts, *iid))))));

@@ -78,7 +78,7 @@ impl SettingsArgs {
 /// For `doctor`. `file` is what the default branch has, and `wants_signatures` is asked about the `base`.
 pub fn settings_checks(
     file: Result<Option<Vec<u8>>, Problem>,
-    wants_signatures: impl FnOnce(Option<&str>) -> bool,
+    wants_signatures: impl FnOnce(Option<&str>) -> Option<bool>,
 ) -> Vec<Check> {
     let (path, mut settings) = (Settings::PATH, Settings::default());
     let passed = |message| Check::new("settings", Outcome::Pass, message, None);
@@ -96,19 +96,28 @@ pub fn settings_checks(
             ))
         }
     };
-    [of_file].into_iter().chain(wants_signatures(settings.base()).then(signatures)).collect()
+    [of_file].into_iter().chain(signatures(wants_signatures(settings.base()))).collect()
 }
 
-fn signatures() -> Check {
-    let (outcome, message) = match Checkout::is_signing() {
-        true => (
+/// Rules that cannot be read matter only where commits are not signed.
+fn signatures(are_wanted: Option<bool>) -> Option<Check> {
+    let (outcome, message) = match (are_wanted, Checkout::is_signing()) {
+        (Some(false), _) | (None, true) => return None,
+        (None, false) => (
+            Outcome::Unknown,
+            t!(
+                "The rules on signed commits could not be read, and `run` would not sign here. Ask an administrator whether commits must be signed.",
+                "コミットの署名に関するルールを読み取れず、ここでは `run` は署名しません。署名が必要かどうかを管理者に確認してください。"
+            ),
+        ),
+        (Some(true), true) => (
             Outcome::Pass,
             t!(
                 "Commits must be signed, and `run` signs them here.",
                 "コミットには署名が必要で、ここでは `run` が署名します。"
             ),
         ),
-        false => (
+        (Some(true), false) => (
             Outcome::Warn,
             t!(
                 "Commits must be signed, and `run` would not sign them here.",
@@ -120,7 +129,7 @@ fn signatures() -> Check {
         "Set git's commit.gpgsign to true, and user.signingkey to a key of the agents' account that needs no passphrase.",
         "git の commit.gpgsign を true にし、user.signingkey にエージェントのアカウントの鍵（パスフレーズ不要のもの）を設定してください。"
     );
-    Check::new("signatures", outcome, message, Some(hint))
+    Some(Check::new("signatures", outcome, message, Some(hint)))
 }
 
 fn read_settings(file: &[u8]) -> Result<Settings, Problem> {

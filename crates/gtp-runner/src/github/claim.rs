@@ -123,7 +123,8 @@ impl Claim<Error> for Held<'_, '_> {
 
     fn confirm(&mut self) -> Result<bool, Error> {
         self.now = self.forge.judge(&self.forge.blank(self.before.issue.url.number))?;
-        Ok(rules::may_push(&self.before, &self.now, &self.forge.options.selection))
+        Ok(rules::may_push(&self.before, &self.now, &self.forge.options.selection)
+            && self.forge.blocked(&self.now)?.is_none())
     }
 
     fn push(&mut self, update: Option<Update>) -> Result<bool, GitError> {

@@ -13,6 +13,7 @@
 //! ```
 
 mod claim;
+mod dependencies;
 mod lock;
 mod post;
 mod visit;
@@ -71,6 +72,14 @@ pub struct Wait {
     pub hold: Hold,
     /// The checks that a person is told of.
     pub checks: Vec<Stuck>,
+    /// The dependencies in question, such as `#12`.
+    pub dependencies: Vec<String>,
+}
+
+impl Wait {
+    fn new(hold: Hold, checks: Vec<Stuck>) -> Self {
+        Self { hold, checks, dependencies: Vec::new() }
+    }
 }
 
 /// Makes one pass. Without `means` it is a dry run.
@@ -84,6 +93,7 @@ pub fn run(source: Source, options: &Options, means: Option<(Means, &Writer)>) -
         openings: Mutex::default(),
         left: Mutex::default(),
         overlong: Mutex::default(),
+        standings: Default::default(),
     };
     pass::run(&forge, options, means.map(|(means, _)| means))
 }
@@ -100,6 +110,7 @@ struct GitHubForge<'a> {
     left: Mutex<Option<Verdict>>,
     /// The tasks whose lock was found to claim too much time.
     overlong: Mutex<BTreeSet<u64>>,
+    standings: dependencies::Standings,
 }
 
 impl GitHubForge<'_> {
@@ -177,25 +188,29 @@ impl GitHubForge<'_> {
         let pull = verdict.as_ref().ok().and_then(|it| {
             Some((it.repository.name.pull(it.work_pull.as_ref()?.number).to_string(), rules::measured(it)))
         });
+        let due = verdict.as_ref().ok().filter(|it| rules::due(it, selection).is_ok());
+        let blocked = due.and_then(|it| self.blocked(it).transpose());
+        let blocked =
+            blocked.map(|it| it.map_or_else(Standing::Unread, |it| Standing::Waits(WaitsFor::Person, it)));
         let mut standing = match verdict.map(|verdict| self.due(&verdict)) {
             Ok(Ok(Ok(_))) if locked(&self.overlong).contains(&url.number) => {
-                Standing::Waits(WaitsFor::Person, Wait { hold: Hold::OverlongLock, checks })
+                Standing::Waits(WaitsFor::Person, Wait::new(Hold::OverlongLock, checks))
             }
             Ok(Ok(Ok(Due::Launch(job)))) => Standing::Due(Some(job)),
             Ok(Ok(Ok(Due::Start))) => Standing::Due(Some(Job::Work)),
             Ok(Ok(Ok(Due::Done))) => Standing::Due(None),
-            Ok(Ok(Err(hold))) => Standing::Waits(hold.waits_for()?, Wait { hold, checks }),
+            Ok(Ok(Err(hold))) => Standing::Waits(hold.waits_for()?, Wait::new(hold, checks)),
             Ok(Err(error)) => Standing::Unread(error),
             Err(no_state) if no_state.is_lasting() && issue.is_some() => {
-                Standing::Waits(WaitsFor::Person, Wait { hold: Hold::Step(NextStep::Inspect), checks })
+                Standing::Waits(WaitsFor::Person, Wait::new(Hold::Step(NextStep::Inspect), checks))
             }
             Err(no_state) => Standing::Unread(Error::NoState(url.clone(), no_state)),
         };
+        standing = blocked.unwrap_or(standing);
         let is_app =
             || self.source.github.login().is_err_and(|failure| failure.kind == FailureKind::Forbidden);
         if matches!(standing, Standing::Due(_)) && issue.is_some_and(|it| it.is_locked) && is_app() {
-            standing =
-                Standing::Waits(WaitsFor::Person, Wait { hold: Hold::IssueLocked, checks: Vec::new() });
+            standing = Standing::Waits(WaitsFor::Person, Wait::new(Hold::IssueLocked, Vec::new()));
         }
         if matches!(standing, Standing::Due(_)) {
             self.remember(facts);
@@ -226,12 +241,14 @@ impl Forge for GitHubForge<'_> {
                 true => self.blank(number),
                 false => github.read_task(&self.blank(number)),
             };
-            let named = selection.numbers.iter().map(read);
-            return Ok(named.filter_map(|facts| self.standing(&facts, left.as_ref())).collect());
+            let named = Vec::from_iter(selection.numbers.iter().map(read));
+            self.standings.renew(&named);
+            return Ok(named.iter().filter_map(|facts| self.standing(facts, left.as_ref())).collect());
         }
-        let listed = github.read_labelled(repo, &selection.labels, authors, known).map_err(Error::Listing)?;
-        let mut scan =
-            Vec::from_iter(listed.iter().filter_map(|(_, facts)| self.standing(facts, left.as_ref())));
+        let listed = github.read_labelled(repo, selection, authors, known).map_err(Error::Listing)?;
+        self.standings.renew(listed.iter().map(|(_, facts)| facts));
+        let scan = fan_out(&listed, |(_, facts)| self.standing(facts, left.as_ref()));
+        let mut scan = Vec::from_iter(scan.into_iter().flatten());
         // What was begun is finished before more is begun.
         scan.sort_by_key(|(_, standing)| matches!(standing, Standing::Due(Some(Job::Contract))));
         Ok(scan)
@@ -239,6 +256,7 @@ impl Forge for GitHubForge<'_> {
 
     fn poll(&self, numbers: &[u64]) -> Result<Scan<Self>, Error> {
         let read = fan_out(numbers, |number| self.read(&self.blank(*number)));
+        self.standings.renew(&read);
         Ok(read.iter().filter_map(|facts| self.standing(facts, None)).collect())
     }
 

@@ -54,6 +54,7 @@ pub(super) fn attend(
                 *left = Some(verdict);
                 return Ok(Visit::Moved);
             }
+            Ok(_) if forge.blocked(&verdict).map_err(Trouble::Forge)?.is_some() => return Ok(Visit::Moved),
             Ok(Due::Launch(job)) => (job, None),
             Ok(Due::Start) => {
                 known = forge.start(task, crew, &verdict, &mut lock)?;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::Call;
-use crate::gitlab::{Issue, Item, MergeRequest, User, World};
+use crate::gitlab::{Issue, Item, MergeRequest, State, User, World};
 
 /// The world as one caller sees it.
 pub(super) struct View<'a> {
@@ -70,7 +70,8 @@ impl<'a> View<'a> {
         let access = shown.then(|| json!({ "access_level": level }));
         let (direct, inherited) = if self.call.user.hidden { (None, access) } else { (access, None) };
         let name = project.path.rsplit('/').next();
-        json!({
+        let paid = if project.paid { json!({ "issues_template": null }) } else { json!({}) };
+        let body = json!({
             "id": project.id, "name": name, "path": name, "path_with_namespace": project.path,
             "description": null, "default_branch": project.default_branch, "web_url": self.web_url(),
             "http_url_to_repo": project.http_url_to_repo.clone().unwrap_or_else(|| self.web_url() + ".git"),
@@ -83,7 +84,8 @@ impl<'a> View<'a> {
             "permissions": {
                 "project_access": direct, "group_access": inherited,
             },
-        })
+        });
+        joined(body, paid)
     }
 
     fn item(&self, item: &Item, sigil: char, folder: &str) -> Value {
@@ -104,7 +106,10 @@ impl<'a> View<'a> {
     pub(super) fn issue(&self, issue: &Issue) -> Value {
         let folder = if self.world.quirks.work_item_urls { "work_items" } else { "issues" };
         let link = |iid| format!("{}/issues/{iid}", self.api_url());
+        // Even Free has the count, and a closed issue keeps it.
+        let blocked = self.world.issues.iter().filter(|it| it.blocked_by.contains(&issue.iid));
         let own = json!({
+            "blocking_issues_count": blocked.filter(|it| it.state == State::Opened).count(),
             "issue_type": issue.issue_type, "confidential": issue.confidential, "moved_to_id": issue.moved_to_id,
             "_links": { "self": link(issue.iid), "closed_as_duplicate_of": issue.duplicate_of.map(link) },
         });

@@ -1,5 +1,8 @@
 //! `/issues`.
 
+use serde_json::json;
+
+use super::bodies::joined;
 use super::issuables::existing;
 use super::{Call, Reply, View, issuables};
 use crate::Response;
@@ -17,6 +20,7 @@ pub(super) fn route(world: &mut World, call: &Call, path: &[&str]) -> Reply {
             let iid = existing(world, On::Issue, iid)?;
             match (method, rest) {
                 ("GET", []) => {}
+                ("GET", ["links"]) => return Ok(links(&View::new(world, call), iid)),
                 ("PUT", []) => {
                     issuables::check_update(world, call, On::Issue(iid), &[])?;
                     issuables::write(world, call, On::Issue(iid));
@@ -35,6 +39,22 @@ fn list(view: &View) -> Reply {
         issues.retain(|issue| issue.issue_type == kind);
     }
     view.page(issues, |issue| view.issue(issue))
+}
+
+/// Each end of a link lists the other, with no pages.
+fn links(view: &View, iid: u64) -> Response {
+    let (world, issue) = (view.world, view.world.issue(iid));
+    let link = |other, kind| joined(view.issue(other), json!({ "link_type": kind }));
+    let blockers = issue.blocked_by.iter().map(|by| link(world.issue(*by), "is_blocked_by"));
+    let blocked = world.issues.iter().filter(|it| it.blocked_by.contains(&iid)).map(|it| link(it, "blocks"));
+    let elsewhere = issue.blocked_from_elsewhere.map(|state| {
+        let own = json!({
+            "project_id": world.project.id + 1, "iid": 1, "state": state.as_str(),
+            "references": { "short": "#1", "full": "acme/lib#1" },
+        });
+        joined(link(issue, "is_blocked_by"), own)
+    });
+    Response::json(200, &blockers.chain(blocked).chain(elsewhere).collect())
 }
 
 fn create(world: &mut World, call: &Call) -> Result<u64, Response> {

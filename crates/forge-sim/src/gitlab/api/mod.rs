@@ -16,8 +16,8 @@ use serde_json::json;
 
 use self::bodies::View;
 use self::call::{Call, Reply};
-use super::refusals::{insufficient_scope, message, no_route, not_found};
-use super::{User, World};
+use super::refusals::{allow, insufficient_scope, message, no_route, not_found};
+use super::{MAINTAINER, User, World};
 use crate::{Handler, Request, Response};
 
 impl Handler for World {
@@ -113,6 +113,16 @@ fn in_project(world: &mut World, call: &Call, path: &[&str]) -> Reply {
         }
         (_, ["issues", rest @ ..]) => issues::route(world, call, rest),
         (_, ["merge_requests", rest @ ..]) => mrs::route(world, call, rest),
+        ("GET", ["push_rule"]) => {
+            // The role is checked before the tier.
+            allow(call.user.level >= MAINTAINER)?;
+            let rule = world.project.rejects_unsigned.then(|| json!({ "reject_unsigned_commits": true }));
+            world
+                .project
+                .paid
+                .then(|| Response::json(200, &json!(rule)))
+                .ok_or_else(|| message(404, "404 Not Found"))
+        }
         ("GET", ["events"]) => events::list(&view),
         ("GET", ["pipelines" | "jobs", ..]) => pipelines::route(&view, path),
         (_, ["labels", rest @ ..]) => labels::route(world, call, rest),

@@ -24,7 +24,8 @@ impl Wording for Words<'_> {
         wait.hold.to_string()
     }
 
-    fn wait(&self, Wait { hold, checks }: &Wait) -> String {
+    fn wait(&self, Wait { hold, checks, dependencies }: &Wait) -> String {
+        let names = dependencies.join(", ");
         let reason = match hold {
             Hold::StuckChecks => next::unstick(),
             Hold::Step(NextStep::Merge) => {
@@ -68,9 +69,18 @@ impl Wording for Words<'_> {
                 "外部のユーザーが作成した Issue で、編集の有無を GitHub から取得できませんでした。再実行するか、内容を確認してから番号で指定してください。"
             ),
             Hold::Closed => t!("The Issue is closed.", "Issue はクローズされています。"),
-            Hold::Blocked => {
-                t!("An open Issue blocks it.", "オープン中の別の Issue にブロックされています。")
-            }
+            Hold::Blocked if names.is_empty() => t!(
+                "An open Issue blocks it, which this token cannot read.",
+                "このトークンでは読み取れないオープン中の Issue にブロックされています。"
+            ),
+            Hold::Blocked => t!(
+                "It waits for {names} to be closed or done.",
+                "{names} のクローズまたは完了を待っています。"
+            ),
+            Hold::BrokenDependency => t!(
+                "It depends on {names}, which does not exist, cannot be read, is a PR that was closed unmerged, or is past the limit of 50. Correct its description.",
+                "依存先の {names} が、存在しないか、読み取れないか、マージされずにクローズされた PR か、上限の 50 件を超えています。説明を修正してください。"
+            ),
             Hold::IssueLocked => t!(
                 "The Issue is locked, so an App cannot comment on it. Unlock the conversation.",
                 "Issue がロックされているため、App はコメントできません。ロックを解除してください。"

@@ -4,6 +4,7 @@ mod ci;
 mod confinement;
 mod course;
 mod cuts;
+mod dependencies;
 mod exact;
 mod faults;
 mod fleet;

@@ -60,3 +60,14 @@ fn an_idle_pass_with_no_settings_costs_no_quota() {
     let listings = log.exchanges.iter().filter(|it| it.request.target.contains("/contents"));
     assert_eq!(Vec::from_iter(listings.map(|it| it.status)), [Some(304); 2], "{log}");
 }
+
+#[test]
+fn a_label_matches_in_any_unicode_form() {
+    let (site, composed, decomposed) = (Site::new(1), "エージェント", "エーシ\u{3099}ェント");
+    for (has, typed) in [(composed, decomposed), (decomposed, composed)] {
+        site.with(|world| world.set_labels(1, &[has]));
+        for flag in ["--label", "--intake"] {
+            assert_eq!(gist(&site.on(&site.machine, &[flag, typed, "--json"]).run()), "contract planned ->");
+        }
+    }
+}

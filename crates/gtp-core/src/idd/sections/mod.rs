@@ -1,16 +1,17 @@
 //! The sections of an issue's description that the rules read.
 
 mod accounts;
-mod dependencies;
-mod lines;
 mod write;
 
 use std::collections::HashSet;
 
 pub(super) use accounts::is_account;
-use lines::{BOLD, Kind, Line};
 
+use super::marker::Marker;
 pub use crate::Language;
+pub(super) use crate::prose::dependencies::is_none;
+use crate::prose::lines::{self, BOLD, Kind, Line};
+use crate::prose::{dependencies, stated};
 use crate::references::{self, Reference};
 
 /// What a description says about the work.
@@ -88,7 +89,14 @@ impl Sections {
         let reviewers = of(Section::Reviewers).flat_map(|line| accounts::all_in(&line.plain));
         sections.reviewers.extend(reviewers.filter(|name| seen.insert(name.to_ascii_lowercase())));
         let references = dependencies::all_in(of(Section::Dependencies), project_url);
-        for reference in indexmap::IndexSet::<Reference>::from_iter(references) {
+        let mut stated = stated::all_in(description, project_url);
+        // A plan lists all that its tasks depend on, and has checked that list.
+        if !stated.is_empty()
+            && Marker::all_in(description).iter().any(|it| matches!(it, Marker::PlanTask(_)))
+        {
+            stated.clear();
+        }
+        for reference in indexmap::IndexSet::<Reference>::from_iter([references, stated].concat()) {
             match reference {
                 Reference::Own(iid) => sections.dependencies.push(iid),
                 Reference::Foreign(typed) => sections.foreign_dependencies.push(typed),
@@ -175,9 +183,4 @@ fn branch(line: &Line) -> Option<String> {
         Some(code) if !typed.as_deref().is_some_and(is_none) => Some(code.trim().to_owned()),
         _ => typed,
     }
-}
-
-pub(super) fn is_none(value: &str) -> bool {
-    let value = value.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    matches!(&*value, "" | "none" | "n/a" | "なし" | "無し" | "特になし")
 }

@@ -100,7 +100,7 @@ pub fn board(facts: &Facts) -> Result<Board, Stop> {
     let rows = tasks.iter().map(|task| {
         let may_have_proposal = proposals.as_ref().is_ok_and(|(iids, _)| iids.contains(&task.iid()));
         let times = if has_begun(*task) { times(*task) } else { Ok((None, None)) };
-        match row(*task, may_have_proposal, cycles.contains(&task.iid()), times) {
+        match row(*task, may_have_proposal, cycles.get(&task.iid()).map_or(&[], Vec::as_slice), times) {
             Err(Stop::Refused(Refusal::Unreadable)) => {
                 Ok(bare_row(*task, WaitReason::Unreadable.of(task.iid())))
             }
@@ -165,15 +165,11 @@ fn bare_row(task: Task, wait: Wait) -> Row {
 
 /// What an issue waits for, at no request for what only the board shows.
 pub(super) fn row_without_times(task: Task) -> Result<Row, Stop> {
-    row(task, false, false, Ok((None, None)))
+    row(task, false, &[], Ok((None, None)))
 }
 
-fn row(
-    task: Task,
-    may_have_proposal: bool,
-    is_in_cycle: bool,
-    times: Result<Times, Stop>,
-) -> Result<Row, Stop> {
+/// `cycle` is what it waits for, if that leads back to it.
+fn row(task: Task, may_have_proposal: bool, cycle: &[u64], times: Result<Times, Stop>) -> Result<Row, Stop> {
     let (iid, status, has_begun) = (task.iid(), task.issue.status(), has_begun(task));
     // Each attempt leaves two notes, even one that got no further than its claim.
     let may_have_attempts =
@@ -190,8 +186,8 @@ fn row(
     let sweep_cause = sweep::due(task, true)?;
     let wait = match sweep_cause {
         Some(_) => WaitReason::Sweep.of(iid),
-        None if is_in_cycle => {
-            let dependencies = task.sections.dependencies.iter().map(|iid| format!("#{iid}")).collect();
+        None if !cycle.is_empty() => {
+            let dependencies = cycle.iter().map(|iid| format!("#{iid}")).collect();
             Wait { dependencies, ..WaitReason::DependencyCycle.of(iid) }
         }
         None => wait(task, &thread, &condition)?,

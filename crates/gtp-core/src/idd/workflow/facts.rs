@@ -8,8 +8,8 @@ use super::run::Run;
 use crate::Time;
 use crate::idd::lock::Lock;
 use crate::idd::{
-    Discussion, Issue, Job, LabelChange, Language, MergeRequest, MrState, Node, Note, Pipeline, Project,
-    Refusal, Role, Sections, Settings, Thread, User,
+    BlockingLink, Discussion, Issue, Job, LabelChange, Language, MergeRequest, MrState, Node, Note, Pipeline,
+    Project, Refusal, Role, Sections, Settings, Thread, User,
 };
 
 /// Why a rule gives no result.
@@ -50,6 +50,10 @@ pub struct Facts {
     readings: BTreeMap<Read, Reading>,
     /// `None` for a number that no issue has.
     issues: BTreeMap<u64, Option<Known>>,
+    /// The open ones among those that block an open issue.
+    pub(super) blocking: BTreeSet<u64>,
+    /// The issues that a step is about to be taken on.
+    pub(super) at_stake: BTreeSet<u64>,
     wanted: RefCell<BTreeSet<Read>>,
 }
 
@@ -79,7 +83,19 @@ impl Facts {
     pub fn new(node: Node, settings: Settings, language: Language) -> Self {
         let (readings, issues) = (BTreeMap::new(), BTreeMap::new());
         let wanted = BTreeSet::from([Read::Project, Read::Me]).into();
-        Self { node, settings, language, now: Time::default(), run: None, readings, issues, wanted }
+        let (blocking, at_stake) = Default::default();
+        Self {
+            node,
+            settings,
+            language,
+            now: Time::default(),
+            run: None,
+            readings,
+            issues,
+            blocking,
+            at_stake,
+            wanted,
+        }
     }
 
     /// The same for `gl run`, whose launches share the node's id.
@@ -121,6 +137,7 @@ impl Facts {
 
     /// Takes an issue as a write left it.
     pub fn record_issue(&mut self, issue: Issue) {
+        self.blocking.extend((issue.is_open && issue.is_blocking).then_some(issue.iid));
         self.issues.insert(issue.iid, Some(Known(issue, OnceCell::new())));
     }
 
@@ -140,12 +157,17 @@ impl Facts {
         }
     }
 
+    /// Has the rules read what they would otherwise spare, since a step on this issue rests on it.
+    pub fn look_closely(&mut self, iid: u64) {
+        self.at_stake.insert(iid);
+    }
+
     /// Has an issue read again, and whatever a rule then consults of its notes, MRs and branches.
     /// Call it once the issue's lock is held.
     pub fn read_again(&mut self, iid: u64) {
         self.want(Read::Issues(vec![iid]));
         let is_outdated = |read: &Read| match read {
-            Read::Notes(of) | Read::LabelChanges(of) => *of == iid,
+            Read::Notes(of) | Read::LabelChanges(of) | Read::Links(of) => *of == iid,
             _ => matches!(read, Read::MrsSince(_) | Read::Branch(_) | Read::Changes(_) | Read::Rechecked(_)),
         };
         self.readings.retain(|read, _| !is_outdated(read));
@@ -289,6 +311,10 @@ impl Facts {
 
     pub(super) fn label_changes(&self, iid: u64) -> Result<&[LabelChange], Stop> {
         consult!(self, Read::LabelChanges(iid), LabelChanges).map(Vec::as_slice)
+    }
+
+    pub(super) fn links(&self, iid: u64) -> Result<&[BlockingLink], Stop> {
+        consult!(self, Read::Links(iid), Links).map(Vec::as_slice)
     }
 
     pub(super) fn edits(&self, issue: &Issue) -> Result<&[Time], Stop> {

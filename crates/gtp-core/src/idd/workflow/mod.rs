@@ -18,6 +18,7 @@
 //! assert_eq!(pick.iid, Some(1));
 //! ```
 
+mod blockers;
 pub mod board;
 pub mod candidates;
 mod ci;
@@ -27,6 +28,7 @@ mod facts;
 mod feedback;
 mod hold;
 pub mod integration;
+mod links;
 pub mod lock;
 mod notes;
 mod outsiders;

@@ -3,7 +3,8 @@
 use crate::Time;
 use crate::idd::lock::Lock;
 use crate::idd::{
-    Discussion, Issue, Job, LabelChange, MergeRequest, Note, Pipeline, Project, Role, Status, User,
+    BlockingLink, Discussion, Issue, Job, LabelChange, MergeRequest, Note, Pipeline, Project, Role, Status,
+    User,
 };
 
 /// One read, and the variant of [`Reading`] that answers it.
@@ -59,6 +60,8 @@ pub enum Read {
     LastCommit(String),
     /// `Numbers` of the issues on which a note with a proposal's marker was posted since this time.
     ProposedSince(Time),
+    /// `Links` of an issue.
+    Links(u64),
 }
 
 impl Read {
@@ -83,6 +86,7 @@ impl Read {
                 | Edits(..)
                 | LastCommit(_)
                 | ProposedSince(_)
+                | Links(_)
         )
     }
 }
@@ -107,6 +111,7 @@ pub enum Reading {
     Jobs(Vec<Job>),
     LabelChanges(Vec<LabelChange>),
     Numbers(Vec<u64>),
+    Links(Vec<BlockingLink>),
     /// The read [failed](Read::may_fail).
     Unreadable,
 }

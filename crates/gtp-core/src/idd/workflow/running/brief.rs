@@ -1,11 +1,11 @@
 //! What the agent of a launch is told.
 
 use super::steps::review;
-use crate::idd::workflow::facts::{each, if_readable};
+use crate::idd::workflow::links::linked;
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::{Facts, Said, Stop, ci, claim, outsiders, words};
 use crate::idd::{Feedback, Marker, Note, Refusal, Sections};
-use crate::run::{self, Brief, FeedbackKind, Job, Link, Linked, Side, Tally, visible};
+use crate::run::{self, Brief, FeedbackKind, Job, Side, Tally, visible};
 
 /// The brief of an issue that this launch has claimed. The claim read its text anew, so that is checked again.
 pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> {
@@ -54,27 +54,6 @@ pub fn tally(facts: &Facts, iid: u64) -> Result<Tally, Stop> {
     let task = facts.task(iid)?;
     let (thread, on_mr) = (task.thread(), task.open_mr()?.map_or(Ok(&[][..]), |mr| facts.discussions(mr)));
     words::tally(facts, task.issue, &thread?, on_mr?)
-}
-
-/// A confidential issue is left out, since what an agent writes is public.
-fn linked(task: Task) -> Result<Vec<Linked>, Stop> {
-    let (facts, issue, thread) = (task.facts, task.issue, task.thread()?);
-    let opened_at = outsiders::is_member(facts, &issue.author, issue)?.then_some(issue.created_at);
-    let words = thread.entries().iter().filter(|it| it.is_answer() && !it.is_by_bot && !it.note.is_internal);
-    let texts = [(&*issue.title, opened_at), (&*issue.description, opened_at)].into_iter();
-    let texts = texts.chain(words.map(|it| (&*it.note.body, Some(it.note.created_at))));
-    let read = |link: Link| {
-        let Some(other) = facts.find(link.number)?.map(|it| it.issue).filter(|it| !it.is_confidential) else {
-            return Ok(None);
-        };
-        let changed = match outsiders::is_member(facts, &other.author, other)? {
-            true => None,
-            false => facts.edits(other)?.iter().copied().chain([other.created_at]).max(),
-        };
-        Ok(link.shown([&other.url, &other.title, &other.description], changed))
-    };
-    let all = Link::all_in(&facts.project()?.url, issue.iid, texts).into_iter().map(read).map(if_readable);
-    Ok(each(all)?.into_iter().flatten().flatten().collect())
 }
 
 /// The ids of the judges' requests for rework since the work was last handed in. A sweep only points at other causes.

@@ -9,7 +9,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 const MAX_LEVELS_A_LINE: usize = 100;
 
 /// `text` at the same length, with the first mark of a list or quote past a line's limit made plain text.
-pub(super) fn shallow(text: &str) -> Cow<'_, str> {
+pub(crate) fn shallow(text: &str) -> Cow<'_, str> {
     let (mut shallow, mut start) = (Cow::from(text), 0);
     for line in text.split_inclusive(['\n', '\r']) {
         let lead = line.bytes().take_while(|byte| b" \t>-+*.)".contains(byte) || byte.is_ascii_digit());
@@ -29,7 +29,7 @@ pub(super) fn shallow(text: &str) -> Cow<'_, str> {
 }
 
 /// The events of a [`shallow`] text that stand outside code blocks and quotes, with their places.
-pub(super) fn own_words(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+pub(crate) fn own_words(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     let (mut blocks, mut block_tags, mut inline_tags, mut is_in_long_quote) = (0_usize, 0, 0, false);
     Parser::new_ext(text, Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH)
         .into_offset_iter()

@@ -2,7 +2,6 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::is_none;
 use super::lines::{Kind, Line};
 use crate::references::{self, Reference};
 
@@ -16,15 +15,15 @@ const PREDICATES: &str = "builds on this|build on this|depends on this|depend on
 /// What takes back a "none".
 const EXCEPTIONS: &str = "except|except for|other than|apart from|but needs|but depends on";
 
-pub(super) fn all_in<'a>(lines: impl Iterator<Item = &'a Line>, project_url: &str) -> Vec<Reference> {
+pub(crate) fn all_in<'a>(lines: impl Iterator<Item = &'a Line>, project_url: &str) -> Vec<Reference> {
     let (mut found, mut is_under_label) = (Vec::new(), false);
     for line in lines {
         let text = String::from_iter(line.plain.nfkc());
         let names_issues = !references::all_in(&text, project_url).is_empty();
         // A label on a line of its own speaks for the list below it.
         if !names_issues {
-            is_under_label = is_among(LABELS, &lead(&text))
-                || is_under_label && is_entry(line) && !text.trim().ends_with(':');
+            is_under_label =
+                is_label(&text) || is_under_label && is_entry(line) && !text.trim().ends_with(':');
             continue;
         }
         is_under_label &= is_entry(line) || lead(&text).is_empty();
@@ -48,11 +47,16 @@ pub(super) fn all_in<'a>(lines: impl Iterator<Item = &'a Line>, project_url: &st
     found
 }
 
-fn is_entry(line: &Line) -> bool {
+/// Whether it begins with a word for another relation.
+pub(super) fn is_label(text: &str) -> bool {
+    is_among(LABELS, &lead(text))
+}
+
+pub(super) fn is_entry(line: &Line) -> bool {
     matches!(line.kind, Kind::Item | Kind::RestOfItem) && !line.is_flush_text
 }
 
-fn is_among(phrases: &str, words: &str) -> bool {
+pub(super) fn is_among(phrases: &str, words: &str) -> bool {
     phrases.split('|').any(|phrase| phrase == words)
 }
 
@@ -64,8 +68,13 @@ fn lead(clause: &str) -> String {
     Vec::from_iter(words).join(" ").to_lowercase().trim_end_matches('は').to_owned()
 }
 
-fn has_predicate(clause: &str) -> bool {
+pub(super) fn has_predicate(clause: &str) -> bool {
     let after = clause.rsplit('#').next().unwrap_or_default();
     let after = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').to_lowercase();
     PREDICATES.split('|').any(|predicate| after.starts_with(predicate))
+}
+
+pub(crate) fn is_none(value: &str) -> bool {
+    let value = value.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    matches!(&*value, "" | "none" | "n/a" | "なし" | "無し" | "特になし")
 }

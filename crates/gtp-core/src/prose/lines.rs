@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use crate::idd::structure::{own_words, shallow};
+use super::structure::{own_words, shallow};
 use crate::references;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Heading {
         level: usize,
         is_underlined: bool,
@@ -23,25 +23,27 @@ pub(super) enum Kind {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Line {
-    pub(super) kind: Kind,
-    pub(super) has_checkbox: bool,
+pub(crate) struct Line {
+    pub(crate) kind: Kind,
+    pub(crate) has_checkbox: bool,
     /// Whether it starts at the margin. Right below a list, Markdown still counts it to the last item.
-    pub(super) is_flush_text: bool,
+    pub(crate) is_flush_text: bool,
     /// The Markdown, without comments.
-    pub(super) typed: String,
+    pub(crate) typed: String,
     /// The words, with a link to an issue as its address, and without what is struck out.
-    pub(super) plain: String,
+    pub(crate) plain: String,
+    /// The same without code, but for a span that is only a reference.
+    pub(crate) prose: String,
     /// The first code span, or the one word that is fenced right below a heading.
-    pub(super) code: Option<String>,
+    pub(crate) code: Option<String>,
 }
 
 /// The level of a bold line, which is below every heading.
-pub(super) const BOLD: usize = 7;
+pub(crate) const BOLD: usize = 7;
 
 impl Line {
     /// `##見出し` is no heading in Markdown, but is meant as one. An item to tick is not.
-    pub(super) fn heading_level(&self) -> Option<usize> {
+    pub(crate) fn heading_level(&self) -> Option<usize> {
         match self.kind {
             Kind::Heading { level, .. } => Some(level),
             _ if self.has_checkbox => None,
@@ -53,7 +55,7 @@ impl Line {
     }
 
     /// Whether it is no item, and bold but for an emoji before it or a colon after it.
-    pub(super) fn is_bold(&self) -> bool {
+    pub(crate) fn is_bold(&self) -> bool {
         let typed =
             self.typed.trim_start_matches(|c: char| c == ' ' || !c.is_ascii() && !c.is_alphanumeric());
         let typed = typed.trim_end_matches([':', '：']);
@@ -64,7 +66,7 @@ impl Line {
     }
 
     /// The rest of a line that starts with `name`, in any case and after any emoji or number.
-    pub(super) fn after(&self, name: &str) -> Option<Self> {
+    pub(crate) fn after(&self, name: &str) -> Option<Self> {
         let split = |text: &str| {
             let start = text.to_ascii_lowercase().find(&name.to_ascii_lowercase())?;
             Some((text[..start].contains(char::is_alphabetic), text[start + name.len()..].to_owned()))
@@ -77,7 +79,7 @@ impl Line {
     }
 }
 
-pub(super) fn of(description: &str) -> Vec<Line> {
+pub(crate) fn of(description: &str) -> Vec<Line> {
     let text = description.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let text = shallow(&text);
     let mut reader = Reader { text: &text, ..Reader::default() };
@@ -130,11 +132,16 @@ impl Reader<'_> {
                     self.is_in_del_tag = !tag.starts_with("</");
                 }
                 self.line.plain.push(' ');
+                self.line.prose.push(' ');
                 self.copy(place);
             }
             Event::Text(words) => self.add(&words, place),
             Event::Code(code) => {
+                let before = self.line.prose.len();
                 self.add(&format!(" {code} "), place);
+                if code.contains(' ') || references::all_in(&code, "").is_empty() {
+                    self.line.prose.replace_range(before.., " code ");
+                }
                 self.line.code.get_or_insert_with(|| code.into_string());
             }
             Event::Start(Tag::Link { dest_url, .. }) if references::is_issue_url(&dest_url) => {
@@ -164,7 +171,10 @@ impl Reader<'_> {
 
     fn add(&mut self, words: &str, place: Range<usize>) {
         let is_hidden = self.is_in_del_tag || place.start < self.hidden_until;
-        self.line.plain.push_str(if is_hidden { "" } else { words });
+        if !is_hidden {
+            self.line.plain.push_str(words);
+            self.line.prose.push_str(words);
+        }
         self.copy(place);
     }
 
