@@ -97,7 +97,7 @@ fn it_checks_the_settings_and_the_signatures() {
     let all_set = String::from_iter(
         written.lines().filter(|it| it.contains(" = ")).map(|it| format!("{}\n", &it[2..])),
     );
-    assert_eq!(all_set.lines().count(), 11);
+    assert_eq!(all_set.lines().count(), 12);
     for (text, expected) in [(&*written, "pass"), (&all_set, "pass"), ("verfy = 'make'", "fail")] {
         server.with(|world| world.commit("main", &[(".agents/run.toml", Some(text))]));
         assert_eq!(check("settings"), expected, "{text}");
@@ -105,4 +105,23 @@ fn it_checks_the_settings_and_the_signatures() {
     assert_eq!(check("signatures"), "warn");
     checkout.git(&["config", "commit.gpgsign", "true"]);
     assert_eq!(check("signatures"), "pass");
+}
+
+#[test]
+fn it_says_when_rules_that_may_want_signatures_cannot_be_read() {
+    let checkout = crate::support::Checkout::new();
+    let is_silent = |server| !doctor(server).checkout(&checkout).run().stdout.contains("signatures");
+    let protected = |role| server(role, |world| world.access.protection = Some(json!({})));
+    let (as_writer, as_admin, open, free) =
+        (protected("write"), protected("admin"), server("write", |_| ()), server("write", |_| ()));
+    let upgrade =
+        json!({"message": "Upgrade to GitHub Pro or make this repository public to enable this feature."});
+    free.fault(When::target_contains("/rules/"), Fault::Reply(forge_sim::Response::json(403, &upgrade)));
+    assert!(is_silent(&as_admin) && is_silent(&open) && is_silent(&free));
+    open.fault(When::target_contains("/rules/"), Fault::status(500));
+    for server in [&as_writer, &open] {
+        assert_eq!(outcome(doctor(server).checkout(&checkout), "signatures"), "unknown");
+    }
+    checkout.git(&["config", "commit.gpgsign", "true"]);
+    assert!(is_silent(&as_writer));
 }

@@ -229,7 +229,7 @@ pub struct Brief {
     pub needs_approval: bool,
     /// Whether each condition is shown by a check or a file, as on GitHub.
     #[serde(skip)]
-    pub(crate) needs_evidence: bool,
+    pub needs_evidence: bool,
     /// Whether its threads are about work that is in `base` already, so that replies may be all that is needed.
     #[serde(skip)]
     pub(crate) may_only_reply: bool,

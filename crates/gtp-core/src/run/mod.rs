@@ -22,6 +22,8 @@
 
 mod brief;
 mod changes;
+#[cfg(feature = "handoff")]
+pub mod dependencies;
 mod end;
 #[cfg(feature = "handoff")]
 pub mod github;
@@ -47,13 +49,14 @@ mod settings;
 mod talk;
 mod tally;
 pub(crate) mod text;
+mod trials;
 pub(crate) mod visible;
 
 pub use brief::{Brief, Feedback, FeedbackKind, Side, Subject};
 pub use changes::{Changes, Flaws, MERGE_SIDES, is_conflict_marker};
 pub use end::{End, MAX_RESULT_BYTES, Returned, Unusable};
 pub use job::Job;
-pub use links::{Link, Linked};
+pub use links::{Answered, Link, Linked, Remark};
 pub use measures::{Measured, Measures, Review, Size, Usage};
 pub use message::{Effect, Failure, MAX_LAUNCHES, Message, Question};
 pub use offer::Errand;
@@ -70,3 +73,4 @@ pub use selection::Selection;
 pub use settings::{Filled, Settings, SettingsError};
 pub use tally::{FAULTS_IN_A_ROW, LONGEST_TIMEOUT, MAX_REPAIRS, Tally, hold_for, is_overlong};
 pub use text::digest;
+pub use trials::{Finding, Tested, Trial, Trials};

@@ -20,6 +20,7 @@ fn brief(job: Job) -> Brief {
     if job != Job::Review {
         brief.checks = vec!["unit tests".into()];
     }
+    brief.needs_evidence = true;
     brief.scope = (job == Job::Work).then(|| vec!["src/".into(), "CHANGELOG.md".into()]);
     brief
 }
@@ -60,6 +61,7 @@ fn the_prompts() {
     let mut work = brief(Job::Work);
     let mut thread = Feedback::new(FeedbackKind::Thread, "Quote the commas:\n```\n\"a,b\"\n```");
     (thread.author, thread.path, thread.line) = (Some("maya".into()), Some("src/csv.rs".into()), Some(12));
+    thread.id = Some("discussion_r9".into());
     work.feedback = vec![thread, Feedback::of_check("unit tests", "assertion failed: rows == 2")];
     insta::assert_snapshot!("work", work.render("/runs/1/result.json", Reporting::ByFile).1);
     insta::assert_snapshot!("contract", brief(Job::Contract).render("", Reporting::ByMessage).1);

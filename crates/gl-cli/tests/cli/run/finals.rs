@@ -56,6 +56,16 @@ fn conflict(world: &mut World) {
 }
 
 #[test]
+fn a_release_branch_gets_none() {
+    let site = Site::new(0, "");
+    site.git(&["branch", "release/1.2", "main"]);
+    site.with(|world| world.task("## Target branch\n\nrelease/1.2", &["assignee:any", "status:open"]));
+    site.pass("bob", "", 0);
+    finish(&site, 1);
+    assert_eq!((&*site.pass("bob", "", 0), counts(&site)), ("; ", (1, 1)));
+}
+
+#[test]
 fn it_is_opened_once_and_says_what_each_task_did() {
     let site = done(2, r#"echo a > $N.txt; say finished "Wrote $N.\n\nCloses #9 @carol""#);
     let before = site.state();

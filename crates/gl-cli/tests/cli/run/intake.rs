@@ -34,6 +34,20 @@ fn only_an_issue_that_was_handed_over_gets_terms() {
 }
 
 #[test]
+fn it_waits_for_the_work_that_it_depends_on() {
+    let site = Site::with_backlog("", "");
+    site.with(|world| world.open_issue("alice", "Wave", "Depends on #1.", &["agent"]));
+    assert_eq!(site.pass("bob", "", 0), format!("{DONE}, #2 dependency_incomplete"));
+    site.with(|world| world.close_mr("alice", 1));
+    site.gl("alice", "review next").run();
+    assert_eq!(site.pass("bob", "", 0), "; #2 dependency_broken");
+    site.with(|world| world.post_note("alice", 1, "yes"));
+    site.pass("bob", "", 0);
+    site.with(|world| world.merge_mr("alice", 2));
+    assert_eq!(site.pass("bob", "", 0), DONE.replace('1', "2"));
+}
+
+#[test]
 fn a_question_or_a_failure_leaves_the_issue_in_the_backlog() {
     let site = Site::with_backlog("", "case $LAUNCH in 1) say gave_up Lost;; 2) say question 'Whom?';; esac");
     assert_eq!(site.pass("bob", "", 1), "#1 gave_up; #1 next_run");

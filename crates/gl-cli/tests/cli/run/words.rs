@@ -115,8 +115,8 @@ fn linked_issues_are_shown_as_a_member_saw_them() {
         .map(|it| (it["url"].as_str().unwrap().chars().last(), it["untrusted"] == true));
     assert_eq!(Vec::from_iter(shown), [(Some('2'), false), (Some('3'), true)]);
 
-    let run = site.command("bob", "2 --lang en").run();
-    assert!(run.stdout.contains("label it status:open"), "{run}");
+    let run = site.command("bob", "2 --role reviewer --lang en").run();
+    assert!(run.stdout.contains("not in the queue"), "{run}");
 }
 
 #[test]

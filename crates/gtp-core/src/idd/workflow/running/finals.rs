@@ -51,7 +51,9 @@ pub fn finals(facts: &Facts) -> Result<Vec<Final>, Stop> {
     let horizon = times.into_iter().nth_back(RECENTLY_DONE - 1).filter(|_| named.is_empty());
     let mut branches = integration::by_branch(facts, Read::OpenIssues)?;
     branches.retain(|branch, tasks| {
-        run.base.as_deref() != Some(*branch)
+        // Any other target, such as a release branch, is not meant to reach the default branch.
+        branch.starts_with("feature/")
+            && run.base.as_deref() != Some(*branch)
             && tasks.iter().any(|it| Some(it.issue.updated_at) >= horizon)
             && tasks.iter().any(|it| run.selection.includes(it.iid(), &it.issue.labels))
     });
@@ -116,6 +118,7 @@ fn standing(facts: &Facts, branch: &str, tasks: &[Task]) -> Result<Option<Final>
 fn waits(mr: &MergeRequest, wait: Wait) -> Final {
     let is_unsettled = matches!(wait.reason, WaitReason::PipelineRunning | WaitReason::MergeUnknown);
     Final::Waits(Box::new(Sighting {
+        due: Ok(Job::Work),
         iid: mr.iid,
         url: mr.url.clone(),
         title: mr.title.clone(),
