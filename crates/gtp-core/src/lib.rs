@@ -20,6 +20,7 @@
 //! ```
 
 mod checkup;
+mod guarded;
 #[cfg(feature = "handoff")]
 pub mod handoff;
 #[cfg(feature = "idd")]

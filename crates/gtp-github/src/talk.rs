@@ -68,17 +68,21 @@ impl Prose {
 }
 
 impl GitHub {
-    /// The Issue's description, and what was said on it and on the task's PR, or that of its last try.
+    /// The Issue's description, and what was said on it and on the task's PR and that of its last try.
     pub fn talk(&self, verdict: &Verdict) -> Result<Talk, ReadFailure> {
         let base = repo_path(&verdict.repository.name);
         let issue = format!("{base}/issues/{}", verdict.issue.url.number);
+        let of_pull = |number: u64| {
+            [
+                (format!("{base}/issues/{number}/comments"), Place::Pull),
+                (format!("{base}/pulls/{number}/reviews"), Place::Review),
+                (format!("{base}/pulls/{number}/comments"), Place::Pull),
+            ]
+        };
         let mut lists = vec![(format!("{issue}/comments"), Place::Issue)];
-        let last_try = rules::last_try(verdict);
-        if let Some(number) = verdict.work_pull.as_ref().map(|pull| pull.number).or(last_try) {
-            lists.push((format!("{base}/issues/{number}/comments"), Place::Pull));
-            lists.push((format!("{base}/pulls/{number}/reviews"), Place::Review));
-            lists.push((format!("{base}/pulls/{number}/comments"), Place::Pull));
-        }
+        lists.extend(verdict.work_pull.iter().flat_map(|pull| of_pull(pull.number)));
+        let current = lists.len();
+        lists.extend(rules::last_try(verdict).into_iter().flat_map(of_pull));
         let read = |(path, place): &(String, Place)| {
             let said = |it: Prose| Some(((it.id, it.pull_request_review_id), it.said(place)?));
             let said = |page: Vec<Prose>| Ok(Vec::from_iter(page.into_iter().filter_map(said)));
@@ -94,6 +98,7 @@ impl GitHub {
         let reviews =
             lists.iter().zip(&said).filter(|((_, place), _)| *place == Place::Review).flat_map(|it| it.1);
         let submitted = BTreeMap::from_iter(reviews.map(|((id, _), review)| (*id, review.at)));
+        let current = said[..current].iter().map(Vec::len).sum();
         let mut all = Vec::from_iter(said.into_iter().flatten().map(|((_, review), mut said)| {
             // A line comment's own time is when it was drafted.
             said.at = review.and_then(|id| submitted.get(&id)).map_or(said.at, |at| said.at.max(*at));
@@ -102,8 +107,8 @@ impl GitHub {
         all.push(opening);
         self.identify(verdict, &mut all)?;
         let opening = all.pop().expect("it was just pushed");
-        let talk = Talk::new([&title, &description], opening, all, verdict.authors.as_ref());
-        Ok(if last_try.is_some() { talk.about_last_try() } else { talk })
+        let (closed, authors) = (all.split_off(current), verdict.authors.as_ref());
+        Ok(Talk::new([&title, &description], opening, all, authors).after(closed, authors))
     }
 
     pub(crate) fn identify(&self, verdict: &Verdict, all: &mut [Said]) -> Result<(), ReadFailure> {

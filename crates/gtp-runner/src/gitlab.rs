@@ -25,7 +25,7 @@ use gtp_core::idd::workflow::candidates::Wish;
 use gtp_core::idd::workflow::running::{self, Run, Sighting};
 use gtp_core::idd::{Node, Refusal, Settings, Wait};
 use gtp_core::run::{
-    Brief, Delivery, Errand, FeedbackKind, Job, LONGEST_TIMEOUT, Message, Named, Revision, Saved, hold_for,
+    Action, Brief, Delivery, FeedbackKind, Job, LONGEST_TIMEOUT, Message, Named, Revision, Saved, hold_for,
 };
 use gtp_core::task::Offer;
 use gtp_gitlab::{Error, GitLab, Session, Swept};
@@ -62,7 +62,8 @@ pub fn run(source: Source, options: &Options, means: Option<Means>) -> Summary<W
     locked(&forge.chores).add_to(&mut summary);
     let swept =
         locked(&forge.swept).drain(..).map(|(iid, to, why)| (iid, to.to_string(), why.to_string())).collect();
-    Summary { swept: (source.job == Job::Review).then_some(swept), ..summary }
+    let unused_intake = summary.unused_intake.take().filter(|_| source.job != Job::Review);
+    Summary { swept: (source.job == Job::Review).then_some(swept), unused_intake, ..summary }
 }
 
 /// GitLab, as the loop of a pass sees it.
@@ -99,7 +100,10 @@ impl GitLabForge<'_> {
     fn standings(&self, sightings: Vec<Sighting>) -> Scan<Self> {
         let standing = |it: Sighting| {
             let standing = it.wait.map_or(Standing::Due(it.due), |(who, wait)| Standing::Waits(who, wait));
-            (Task { number: it.iid, url: it.url, title: it.title, pull: it.mr }, standing)
+            (
+                Task { number: it.iid, url: it.url, title: it.title, pull: it.mr, awaits_yes: it.awaits_yes },
+                standing,
+            )
         };
         sightings.into_iter().map(standing).collect()
     }
@@ -158,13 +162,8 @@ impl Forge for GitLabForge<'_> {
         Ok(self.standings(self.session(&self.new_run()).decide(|facts| running::scan_again(facts, numbers))?))
     }
 
-    fn attend(
-        &self,
-        task: &Task,
-        due: Result<Job, Errand>,
-        crew: &Crew<Self>,
-    ) -> Result<Visit, Trouble<Error>> {
-        let Ok(job) = due else { return self.run_errand(task.number).map_err(Trouble::Forge) };
+    fn attend(&self, task: &Task, due: Action, crew: &Crew<Self>) -> Result<Visit, Trouble<Error>> {
+        let Action::Launch(job) = due else { return self.run_errand(task.number).map_err(Trouble::Forge) };
         let (Some(ticket), iid) = (crew.ticket(), task.number) else { return Ok(Visit::NotReached) };
         // The history comes before the claim, so that it uses up none of the lease.
         let mirror = crew.mirror()?;

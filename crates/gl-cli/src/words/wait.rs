@@ -139,6 +139,10 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "it has no open MR, or one with feedback or a pipeline that has not passed",
             "オープン中の MR がないか、MR に未対応のフィードバックか成功していないパイプラインがあります"
         ),
+        WaitReason::Objection => t!(
+            "a reviewer has advised against its MR. Read that there, and then merge it or comment on what must change",
+            "レビュアーが MR の差し戻しを勧めています。MR で内容を確認し、マージするか、必要な変更をコメントしてください"
+        ),
         WaitReason::MrClosed => t!(
             "its MR was closed. For another try, reply `yes` to the offer on the issue, or reopen the MR",
             "MR がクローズされました。やり直す場合はイシューの提案に「はい」と返信するか、MR を再オープンしてください"
@@ -231,6 +235,7 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
         | WaitReason::FinalFeedback
         | WaitReason::FinalSquashed
         | WaitReason::AutoMerge
+        | WaitReason::Objection
         | WaitReason::MrClosed
         | WaitReason::OverlongLease
         | WaitReason::NotApprovable => return None,

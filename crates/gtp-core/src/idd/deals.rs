@@ -13,14 +13,12 @@ pub(super) type Deal<'a> = talk::offers::Deal<'a, Note, Offer>;
 
 impl Thread {
     pub(super) fn deals(&self) -> Vec<Deal<'_>> {
-        let since = self.entries().iter().skip_while(|it| it.offer_value().is_none());
+        let since = self.entries().iter().skip_while(|it| it.offer().is_none());
         let moves = since.filter(|it| !(it.is_answer() && it.is_by_bot)).map(|it| {
             let step = match it.offer() {
                 Some(offer) => offer.into_move(),
                 None if !it.is_answer() => Move::Step,
-                None if talk::is_yes(&it.note.body) && it.note.is_unedited() => Move::Yes,
-                None if talk::is_courtesy(&it.note.body) => Move::Courtesy,
-                None => Move::Reply,
+                None => Move::of_reply(&it.note.body, !it.note.is_unedited()),
             };
             (&it.note, step)
         });
@@ -36,21 +34,39 @@ impl Thread {
         self.deals().iter().flat_map(Deal::assents).map(|note| note.id).collect()
     }
 
-    /// What has been carried out, oldest first. An edit of the note's words takes none of it back.
-    pub(super) fn agreed(&self) -> impl DoubleEndedIterator<Item = (Offer, &Note)> {
-        self.entries().iter().filter_map(|it| Some((it.agreed()?, &it.note)))
+    /// What has been carried out, oldest first, with whether a yes has led to it. Only terms can do without one.
+    pub(super) fn agreed(&self) -> Vec<(Offer, &Note, bool)> {
+        let (mut agreed, mut offered) = (Vec::new(), None);
+        for entry in self.entries() {
+            if entry.is_answer() {
+                // The times were judged when it was carried out. A reaction may have moved them since.
+                offered.iter_mut().for_each(|(_, has_yes)| *has_yes |= talk::is_yes(&entry.note.body));
+                continue;
+            }
+            if let Some(offer) = entry.agreed() {
+                let has_yes = offered
+                    .is_some_and(|(value, has_yes)| has_yes && Offer::decode(value).as_ref() == Some(&offer));
+                agreed.extend((has_yes || matches!(offer, Offer::Terms { .. })).then_some((
+                    offer,
+                    &entry.note,
+                    has_yes,
+                )));
+            }
+            offered = entry.offer_value().map(|value| (value, false));
+        }
+        agreed
     }
 
     /// The closed MR whose place the work has taken, and the note that says so.
     pub(super) fn last_try(&self) -> Option<(u64, &Note)> {
-        self.agreed()
-            .rev()
-            .find_map(|it| if let (Offer::Retry(mr), note) = it { Some((mr, note)) } else { None })
+        let retry = |(offer, note, _)| if let Offer::Retry(mr) = offer { Some((mr, note)) } else { None };
+        self.agreed().into_iter().rev().find_map(retry)
     }
 
-    /// Whether a run has taken the issue from the backlog.
+    /// Whether a run has taken the issue from the backlog, whatever has become of that note's words.
     pub(super) fn has_terms(&self) -> bool {
-        self.agreed().any(|(offer, _)| matches!(offer, Offer::Terms { .. }))
+        let mut values = self.entries().iter().filter_map(Entry::agreed_value);
+        values.any(|value| matches!(Offer::decode(value), Some(Offer::Terms { .. })))
     }
 }
 
@@ -59,17 +75,27 @@ impl Entry {
         self.markers.iter().find_map(|it| if let Marker::Offer(value) = it { Some(&**value) } else { None })
     }
 
+    fn agreed_value(&self) -> Option<&str> {
+        self.markers.iter().find_map(|it| if let Marker::Agreed(value) = it { Some(&**value) } else { None })
+    }
+
     fn offer(&self) -> Option<Offer> {
-        let (value, body) = (self.offer_value()?, self.note.body.replace('\r', ""));
-        let (heading, text) = body.split_once("\n\n")?;
-        let is_plain = heading.starts_with("## ") && !heading.contains(['<', '\n']);
-        let (offer, _) = Offer::read(value, text)?;
-        (is_plain && self.markers.contains(&Marker::sealing(&body))).then_some(offer)
+        self.showing(self.offer_value()?).filter(|_| self.markers.contains(&Marker::sealing(&self.note.body)))
+    }
+
+    pub(super) fn is_plan(&self) -> bool {
+        matches!(self.offer(), Some(Offer::Terms { .. }))
     }
 
     pub(super) fn agreed(&self) -> Option<Offer> {
-        self.markers
-            .iter()
-            .find_map(|it| if let Marker::Agreed(value) = it { Offer::decode(value) } else { None })
+        self.showing(self.agreed_value()?)
+    }
+
+    /// The offer of this value, if its words follow the note's heading.
+    fn showing(&self, value: &str) -> Option<Offer> {
+        let body = self.note.body.replace('\r', "");
+        let (heading, text) = body.split_once("\n\n")?;
+        let is_plain = heading.starts_with("## ") && !heading.contains(['<', '\n']);
+        Offer::read(value, text).filter(|_| is_plain).map(|(offer, _)| offer)
     }
 }

@@ -75,6 +75,8 @@ coded_enum! {
         AutoMerge = "auto_merge",
         /// It has no open MR that could be approved, so a run does not review it.
         NotApprovable = "not_approvable",
+        /// It waits for a person's review, and a run's reviewer has advised against it.
+        Objection = "reviewer_objects",
         /// Its MR was closed, so a run launches nothing.
         MrClosed = "mr_closed",
         /// A run's lease on it claims more time than any run asks for.
@@ -111,6 +113,7 @@ impl WaitReason {
                     | Edited
                     | AutoMerge
                     | NotApprovable
+                    | Objection
                     | MrClosed
                     | OverlongLease
             )

@@ -19,6 +19,7 @@ const MAX_ENTRIES: usize = 100;
 /// How much of those the words that wait for an answer may take. The rest is for logs and for what went before.
 const OPEN_BYTES: usize = 40 << 10;
 const MAX_OPEN: usize = 80;
+const LAST_TRY: &str = "was an earlier try, which a person closed. This one began anew, without its changes. What was said on it follows, and still holds.";
 /// How many lines of code are shown above a thread's own.
 pub(super) const CONTEXT_LINES: u64 = 3;
 
@@ -134,8 +135,7 @@ impl Feedback {
 
     /// It goes before the comments on that PR or MR, such as `#7`.
     pub(crate) fn of_last_try(closed: &str) -> Self {
-        let text = "is an earlier try, which a person closed. This one begins anew, without its changes. What was said on it follows: do not repeat its mistakes.";
-        Self::new(FeedbackKind::Earlier, format!("{closed} {text}"))
+        Self::new(FeedbackKind::Earlier, format!("{closed} {LAST_TRY}"))
     }
 
     pub fn of_command(command: &str, output: &str) -> Self {
@@ -197,6 +197,17 @@ pub struct Subject {
     pub description: String,
 }
 
+impl Subject {
+    /// With only what a reader sees of the title and description.
+    pub(crate) fn new([url, title, description]: [&str; 3]) -> Self {
+        Self {
+            url: url.into(),
+            title: visible::characters(title),
+            description: visible::markdown(description),
+        }
+    }
+}
+
 /// All that an agent is told of a task, and where its clone comes from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Brief {
@@ -224,6 +235,9 @@ pub struct Brief {
     /// Whether `base` is merged into `branch` before the launch.
     #[serde(skip)]
     pub merges_base: bool,
+    /// Whether its PR has a description already.
+    #[serde(skip)]
+    pub(crate) is_described: bool,
     /// Whether a person has to agree to the terms that its agent writes.
     #[serde(skip)]
     pub needs_approval: bool,
@@ -258,15 +272,11 @@ pub struct Brief {
 }
 
 impl Brief {
-    /// With no criteria, scope or feedback, and with only what a reader sees of the title and description.
-    pub fn new(job: Job, [url, title, description]: [&str; 3], branch: &str, base: &str) -> Self {
+    /// With no criteria, scope or feedback.
+    pub fn new(job: Job, issue: [&str; 3], branch: &str, base: &str) -> Self {
         Self {
             job,
-            issue: Subject {
-                url: url.into(),
-                title: visible::characters(title),
-                description: visible::markdown(description),
-            },
+            issue: Subject::new(issue),
             criteria: Vec::new(),
             scope: None,
             feedback: Vec::new(),
@@ -275,6 +285,7 @@ impl Brief {
             base: base.to_owned(),
             head: None,
             merges_base: false,
+            is_described: false,
             needs_approval: false,
             needs_evidence: false,
             may_only_reply: false,
@@ -293,8 +304,9 @@ impl Brief {
     /// For a second agent, which judges the work on this brief before it is pushed.
     pub fn for_review(&self) -> Self {
         use FeedbackKind::*;
-        let feedback =
-            self.feedback.iter().filter(|it| matches!(it.kind, Review | Thread | Comment | Answer));
+        let feedback = self.feedback.iter().filter(|it| {
+            matches!(it.kind, Review | Thread | Comment | Answer) || it.text.ends_with(LAST_TRY)
+        });
         let commands = Job::Review.permissions(&[]).commands;
         Self { job: Job::Review, feedback: feedback.cloned().collect(), commands, ..self.clone() }
     }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::brief::Brief;
-use super::guarded::is_guarded;
 use super::message::{MAX_NEW_FILE_MB, MAX_NEW_FILES};
 use super::secrets::Secrets;
+use crate::guarded::is_guarded;
 use crate::task::ScopeEntry;
 
 /// What the conflict markers of the tool's merge call the branch and its base. No other text has these names.

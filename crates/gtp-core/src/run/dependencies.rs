@@ -77,7 +77,7 @@ pub struct Dependencies {
     /// The repository of the task.
     home: RepoName,
     pub issues: Vec<IssueUrl>,
-    /// As they were typed: those on another host, and those past the limit.
+    /// As they were typed: those past the limit.
     unread: Vec<String>,
     has_hidden: bool,
 }
@@ -88,9 +88,10 @@ impl Dependencies {
         let (home, mut unread) = (&verdict.repository.name, Vec::new());
         let mut issues = IndexSet::<_>::from_iter(blockers.iter().map(|it| it.url.clone()));
         for (at, typed) in verdict.issue.depends_on.iter().enumerate() {
-            match place(typed, home).filter(|_| at < MAX_STATED) {
-                Some(url) => drop(issues.insert(url)),
-                None => unread.push(typed.clone()),
+            match place(typed, home) {
+                _ if at >= MAX_STATED => unread.push(typed.clone()),
+                // Nothing here could ever meet one on another host.
+                url => issues.extend(url),
             }
         }
         let has_hidden = verdict.issue.open_blockers > blockers.iter().filter(|it| it.is_open).count() as u64;

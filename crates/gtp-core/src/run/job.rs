@@ -21,6 +21,26 @@ coded_enum! {
     }
 }
 
+coded_enum! {
+    /// A step that needs no agent.
+    Errand {
+        Done = "post_done",
+        /// Offer another try.
+        Offer = "post_offer",
+        /// Carry out an offer.
+        Accept = "offer_accepted",
+        /// End a GitLab issue whose MR a person has merged.
+        Finish = "mr_merged",
+    }
+}
+
+/// What a pass does next for a task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Launch(Job),
+    Errand(Errand),
+}
+
 impl Job {
     /// Whether its result is the files that it changes. Any other job only reads.
     pub fn edits(self) -> bool {

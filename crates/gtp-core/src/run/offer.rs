@@ -1,33 +1,20 @@
 //! When a question carries an offer, and what the tool says with one.
 
-use super::brief::Brief;
+use super::brief::{Brief, Subject};
 use super::changes::outside;
-use super::guarded::is_guarded;
 use super::message::{Message, Question, paragraphs};
 use super::text::digest;
 use crate::Language;
-use crate::macros::coded_enum;
 use crate::task::{Contract, Offer, ScopeEntry, draft};
 
 /// More are not read before a yes.
 const MAX_PATHS: usize = 50;
 const MAX_PATH_BYTES: usize = 8 << 10;
 
-coded_enum! {
-    /// A step that needs no agent.
-    Errand {
-        Done = "post_done",
-        /// Offer another try.
-        Offer = "post_offer",
-        /// Carry out an offer.
-        Accept = "offer_accepted",
-    }
-}
-
 impl Offer {
     /// These terms, for the issue's text as a reader sees it.
-    pub(crate) fn of_terms(contract: Box<Contract>, brief: &Brief) -> Self {
-        Self::Terms { contract, about: about(brief) }
+    pub(crate) fn of_terms(contract: Box<Contract>, issue: &Subject) -> Self {
+        Self::Terms { contract, about: about(issue) }
     }
 
     /// Nothing, unless all of the paths can be offered: a yes to some would lead to the same question.
@@ -44,17 +31,9 @@ impl Offer {
         (is_short && offer.is_safe(brief.ci_path.as_deref())).then_some(offer)
     }
 
-    /// Whether the tool could have made it. A plan may name a guarded path, whose change is then never pushed.
-    pub(crate) fn is_safe(&self, ci_path: Option<&str>) -> bool {
-        let is_widening = matches!(self, Self::Scope { .. });
-        !self.paths().iter().any(|it| {
-            it.is_everything() || it.reaches_automation() || is_widening && is_guarded(it.as_str(), ci_path)
-        })
-    }
-
     /// Whether the issue still says what it did when this was offered.
-    pub fn is_for(&self, brief: &Brief) -> bool {
-        !matches!(self, Self::Terms { about: then, .. } if *then != about(brief))
+    pub(crate) fn is_for(&self, issue: &Subject) -> bool {
+        !matches!(self, Self::Terms { about: then, .. } if *then != about(issue))
     }
 
     /// The comment that offers another try in place of `closed`, such as `#7`. It is for `to`.
@@ -80,8 +59,8 @@ impl Offer {
     }
 }
 
-fn about(brief: &Brief) -> String {
-    digest([&brief.issue.title, &brief.issue.description])
+fn about(issue: &Subject) -> String {
+    digest([&issue.title, &issue.description])
 }
 
 impl Message {
@@ -89,7 +68,7 @@ impl Message {
     pub fn offer(&self, brief: &Brief) -> Option<Offer> {
         let Self::Question(question) = self else { return None };
         match question {
-            Question::Plan(contract) => Some(Offer::of_terms(contract.clone(), brief)),
+            Question::Plan(contract) => Some(Offer::of_terms(contract.clone(), &brief.issue)),
             Question::OfAgent(_, paths) if brief.job.edits() => {
                 let paths = Vec::from_iter(paths.iter().map(|it| draft::repository_path(it.trim())));
                 Offer::of_paths(&paths, false, brief)

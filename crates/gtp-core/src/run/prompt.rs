@@ -39,9 +39,11 @@ impl Brief {
         let parts = [
             (self.job.code(), true),
             ("evidence kinds", self.job == Job::Contract && self.needs_evidence),
+            ("no checks", self.job == Job::Contract && self.needs_evidence && self.checks.is_empty()),
             ("scope", self.job.edits() && self.scope.is_some()),
             ("verify", self.job.edits() && self.verify.is_some()),
             ("conflict", has(FeedbackKind::Conflict)),
+            ("outside", has(FeedbackKind::Scope)),
             ("size", has(FeedbackKind::Size)),
             ("filters", self.has_filters),
             ("submodules", self.has_submodules),
@@ -81,13 +83,13 @@ impl Brief {
             Reporting::ByMessage => part("result by message").to_owned(),
         };
         let evidence =
-            if self.needs_evidence { r#", "evidence_kind": "check", "evidence_name": "…""# } else { "" };
+            if self.needs_evidence { r#", "evidence_kind": "…", "evidence_name": "…""# } else { "" };
         prompt += &part(&format!("result of {}", self.job)).replace("{evidence}", evidence);
+        if self.job.edits() {
+            prompt += part(if self.is_described { "reply" } else { "description" });
+        }
         if self.job.edits() && self.needs_evidence {
             prompt += part("evidence");
-        }
-        if self.job.edits() && (self.head.is_some() || self.reports > 0) {
-            prompt += part("description");
         }
         if self.job.edits()
             && self.feedback.iter().any(|it| it.kind == FeedbackKind::Thread && it.id.is_some())

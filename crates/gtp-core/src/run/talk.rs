@@ -16,8 +16,8 @@ use super::visible;
 use crate::Time;
 use crate::talk::{self, Entry};
 use crate::task::{
-    Answer, Authors, ConditionId, DETAILS, MARKER, MAX_DOUBTS, Mark, Query, Text, Verdict, correct, doubt,
-    is_trusted,
+    Answer, Authors, ConditionId, DETAILS, MARKER, MAX_DOUBTS, Mark, Offer, Query, Text, Verdict, correct,
+    doubt, is_trusted,
 };
 
 /// What is kept of one comment.
@@ -120,6 +120,10 @@ impl Said {
 
     fn mark(&self) -> Option<Mark> {
         Mark::of(&self.text)
+    }
+
+    fn is_plan(&self) -> bool {
+        matches!(Mark::offer(&self.text), Some((Offer::Terms { .. }, _)))
     }
 
     /// Whether it tells how a job ended.
@@ -228,11 +232,12 @@ impl Talk {
         }
     }
 
-    /// The same, where what was said on a PR is about that of an earlier try.
+    /// The same, with what was said on the PR of an earlier try.
     #[must_use]
-    pub fn about_last_try(mut self) -> Self {
-        (self.said, self.closed) = self.said.into_iter().partition(|it| it.place == Place::Issue);
-        self
+    pub fn after(self, mut closed: Vec<Said>, authors: Option<&Authors>) -> Self {
+        closed.retain(|it| it.counts(authors));
+        closed.sort_by_key(|it| (it.at, it.id));
+        Self { closed, ..self }
     }
 
     /// The Issue's title and description.
@@ -312,8 +317,11 @@ impl Talk {
                     && !verdict.offers.assents.contains(&said.id)
         };
         let (mut chosen, mut is_asked) = (Vec::<(&Said, Feedback)>::new(), false);
-        for (at, said) in self.said.iter().enumerate().filter(|(_, it)| it.mark() != Some(Mark::Note)) {
-            is_asked = said.mark().map_or(is_asked, |mark| mark == Mark::Question);
+        // Once there is a Contract, the criteria and the scope say what was agreed.
+        let is_spent =
+            |it: &Said| it.mark() == Some(Mark::Note) || it.is_plan() && verdict.contract.is_some();
+        for (at, said) in self.said.iter().enumerate().filter(|(_, it)| !is_spent(it)) {
+            is_asked = said.mark().map_or(is_asked && !said.is_record(), |mark| mark == Mark::Question);
             let is_open = is_open(said);
             let kind = match said.place {
                 _ if said.mark().is_some() => {
@@ -335,7 +343,7 @@ impl Talk {
                 Some(kind) => said.as_feedback(kind),
                 None => continue,
             };
-            // The offer of another try is not shown, so neither is its yes.
+            // Its offer is not shown.
             if verdict.offers.assents.contains(&said.id) && kind == Some(FeedbackKind::Comment) {
                 continue;
             }
@@ -350,7 +358,7 @@ impl Talk {
             (said, Feedback { author: said.author.clone(), untrusted: true, ..feedback })
         }));
         chosen.sort_by_key(|(said, _)| (said.at, said.id));
-        let last_try = verdict.offers.last_try.filter(|_| verdict.work_pull.is_none());
+        let last_try = verdict.offers.last_try;
         let closed =
             self.closed.iter().filter(|it| it.is_word() && !it.shown.is_empty()).map(|it| Feedback {
                 code: it.lines.as_ref().and_then(Lines::code),

@@ -1,5 +1,7 @@
 //! Offers: what a person can have the tool do with a plain yes. `O` is what is offered, and `C` a forge's comment.
 
+use super::phrases::{is_courtesy, is_yes};
+
 /// What a comment on the issue is to an offer, if its author's words count. A bot's is nothing.
 pub(crate) enum Move<O> {
     /// One that `lasts` can get its yes after other replies. Any other is void then, and they go to an agent.
@@ -13,6 +15,17 @@ pub(crate) enum Move<O> {
     Reply,
     /// A step in the task, such as carrying the offer out. No offer outlives one, so none is carried out twice.
     Step,
+}
+
+impl<O> Move<O> {
+    /// Of a person's unmarked comment.
+    pub(crate) fn of_reply(text: &str, is_edited: bool) -> Self {
+        match (is_yes(text) && !is_edited, is_courtesy(text)) {
+            (true, _) => Self::Yes,
+            (_, true) => Self::Courtesy,
+            _ => Self::Reply,
+        }
+    }
 }
 
 /// One offer, and what became of it.

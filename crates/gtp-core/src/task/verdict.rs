@@ -120,10 +120,14 @@ pub struct Earlier {
 pub(crate) struct Offers {
     /// It has its yes, still fits the task, and is not carried out yet.
     pub(crate) accepted: Option<Offer>,
+    /// Whether no step has followed the last.
+    pub(crate) is_open: bool,
     /// While the task's PR is closed.
     pub(crate) retry: Option<Retry>,
     /// The closed PR whose place the work has taken.
     pub(crate) last_try: Option<u64>,
+    /// Who posted the first Contract.
+    pub(crate) first_author: Option<String>,
     /// The ids of the comments that only agree to one.
     pub(crate) assents: BTreeSet<u64>,
 }

@@ -82,6 +82,7 @@ fn a_dependency_may_be_stated_anywhere() {
         ("Depends on #9\n\n## Dependencies\n- #2\n\n<!-- gitlab-idd:plan-task:a/b -->", &[2]),
         ("Depends on the schema (#2)", &[2]),
         ("Part of #9, blocked by #2; depends on #3", &[2, 3]),
+        ("The real fix is blocked by #2.\n\n## Dependencies\n\nNone", &[]),
         ("It no longer depends on #9, but depends on #2", &[2]),
         ("Depends on #2,\n#3 and\n#4\n\nSee #9", &[2, 3, 4]),
         ("### Depends on\n\n- #2\n- the page (#3)\n\n### Notes\n- #9", &[2, 3]),

@@ -53,6 +53,11 @@ pub(super) fn text<W: Wording>(
                 "ラベル {all} が付いた未完了のタスクはありません。",
                 all = labels.join(&t!(" and the label ", " とラベル "))
             ));
+        } else if let Some(label) = summary.unused_intake.as_ref() {
+            page.text(t!(
+                "No open issue has the intake label {label}.",
+                "intake のラベル {label} が付いたオープン中のイシューはありません。"
+            ));
         }
     }
     for (task, launches) in grouped(summary.launches.iter().map(|launched| (launched.task.number, launched)))
@@ -184,6 +189,10 @@ fn launch(page: &mut Page, launched: &Launched) {
 
 fn why<W: Wording>(waiting: &Waiting<W::Wait>, wording: &W) -> String {
     match &waiting.why {
+        Why::NotDue(_) if waiting.task.awaits_yes => t!(
+            "There is a plan or a wider scope to agree to. Reply `yes` on the issue, or say what you want instead.",
+            "計画または変更範囲の追加が同意待ちです。イシューに「はい」と返信するか、希望する内容を書いてください。"
+        ),
         Why::NotDue(wait) => wording.wait(wait, waiting.waits_for),
         Why::Busy => t!(
             "Another run holds it. The hold of a run that was killed ends soon after its --timeout.",
@@ -201,6 +210,10 @@ fn why<W: Wording>(waiting: &Waiting<W::Wait>, wording: &W) -> String {
         Why::Would(Errand::Offer) => t!(
             "A person closed its PR or MR. The run would offer another try.",
             "PR または MR がクローズされました。実行するとやり直しを提案します。"
+        ),
+        Why::Would(Errand::Finish) => t!(
+            "Its MR is merged. The run would close the issue.",
+            "MR はマージ済みです。実行するとイシューをクローズします。"
         ),
         Why::Would(Errand::Accept) => t!(
             "An offer has its yes. The run would carry it out.",

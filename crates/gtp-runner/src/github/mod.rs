@@ -23,8 +23,8 @@ mod vouch;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock};
 
-use gtp_core::run::github::{self as rules, Due, Hold};
-use gtp_core::run::{Errand, Job};
+use gtp_core::run::github::{self as rules, Hold};
+use gtp_core::run::{Action, Job};
 use gtp_core::task::{
     Answer, Authors, CommentUrl, Facts, FailureKind, IssueUrl, NextStep, NoState, Opening, Query,
     ReadFailure, RecordType, RepoName, Verdict, WaitsFor, is_trusted,
@@ -195,6 +195,7 @@ impl GitHubForge<'_> {
         let pull = verdict.as_ref().ok().and_then(|it| {
             Some((it.repository.name.pull(it.work_pull.as_ref()?.number).to_string(), rules::measured(it)))
         });
+        let awaits_yes = verdict.as_ref().is_ok_and(rules::awaits_yes);
         let due = verdict.as_ref().ok().filter(|it| rules::due(it, selection).is_ok());
         let blocked = due.and_then(|it| self.blocked(it).transpose());
         let blocked =
@@ -203,10 +204,8 @@ impl GitHubForge<'_> {
             Ok(Ok(Ok(_))) if locked(&self.overlong).contains(&url.number) => {
                 Standing::Waits(WaitsFor::Person, Wait::new(Hold::OverlongLock, checks))
             }
-            Ok(Ok(Ok(Due::Launch(job)))) => Standing::Due(Ok(job)),
-            Ok(Ok(Ok(Due::Start))) => Standing::Due(Ok(Job::Work)),
-            Ok(Ok(Ok(Due::Errand(errand)))) => Standing::Due(Err(errand)),
-            Ok(Ok(Err(hold))) => Standing::Waits(hold.waits_for()?, Wait::new(hold, checks)),
+            Ok(Ok(Ok(due))) => Standing::Due(due.into()),
+            Ok(Ok(Err(hold))) => Standing::Waits(hold.waits_for(selection)?, Wait::new(hold, checks)),
             Ok(Err(error)) => Standing::Unread(error),
             Err(no_state) if no_state.is_lasting() && issue.is_some() => {
                 Standing::Waits(WaitsFor::Person, Wait::new(Hold::Step(NextStep::Inspect), checks))
@@ -225,7 +224,13 @@ impl GitHubForge<'_> {
         let title =
             issue.or(left.map(|left| &left.issue)).map(|issue| issue.title.clone()).unwrap_or_default();
         Some((
-            Task { number: url.number, url: facts.repository().issue(url.number).to_string(), title, pull },
+            Task {
+                number: url.number,
+                url: facts.repository().issue(url.number).to_string(),
+                title,
+                pull,
+                awaits_yes,
+            },
             standing,
         ))
     }
@@ -257,7 +262,7 @@ impl Forge for GitHubForge<'_> {
         let scan = fan_out(&listed, |(_, facts)| self.standing(facts, left.as_ref()));
         let mut scan = Vec::from_iter(scan.into_iter().flatten());
         // What was begun is finished before more is begun.
-        scan.sort_by_key(|(_, standing)| matches!(standing, Standing::Due(Ok(Job::Contract))));
+        scan.sort_by_key(|(_, standing)| matches!(standing, Standing::Due(Action::Launch(Job::Contract))));
         Ok(scan)
     }
 
@@ -267,12 +272,7 @@ impl Forge for GitHubForge<'_> {
         Ok(read.iter().filter_map(|facts| self.standing(facts, None)).collect())
     }
 
-    fn attend(
-        &self,
-        task: &Task,
-        _: Result<Job, Errand>,
-        crew: &Crew<Self>,
-    ) -> Result<Visit, Trouble<Error>> {
+    fn attend(&self, task: &Task, _: Action, crew: &Crew<Self>) -> Result<Visit, Trouble<Error>> {
         let mut left = None;
         let visit = visit::attend(self, task, crew, &mut left);
         *locked(&self.left) = left.filter(|it| rules::due(it, &self.options.selection).is_err());

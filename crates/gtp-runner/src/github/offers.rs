@@ -1,8 +1,7 @@
 //! Offering another try, and carrying out an offer that has its yes.
 
-use gtp_core::run::Job;
-use gtp_core::run::github as rules;
-use gtp_core::task::{Offer, RecordType, Replacing, Verdict, draft};
+use gtp_core::run::github::{self as rules, Due, Hold};
+use gtp_core::task::{RecordType, Replacing, Verdict, draft};
 
 use super::lock::RefLock;
 use super::{Error, GitHubForge};
@@ -17,11 +16,14 @@ impl GitHubForge<'_> {
         Ok(Visit::Moved)
     }
 
-    /// Whether the accepted offer is a plan for a text that the Issue no longer has. No verdict holds that text.
-    pub(super) fn is_outdated(&self, verdict: &Verdict) -> Result<bool, Error> {
-        let Some(plan @ Offer::Terms { .. }) = rules::accepted(verdict) else { return Ok(false) };
-        let talk = self.source.github.talk(verdict).map_err(Error::Read)?;
-        Ok(!plan.is_for(&rules::brief(Job::Contract, verdict, self.base(verdict), &talk, &[], Vec::new())))
+    /// What is due, but for an outsider's text.
+    pub(super) fn next(&self, verdict: &Verdict) -> Result<Result<Due, Hold>, Error> {
+        match rules::due(verdict, &self.options.selection) {
+            Ok(Due::Accept) => {
+                rules::on_yes(verdict, || self.source.github.talk(verdict)).map(Ok).map_err(Error::Read)
+            }
+            due => Ok(due),
+        }
     }
 
     /// Gives the task with the offer carried out, unless it has moved on by itself.

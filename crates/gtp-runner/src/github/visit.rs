@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gtp_core::run::github::{self as rules, Due};
-use gtp_core::run::{Errand, Feedback, Job, hold_for, is_overlong};
+use gtp_core::run::{Feedback, Job, hold_for, is_overlong};
 use gtp_core::task::{CommentUrl, Content, Facts, RecordType, Replacing, Start, Verdict, draft};
 use gtp_http::join;
 
@@ -49,7 +49,7 @@ pub(super) fn attend(
                 (verdict_of(&reading).map_err(Trouble::Forge)?, Some(reading))
             }
         };
-        let (job, lacking) = match rules::due(&verdict, &forge.options.selection) {
+        let (job, lacking) = match forge.next(&verdict).map_err(Trouble::Forge)? {
             Err(_) => {
                 *left = Some(verdict);
                 return Ok(Visit::Moved);
@@ -60,16 +60,13 @@ pub(super) fn attend(
                 known = forge.start(task, crew, &verdict, &mut lock)?;
                 continue;
             }
-            Ok(Due::Errand(Errand::Offer)) => return forge.offer_retry(&verdict).map_err(Trouble::Forge),
-            Ok(Due::Errand(Errand::Accept)) if forge.is_outdated(&verdict).map_err(Trouble::Forge)? => {
-                (Job::Contract, None)
-            }
-            Ok(Due::Errand(Errand::Accept)) => {
+            Ok(Due::Offer) => return forge.offer_retry(&verdict).map_err(Trouble::Forge),
+            Ok(Due::Accept) => {
                 known = forge.accept(task, crew, &verdict, &mut lock)?;
                 continue;
             }
-            Ok(Due::Errand(Errand::Done)) if forge.owes_report(task, crew, &verdict)? => (Job::Work, None),
-            Ok(Due::Errand(Errand::Done)) => {
+            Ok(Due::Done) if forge.owes_report(task, crew, &verdict)? => (Job::Work, None),
+            Ok(Due::Done) => {
                 match forge.done(task, crew, &verdict, reading, left).map_err(Trouble::Forge)? {
                     Some(lacking) => (Job::Work, Some(lacking)),
                     None => return Ok(Visit::Moved),

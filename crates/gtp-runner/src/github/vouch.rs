@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use gtp_core::Time;
+use gtp_core::run::Named;
 use gtp_core::run::github::{self as rules, Due, Hold, Talk};
-use gtp_core::run::{Errand, Named};
 use gtp_core::task::Verdict;
 
 use super::{Error, GitHubForge};
@@ -21,7 +21,7 @@ pub(super) struct Outsiders {
 impl GitHubForge<'_> {
     /// What is due, with an outsider's Issue held as it would be at its launch.
     pub(super) fn due(&self, verdict: &Verdict) -> Result<Result<Due, Hold>, Error> {
-        let (due, number) = (rules::due(verdict, &self.options.selection), verdict.issue.url.number);
+        let (due, number) = (self.next(verdict)?, verdict.issue.url.number);
         if !rules::may_be_outsiders(verdict) {
             return Ok(due);
         }
@@ -33,9 +33,7 @@ impl GitHubForge<'_> {
         let held = locked(&self.outsiders).held.get(&(number, verdict.issue.updated_at)).copied();
         Ok(match (due, held) {
             (Ok(_), Some(hold)) => Err(hold),
-            (Ok(Due::Launch(_) | Due::Start | Due::Errand(Errand::Accept)), None) => {
-                self.talk(verdict)?.and(due)
-            }
+            (Ok(Due::Launch(_) | Due::Start | Due::Accept), None) => self.talk(verdict)?.and(due),
             _ => due,
         })
     }

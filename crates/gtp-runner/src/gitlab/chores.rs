@@ -79,7 +79,8 @@ impl GitLabForge<'_> {
         }
         chores.waiting.extend(finals.into_iter().filter_map(|it| {
             let Final::Waits(it) = it else { return None };
-            let task = Task { number: it.iid, url: it.url, title: it.title, pull: it.mr };
+            let task =
+                Task { number: it.iid, url: it.url, title: it.title, pull: it.mr, awaits_yes: it.awaits_yes };
             it.wait.map(|(waits_for, wait)| Waiting { task, waits_for, why: Why::NotDue(wait) })
         }));
         Ok(session)

@@ -14,7 +14,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use gtp_core::Language;
-use gtp_core::run::{Errand, Job, Outcome, Selection, Settings};
+use gtp_core::run::{Action, Outcome, Selection, Settings};
 use gtp_core::task::WaitsFor;
 
 pub(crate) use self::crew::{Crew, locked, pause, random, unix_time};
@@ -99,8 +99,7 @@ pub struct Means<'a> {
 
 /// How a look at the forge found a task.
 pub(crate) enum Standing<W, E> {
-    /// A launch for this job is due, or else a step that needs none.
-    Due(Result<Job, Errand>),
+    Due(Action),
     Waits(WaitsFor, W),
     Unread(E),
 }
@@ -129,12 +128,7 @@ pub(crate) trait Forge: Sync + Sized {
     /// The same for a few tasks that a scan has found, without reading the others.
     fn poll(&self, numbers: &[u64]) -> Result<Scan<Self>, Self::Error>;
     /// Takes a task, does what is due for it, and lets go of it.
-    fn attend(
-        &self,
-        task: &Task,
-        due: Result<Job, Errand>,
-        crew: &Crew<Self>,
-    ) -> Result<Visit, Trouble<Self::Error>>;
+    fn attend(&self, task: &Task, due: Action, crew: &Crew<Self>) -> Result<Visit, Trouble<Self::Error>>;
     /// Its words, if the forge has refused this one write for a reason that lasts.
     fn refusal(error: &Self::Error) -> Option<String>;
     /// Nothing, if that cannot be read.
@@ -198,18 +192,23 @@ pub(crate) fn run<F: Forge>(
     }
     let mut summary = crew.map(Crew::finish).unwrap_or_default();
     let scan = scan.map_err(|error| summary.troubles.push((None, Trouble::Forge(error))));
+    let is_empty =
+        scan.as_ref().is_ok_and(Vec::is_empty) && visits.is_empty() && !options.selection.is_chosen();
+    summary.unused_intake = options.selection.intake.clone().filter(|_| is_empty);
     for (task, standing) in scan.unwrap_or_default() {
         let (waits_for, why) = match (standing, visits.get(&task.number)) {
             (Standing::Unread(error), _) => {
                 summary.troubles.push((Some(task), Trouble::Forge(error)));
                 continue;
             }
-            (Standing::Due(Ok(job)), _) if is_dry_run && summary.launches.len() < options.max_launches => {
+            (Standing::Due(Action::Launch(job)), _)
+                if is_dry_run && summary.launches.len() < options.max_launches =>
+            {
                 summary.launches.push(Launched::new(&task, job, Outcome::Planned));
                 continue;
             }
             (Standing::Waits(who, wait), _) => (who, Why::NotDue(wait)),
-            (Standing::Due(Err(errand)), _) if is_dry_run => (WaitsFor::Agent, Why::Would(errand)),
+            (Standing::Due(Action::Errand(errand)), _) if is_dry_run => (WaitsFor::Agent, Why::Would(errand)),
             (Standing::Due(_), Some((_, Visit::Busy))) => (WaitsFor::Agent, Why::Busy),
             (Standing::Due(_), Some((_, Visit::SetAside | Visit::Moved))) => (WaitsFor::Agent, Why::Tried),
             (Standing::Due(_), _) => (WaitsFor::Agent, Why::NotReached),
@@ -227,13 +226,9 @@ fn renewed<S>(last: Vec<(Task, S)>, polled: &[u64], new: Vec<(Task, S)>) -> Vec<
     last.into_iter().filter_map(renew).collect()
 }
 
-fn attend_all<F: Forge>(
-    forge: &F,
-    crew: &Crew<F>,
-    due: Vec<(&Task, Result<Job, Errand>)>,
-) -> Vec<(u64, Visit)> {
-    let attend = |task: &Task, job: Result<Job, Errand>| {
-        if crew.cut().is_some() || job.is_ok() && !crew.has_launch_left() {
+fn attend_all<F: Forge>(forge: &F, crew: &Crew<F>, due: Vec<(&Task, Action)>) -> Vec<(u64, Visit)> {
+    let attend = |task: &Task, job: Action| {
+        if crew.cut().is_some() || matches!(job, Action::Launch(_)) && !crew.has_launch_left() {
             return Ok(Visit::NotReached);
         }
         let Some(_here) = LocalLock::take(&task.url)? else { return Ok(Visit::Busy) };

@@ -18,6 +18,8 @@ pub struct Task {
     pub title: String,
     /// The page of its PR or MR, and what a run has measured of the head.
     pub pull: Option<(String, Option<Measured>)>,
+    /// Whether the question that it waits on is an offer.
+    pub awaits_yes: bool,
 }
 
 /// One job.
@@ -170,6 +172,8 @@ pub struct Summary<W, E> {
     pub waiting: Vec<Waiting<W>>,
     /// Each with the task that it concerns, unless it concerns all.
     pub troubles: Vec<(Option<Task>, Trouble<E>)>,
+    /// The `intake` label of a pass that found no issue at all, which a mistyped one would explain.
+    pub unused_intake: Option<String>,
     /// Why it ended early, if it did.
     pub cut: Option<Cut>,
 }
@@ -183,6 +187,7 @@ impl<W, E> Default for Summary<W, E> {
             opened: None,
             waiting: Vec::new(),
             troubles: Vec::new(),
+            unused_intake: None,
             cut: None,
         }
     }

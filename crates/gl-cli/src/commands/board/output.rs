@@ -40,8 +40,8 @@ pub(super) fn page(Board { issues, integrations, unmanaged, unchecked, .. }: &Bo
     }
     if *unmanaged > 0 {
         page.gap().text(t!(
-            "Not shown: {unmanaged} with no status: label.",
-            "status: ラベルのないイシュー {unmanaged} 件は対象外のため、表示していません。"
+            "Not shown: {unmanaged} with no status: label. `gl run` lists those that it was handed.",
+            "status: ラベルのないイシュー {unmanaged} 件は対象外のため、表示していません。`gl run` に任せたものは `gl run` で確認できます。"
         ));
     }
     if *unchecked > 0 {

@@ -56,6 +56,29 @@ fn conflict(world: &mut World) {
 }
 
 #[test]
+fn its_mending_keeps_to_the_scopes_of_its_tasks() {
+    let site = opened("[ $LAUNCH = 1 ] || touch TODO");
+    site.with(|world| {
+        let described = format!("## Target branch\n\n{BRANCH}\n\n## Allowed paths\n\n- `1.txt`");
+        world.set_description("alice", 1, &described);
+        world.start_thread("alice", 2, "More.")
+    });
+    assert_eq!(site.pass("bob", "", 0), "#2 question; #2 awaiting_answer");
+    assert_eq!(site.agent.briefs().pop().unwrap()["scope"], json!(["1.txt"]));
+}
+
+#[test]
+fn a_person_only_has_to_merge() {
+    let site = Site::new(0, "");
+    site.git(&["branch", BRANCH, "main"]);
+    site.with(|world| world.task(&format!("## Target branch\n\n{BRANCH}"), &["assignee:any", "status:open"]));
+    site.pass("bob", "", 0);
+    site.with(|world| world.merge_mr("alice", 1));
+    assert_eq!(gist(&site.command("bob", "--json").run(), 0), "; #1 mr_merged");
+    assert_eq!((&*site.pass("bob", "", 0), &*site.status(1)), (READY, "done"));
+}
+
+#[test]
 fn a_release_branch_gets_none() {
     let site = Site::new(0, "");
     site.git(&["branch", "release/1.2", "main"]);

@@ -29,7 +29,10 @@ fn only_an_issue_that_was_handed_over_gets_terms() {
     );
     assert!(!site.agent.briefs().iter().any(|it| it["prompt"].as_str().unwrap().contains("evidence")));
     assert_eq!(site.world().issue(1).description.as_deref(), Some("Say hello."));
-    assert_eq!(site.pass("bob", "2", 0), DONE.replace('1', "2"));
+    assert_eq!(site.pass("bob", "2 --approve-plan", 0), "#2 question; #2 awaiting_answer");
+    assert_eq!(site.notes_with(2, "`gl run 2`"), 1);
+    site.with(|world| world.post_note("alice", 2, "yes"));
+    assert_eq!(site.pass("bob", "2", 0), "#2 finished; #2 awaiting_review");
     assert_eq!(site.pass("bob", "3", 0), "; #3 not_claimable");
 }
 
@@ -45,6 +48,20 @@ fn it_waits_for_the_work_that_it_depends_on() {
     site.pass("bob", "", 0);
     site.with(|world| world.merge_mr("alice", 2));
     assert_eq!(site.pass("bob", "", 0), DONE.replace('1', "2"));
+}
+
+#[test]
+fn advice_against_an_mr_is_in_every_summary() {
+    let site = Site::with_backlog("", "[ $JOB != review ] || say rework No.");
+    site.pass("bob", "", 0);
+    assert_eq!(site.pass("carol", REVIEWER, 0), "#1 rework; #1 reviewer_objects");
+    assert_eq!(site.pass("bob", "", 0), "; #1 reviewer_objects");
+}
+
+#[test]
+fn a_mistyped_label_is_named() {
+    let run = Site::with_backlog("", "").command("bob", "--intake agents --lang en").run();
+    assert!(run.stdout.contains("No open issue has the intake label agents."), "{run}");
 }
 
 #[test]

@@ -42,12 +42,13 @@ fn one_sentence_becomes_an_mr_through_a_plan_a_wider_scope_and_a_second_try() {
         let pass = || site.pass(account, "", 0);
         assert_eq!([pass(), pass()], [ASKED, "; #1 awaiting_answer"]);
         let (offer, plan) = last_note(&site.world());
+        assert!(site.command(account, "--lang en").run().stdout.contains("Reply `yes` on the issue"));
         assert!(plan.contains("**Goal:** Greet\n") && plan.contains("reply with only `yes`"), "{plan}");
 
         site.with(|world| (world.advance(60), world.reply_to_note("alice", 1, offer, "Yes, go ahead!")));
         assert_eq!(gist(&site.command(account, "--json").run(), 0), "; #1 offer_accepted");
         assert_eq!(pass(), ASKED);
-        assert!(last_note(&site.world()).1.contains("may also change:**\n\n- `NEWS`\n"));
+        assert!(last_note(&site.world()).1.contains("Add to the scope:**\n\n- `NEWS`\n"));
         let launches = site.launches();
         say(&site, "はい");
         assert_eq!((&*pass(), site.launches()), (HANDED_IN, launches));
@@ -63,6 +64,7 @@ fn one_sentence_becomes_an_mr_through_a_plan_a_wider_scope_and_a_second_try() {
         assert_eq!([pass(), pass()], [HANDED_IN, "; #1 awaiting_review"]);
         let said = Vec::from_iter(site.told("comment").into_iter().map(|it| it["text"].clone()));
         assert_eq!(said, ["Too loud.", "Whisper here."]);
+        assert_eq!(site.told("answer").len(), 1, "only the yes to the wider scope has its question");
 
         assert_eq!(
             [site.notes_with(1, "offer:"), site.notes_with(1, "agreed:"), site.launches()],
@@ -137,14 +139,60 @@ fn a_yes_reopens_what_the_sweep_closed_but_not_what_a_person_did() {
     assert_eq!([site.pass("bob", "", 0), site.pass("bob", "", 0)], ["; "; 2]);
     assert_eq!(site.notes_with(1, "offer:"), 2);
     say(&site, "yes");
+    site.with(|world| world.post_mr_note("alice", 1, "Too loud."));
     assert_eq!(site.pass("bob", "", 0), HANDED_IN);
     assert_eq!(site.told("comment")[0]["text"], "Yes, but quietly.");
     assert_eq!(site.pass("alice/r", REVIEWER, 0), "#1 approve; #1 awaiting_merge");
+    assert_eq!(site.told("comment").pop().unwrap()["text"], "Too loud.");
 
     site.with(|world| (world.close_mr("alice", 2), world.close_issue("alice", 1)));
     site.gl("alice", "review next").run();
     say(&site, "yes");
     assert_eq!((&*site.pass("bob", "", 0), site.notes_with(1, "offer:")), ("; ", 2));
+}
+
+#[test]
+fn a_yes_takes_no_issue_from_a_person_and_reopens_none_that_one_closed() {
+    let deeds: [fn(&mut World); 2] =
+        [|it| it.close_issue("alice", 1), |it| it.set_assignee("alice", 1, Some("carol"))];
+    for deed in deeds {
+        let site = Site::handed_in("");
+        site.with(|world| world.close_mr("alice", 1));
+        site.pass("bob", "", 0);
+        say(&site, "yes");
+        site.with(deed);
+        for _ in 0..2 {
+            site.pass("bob", "", 0);
+            site.gl("alice", "review sweep").run();
+        }
+        assert_eq!([site.notes_with(1, "offer:"), site.notes_with(1, "agreed:"), site.launches()], [1, 0, 1]);
+    }
+}
+
+#[test]
+fn an_agreement_counts_only_after_its_yes_and_beside_its_words() {
+    let site = asked("", STRAY);
+    let scope = || site.gl("bob", "work next --json").run().json()["issue"]["scope"].to_string();
+    let offer = last_note(&site.world()).1;
+    let value = offer.lines().find(|it| it.contains(":offer:")).unwrap().replace(":offer:", ":agreed:");
+    site.with(|world| {
+        world.post_note("bob", 1, &format!("## Agreed\n\n**Add to the scope:**\n\n- `NEWS`\n\n{value}"))
+    });
+    say(&site, "yes");
+    site.with(|world| world.post_note("bob", 1, &format!("Looking.\n\n{value}")));
+    assert_eq!(scope(), r#"["1.txt"]"#);
+    let terms = site.world().issue(1).comments().find(|it| it.body.contains("%22terms%22")).unwrap().clone();
+    site.with(|world| world.edit_note(terms.id, &terms.body.replace("1%2Etxt", "a%2F")));
+    assert_eq!(scope(), "[]");
+}
+
+#[test]
+fn a_claim_by_hand_keeps_a_yes() {
+    let site = asked("", STRAY);
+    say(&site, "yes");
+    let claimed = site.gl("bob", "work claim 1 --json").run().json();
+    assert_eq!(claimed["issue"]["scope"].to_string(), r#"["1.txt","NEWS"]"#);
+    assert_eq!(site.notes_with(1, "agreed:"), 2);
 }
 
 #[test]

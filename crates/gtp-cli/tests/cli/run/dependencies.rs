@@ -49,7 +49,7 @@ fn what_a_description_depends_on_is_never_taken_as_met_in_silence() {
         ("Depends on acme/lib#3", blocked, "acme/lib#3 to"),
         ("Depends on https://github.com/acme/lib/issues/4", free, ""),
         ("Depends on acme/private#3", broken, "acme/private#3,"),
-        ("Depends on https://git.test/acme/app/issues/3", broken, "https://git.test/acme/app/issues/3,"),
+        ("The real fix is blocked by https://git.test/acme/app/issues/3", free, ""),
     ] {
         site.with(|world| world.set_body(1, text));
         let (gist, said) = dry(&site, 1);

@@ -60,12 +60,13 @@ fn one_sentence_becomes_a_pr_through_a_plan_a_wider_scope_and_a_second_try() {
         });
         assert_eq!([pass(), pass()], ["contract question -> answer", "-> answer"]);
         let plan = site.last_comment(1);
+        assert!(site.on(&site.machine, &[]).run().stdout.contains("Reply `yes` on the issue"));
         assert!(plan.contains("**Goal:** Greet\n") && plan.contains("reply with only `yes`"), "{plan}");
 
         say("Yes, go ahead!");
         assert_eq!(gist(&site.on(&site.machine, &["--json"]).run()), "-> offer_accepted");
         assert_eq!(pass(), "work question -> answer");
-        assert!(site.last_comment(1).contains("may also change:**\n\n- `docs/1.md`\n"));
+        assert!(site.last_comment(1).contains("Add to the scope:**\n\n- `docs/1.md`\n"));
         let launches = agent.briefs().len();
         say("はい。");
         assert_eq!((pass().as_str(), agent.briefs().len()), ("work finished -> merge", launches));
@@ -82,11 +83,15 @@ fn one_sentence_becomes_a_pr_through_a_plan_a_wider_scope_and_a_second_try() {
         assert_eq!([pass(), pass()], ["work finished -> merge", "-> merge"]);
         let said = Vec::from_iter(feedback(&agent, "comment").into_iter().map(|it| it["text"].clone()));
         assert_eq!(said, ["Too loud.", "Whisper here."]);
+        assert_eq!(feedback(&agent, "answer").len(), 1, "only the yes to the wider scope has its question");
 
         let story = "question said Contract Start question said Contract Start Done note said Start Done";
         assert_eq!((site.thread(1).as_str(), agent.briefs().len()), (story, launches + 1));
         assert_eq!(site.changed_on("gtp/issue-1-after-2"), "A\tdocs/1.md\nA\tsrc/1.txt");
         assert_eq!(gate(&site, 3)["reason"], "await_merge");
+        site.with(|world| world.post_comment_as(&person, 3, "Once more."));
+        pass();
+        assert_eq!(feedback(&agent, "comment").pop().unwrap()["text"], "Whisper here.");
         site.with(|world| world.merge_pr(3));
         assert_eq!(pass(), "->");
     }
@@ -151,6 +156,30 @@ fn no_plan_is_posted_without_a_sound_yes() {
             .then_some(())
             .ok_or(format!("{name}: {pass}, {thread}"))
     });
+}
+
+#[test]
+fn a_yes_hands_over_an_issue_that_was_only_named() {
+    let (site, agent) = (Site::new(1), agent(EDIT));
+    let pass = |args: &[&str]| {
+        gist(
+            &site.on(&site.machine, args).args(["--json", "--yes", "--runner"]).args(agent.arguments()).run(),
+        )
+    };
+    assert_eq!(pass(&["1", "--approve-plan"]), "contract question -> answer");
+    say(&site, "yes");
+    assert_eq!(pass(&[]), "work finished -> merge");
+}
+
+#[test]
+fn the_rest_of_the_backlog_is_not_in_the_summary() {
+    let summary = |args: &[&str]| {
+        let site = Site::new(1);
+        site.on(&site.machine, args).run().stdout
+    };
+    let other = summary(&["--intake", "agents"]);
+    assert!(other.contains("No open issue has the intake label agents.") && !other.contains("#1"), "{other}");
+    assert!(summary(&[]).contains("#1 Greeting"));
 }
 
 #[test]

@@ -17,11 +17,11 @@ fn the_intake_label_makes_tasks_that_go_into_the_base() {
     site.with(|world| world.commit("develop", &[("only-there", Some(""))]));
     set(&site, "main", "\u{feff}intake = 'agent'\r\nbase = 'develop'\r\n");
     let dry = |flags: &[&str]| gist(&site.on(&site.machine, flags).args(["--json"]).run());
-    assert_eq!(dry(&[]), "contract planned -> no_contract");
-    assert_eq!(dry(&["--intake", "other"]), "-> no_contract, no_contract");
+    assert_eq!(dry(&[]), "contract planned ->");
+    assert_eq!(dry(&["--intake", "other"]), "->");
 
     let run = site.on(&site.machine, &["--json", "--yes", "--runner"]).args(agent.arguments()).run();
-    assert_eq!(gist(&run), "contract finished, work finished -> merge, no_contract");
+    assert_eq!(gist(&run), "contract finished, work finished -> merge");
     assert_eq!(site.git(&["rev-parse", &format!("{BRANCH}^")]), site.git(&["rev-parse", "develop"]));
     site.with(|world| world.set_labels(1, &[]));
     site.with(|world| world.post_comment(1, "Once more, please."));

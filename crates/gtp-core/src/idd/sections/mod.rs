@@ -98,10 +98,11 @@ impl Sections {
         sections.reviewers.extend(reviewers.filter(|name| seen.insert(name.to_ascii_lowercase())));
         let references = dependencies::all_in(of(Section::Dependencies), project_url);
         let mut stated = stated::all_in(description, project_url);
-        // A plan lists all that its tasks depend on, and has checked that list.
-        if !stated.is_empty()
-            && Marker::all_in(description).iter().any(|it| matches!(it, Marker::PlanTask(_)))
-        {
+        // Nothing could ever meet one of another project, and prose often names such an issue.
+        stated.retain(|it| matches!(it, Reference::Own(_)));
+        // A section lists all that the task depends on, and so does a plan.
+        let is_planned = || Marker::all_in(description).iter().any(|it| matches!(it, Marker::PlanTask(_)));
+        if !stated.is_empty() && (of(Section::Dependencies).next().is_some() || is_planned()) {
             stated.clear();
         }
         for reference in indexmap::IndexSet::<Reference>::from_iter([references, stated].concat()) {

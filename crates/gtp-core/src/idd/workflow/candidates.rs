@@ -239,17 +239,6 @@ fn assigned_to_another(task: Task) -> Wait {
     Wait { holder, ..WaitReason::AssignedToAnother.of(task.iid()) }
 }
 
-/// A node writes its marker before it assigns itself, so an assignee without one is a person, whose team may use the
-/// same labels. They can claim the issue themselves. A run on their account does not, unless a node has begun it.
-fn is_a_persons(task: Task, thread: &Thread) -> bool {
-    let is_handed_to_me =
-        task.issue.is_assigned_to(task.me) && (task.facts.run.is_none() || thread.claim().is_some());
-    let assignees = &task.issue.assignees;
-    let is_a_nodes = assignees.is_empty() || assignees.iter().any(|user| thread.has_worker(user));
-    let is_claiming = task.is_my_work(thread) && task.lease(thread).is_some();
-    !(is_a_nodes || is_handed_to_me || is_claiming)
-}
-
 fn is_resumable(task: Task) -> Result<bool, Stop> {
     Ok(task.is(Status::InProgress) && task.is_my_work(&task.thread()?))
 }
@@ -305,7 +294,7 @@ pub(super) fn has_too_many_attempts(task: Task, thread: &Thread) -> bool {
 /// What keeps an issue with whoever had it.
 fn wait_for_holder(task: Task, class: Class, may_resume: bool) -> Result<Option<Wait>, Stop> {
     let (iid, thread) = (task.iid(), task.thread()?);
-    if is_a_persons(task, &thread) {
+    if task.is_a_persons(&thread) {
         return Ok(Some(assigned_to_another(task)));
     }
     let (lease, is_of_a_run) = (task.lease(&thread), thread.claim().is_some_and(|it| it.run().is_some()));

@@ -24,7 +24,7 @@ use super::shown::{MrLink, Said};
 use super::step::{Step, Write};
 use super::task::Task;
 use super::terms::Terms;
-use super::{hold, lock};
+use super::{hold, lock, offers};
 use crate::idd::branch::{host_branch, is_work_branch_of};
 use crate::idd::{
     Event, Feedback, Markdown, Marker, NewMr, Refusal, Role, Status, Thread, Wait, WaitReason, work_branch,
@@ -44,8 +44,8 @@ pub struct Brief {
     pub description: String,
     pub acceptance: Vec<String>,
     /// The paths that may change, if they are limited.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub scope: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Vec<String>>,
     pub branch: String,
     pub target_branch: String,
     pub mr: Option<MrLink>,
@@ -189,6 +189,9 @@ pub fn step(facts: &Facts, iid: u64, pick: &Pick, host: &str) -> Result<Step, St
     task.full_condition()?;
     let event = if task.status_after(Event::TakeBack).is_ok() { Event::TakeBack } else { Event::Claim };
     let mut step = task.transition(event)?.preceded_by(marker.filter(|_| !has_fresh_marker(task, &thread)));
+
+    // The claim would end an offer that has its yes. A run has carried that out before it claims.
+    step = step.preceded_by(offers::widening(task, &thread)?);
 
     if task.open_mr()?.is_none() {
         if facts.branch(&branch)?.is_none() {

@@ -93,7 +93,16 @@ pub fn tell(facts: &Facts, iid: u64, message: &Message, offer: Option<&Offer>) -
         Message::GivenBack => return task.nothing_left(),
     };
     let step = if is_claimed { task.transition(event)?.under_lock(true) } else { task.nothing_left()? };
-    let body = &message.text(offer, Some(&task.issue.author.username), facts.language);
+    let body = &mut message.text(offer, Some(&task.issue.author.username), facts.language);
+    // Only a label lets a later pass find an issue of the backlog.
+    if task.is_for_intake() && !task.has_intake_label() {
+        *body += &facts.language.pick(
+            format!("\n\nThis issue has no `intake` label, so only `gl run {iid}` goes on with it."),
+            format!(
+                "\n\nこのイシューには `intake` のラベルがないため、続きは `gl run {iid}` でのみ実行されます。"
+            ),
+        );
+    }
     Ok(step.preceded_by(
         Note { kind: offer.map_or(Kind::OfRun(effect), Kind::Offer), task, body }
             .unless_among(thread.entries())?,

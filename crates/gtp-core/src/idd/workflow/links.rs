@@ -42,6 +42,7 @@ fn remarks(thread: &Thread) -> Vec<Remark<'_>> {
     let public = thread.entries().iter().filter(|it| !it.note.is_internal);
     let remarks = public.filter_map(|it| match it.markers[..] {
         [] => (!it.is_by_bot).then_some(Remark::Word(&it.note.body, it.note.created_at)),
+        _ if it.is_plan() => Some(Remark::Marked),
         _ if it.markers.iter().any(|it| matches!(it, Marker::Question | Marker::Proposal)) => {
             Some(Remark::Question(&it.note.body))
         }

@@ -24,6 +24,7 @@ pub(super) enum Kind<'a> {
     Advice,
     Reviewing,
     Defining,
+    Withdrawal,
     OfRun(Effect),
     Offer(&'a Offer),
     Agreed { offer: &'a Offer, branch: Option<&'a str> },
@@ -139,6 +140,13 @@ impl Note<'_> {
             Kind::Defining => (
                 say("⏳ An agent is defining the task.", "⏳ エージェントがタスクを定義しています。"),
                 Vec::new(),
+            ),
+            Kind::Withdrawal => (
+                say(
+                    "The issue is closed, so the offer of another try has ended.",
+                    "イシューがクローズされたため、やり直しの提案は終了しました。",
+                ),
+                vec![Marker::WorkerNote],
             ),
             // It holds nothing up if the MR is reopened.
             Kind::Offer(Offer::Retry(_)) => (say("## ❓ Question", "## ❓ 確認依頼"), Vec::new()),

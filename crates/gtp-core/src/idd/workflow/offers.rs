@@ -8,7 +8,7 @@ use super::task::Task;
 use crate::idd::branch::{issue_of_branch, retry_branch};
 use crate::idd::status::STATUS;
 use crate::idd::{Event, IssueChange, MergeRequest, MrState, Role, Status, Thread};
-use crate::run::{Brief, Errand, Job};
+use crate::run::Errand;
 use crate::talk::offers::Retry;
 use crate::task::Offer;
 
@@ -29,21 +29,12 @@ pub(super) fn errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
     if let Some(step) = unfinished(task, &thread)? {
         return Ok(Some((Errand::Accept, step)));
     }
-    let deals = thread.deals();
-    let accepted = deals.last().filter(|deal| deal.is_accepted()).map(|deal| &deal.offer);
-    let accept = |offer| Ok(Some((Errand::Accept, agree(task, offer)?)));
-    if let Some(offer) = accepted.filter(|it| task.issue.is_open && !matches!(it, Offer::Retry(_))) {
-        let is_due = match offer {
-            Offer::Terms { .. } => task.is_for_intake() && task.issue.assignees.is_empty(),
-            _ => task.open_mr()?.is_some(),
-        };
-        let brief = Brief::new(Job::Contract, ["", &task.issue.title, &task.issue.description], "", "");
-        if is_due && offer.is_for(&brief) && offer.is_safe(task.facts.project()?.ci_config_path.as_deref()) {
-            return accept(offer);
-        }
+    let accept = |offer: &Offer| Ok(Some((Errand::Accept, agree(task, offer)?)));
+    if let Some(offer) = accepted(task, &thread)? {
+        return accept(&offer);
     }
     if task.is_for_intake()
-        || is_swept && deals.is_empty()
+        || is_swept && thread.deals().is_empty()
         || task.is(Status::InProgress) && task.lease(&thread).is_some()
     {
         return Ok(None);
@@ -60,6 +51,26 @@ pub(super) fn errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
     }
 }
 
+/// The terms or the paths that have their yes, and still fit the issue.
+fn accepted(task: Task, thread: &Thread) -> Result<Option<Offer>, Stop> {
+    let Some(offer) = thread.deals().pop().filter(|it| it.is_accepted()).map(|it| it.offer) else {
+        return Ok(None);
+    };
+    let fits = match offer {
+        Offer::Terms { .. } => {
+            task.is_for_intake() && task.issue.assignees.is_empty() && offer.is_for(&task.subject())
+        }
+        Offer::Scope { .. } => task.issue.is_open && task.open_mr()?.is_some(),
+        Offer::Retry(_) => false,
+    };
+    Ok((fits && offer.is_safe(task.facts.project()?.ci_config_path.as_deref())).then_some(offer))
+}
+
+/// The note that carries out an offer of a wider scope, if one has its yes.
+pub(super) fn widening(task: Task, thread: &Thread) -> Result<Option<Write>, Stop> {
+    accepted(task, thread)?.map_or(Ok(None), |offer| agreement(task, &offer))
+}
+
 /// The closed issues that a sweep may have ended after an offer of another try.
 pub(super) fn swept(facts: &Facts) -> Result<Vec<Task<'_>>, Stop> {
     let closed = if_readable(facts.closed_mrs())?.unwrap_or_default().iter();
@@ -70,23 +81,29 @@ pub(super) fn swept(facts: &Facts) -> Result<Vec<Task<'_>>, Stop> {
     Ok(tasks.into_iter().flatten().filter(|task| !task.issue.is_open).filter(is_recent).collect())
 }
 
-/// A sweep's step for an issue whose MR was closed. The offer goes first, since nobody could tell afterwards that
-/// no person closed the issue.
+/// A sweep's step for an issue whose MR was closed. Nobody could tell afterwards who closed the issue, so the offer is
+/// made first, or withdrawn if a person did.
 pub(super) fn with_offer(task: Task, finish: Step) -> Result<Option<Step>, Stop> {
     let is_of_a_run = task.facts.run.is_some() || task.thread()?.claim().is_some_and(|it| it.run().is_some());
-    Ok(match retry(task)?.filter(|_| is_of_a_run && task.issue.is_open) {
-        Some((_, Retry::Accepted)) => None,
-        Some((mr, retry)) => Some(finish.preceded_by(offering(task, mr, retry)?).under_lock(true)),
-        None => Some(finish),
-    })
+    let note = match retry(task)?.filter(|_| is_of_a_run) {
+        None => return Ok(Some(finish)),
+        Some((_, Retry::Offer)) if !task.issue.is_open => None,
+        Some(_) if !task.issue.is_open => Note { kind: Kind::Withdrawal, task, body: "" }.unless_among(&[])?,
+        Some((_, Retry::Accepted)) => return Ok(None),
+        Some((mr, retry)) => offering(task, mr, retry)?,
+    };
+    Ok(Some(finish.preceded_by(note).under_lock(true)))
 }
 
 /// The note that carries an offer out, and then the change that puts the issue in the queue.
 pub(super) fn agree(task: Task, offer: &Offer) -> Result<Step, Stop> {
+    Ok(queueing(task, offer)?.preceded_by(agreement(task, offer)?))
+}
+
+fn agreement(task: Task, offer: &Offer) -> Result<Option<Write>, Stop> {
     let branch = if let Offer::Retry(mr) = offer { Some(retry_branch(task.issue, *mr)) } else { None };
     let (kind, body) = (Kind::Agreed { offer, branch: branch.as_deref() }, &offer.words(task.facts.language));
-    let note = Note { kind, task, body }.unless_among(task.thread()?.cycle())?;
-    Ok(queueing(task, offer)?.preceded_by(note))
+    Note { kind, task, body }.unless_among(task.thread()?.cycle())
 }
 
 fn queueing(task: Task, offer: &Offer) -> Result<Step, Stop> {
@@ -105,7 +122,11 @@ fn queueing(task: Task, offer: &Offer) -> Result<Step, Stop> {
 
 /// The change that a pass has announced in the last note, if it did not live to make it.
 fn unfinished(task: Task, thread: &Thread) -> Result<Option<Step>, Stop> {
-    let Some((offer, last)) = thread.last_marked().and_then(|it| Some((it.agreed()?, it))) else {
+    let Some((offer, last, _)) = thread
+        .agreed()
+        .pop()
+        .filter(|(_, note, _)| thread.last_marked().is_some_and(|it| it.note.id == note.id))
+    else {
         return Ok(None);
     };
     let step = queueing(task, &offer)?;
@@ -113,7 +134,7 @@ fn unfinished(task: Task, thread: &Thread) -> Result<Option<Step>, Stop> {
         return Ok(None);
     }
     let mut changes = task.facts.label_changes(task.iid())?.iter();
-    let has_moved = changes.any(|it| it.label.starts_with(STATUS) && it.at >= last.note.created_at);
+    let has_moved = changes.any(|it| it.label.starts_with(STATUS) && it.at >= last.created_at);
     Ok((!has_moved).then_some(step))
 }
 
@@ -126,7 +147,7 @@ fn retry(task: Task<'_>) -> Result<Option<(&MergeRequest, Retry)>, Stop> {
     let deals = thread.deals();
     let about_it =
         deals.iter().filter(|it| it.offer == Offer::Retry(mr.iid) && it.made.created_at >= mr.ended_at);
-    Ok((!task.is_approved_without_changes()?).then(|| (mr, Retry::of(about_it))))
+    Ok((task.is_a_nodes(&thread) && !task.is_approved_without_changes()?).then(|| (mr, Retry::of(about_it))))
 }
 
 fn offering(task: Task, mr: &MergeRequest, retry: Retry) -> Result<Option<Write>, Stop> {

@@ -4,7 +4,6 @@ use super::facts::{Facts, Stop, each};
 use super::feedback::{self, Condition};
 use super::mending::{self, FinalMr};
 use super::read::Read;
-use super::run::Run;
 use super::step::Step;
 use super::words;
 use crate::Time;
@@ -16,7 +15,7 @@ use crate::idd::{
     Discussion, Event, Issue, Marker, MergeRequest, MrState, Priority, Refusal, Role, Sections, Status,
     Thread, User, Wait, WaitReason, defer,
 };
-use crate::run::Job;
+use crate::run::{Job, Subject};
 
 /// How long a question or a proposal waits for its answer.
 pub(super) const ANSWER_MINUTES: f64 = 24.0 * 60.0;
@@ -47,6 +46,10 @@ impl Facts {
 }
 
 impl<'a> Task<'a> {
+    pub(super) fn subject(self) -> Subject {
+        Subject::new([&self.issue.url, &self.issue.title, &self.issue.description])
+    }
+
     pub(super) fn iid(self) -> u64 {
         self.issue.iid
     }
@@ -106,13 +109,14 @@ impl<'a> Task<'a> {
 
     /// Whether it is an issue of the backlog, and a person has handed it to this worker's run.
     pub(super) fn is_for_intake(self) -> bool {
-        let Issue { iid, is_open, labels, .. } = self.issue;
         let run = self.facts.run.as_ref().filter(|run| run.job != Job::Review);
-        *is_open
-            && !labels.iter().any(|it| it.starts_with(STATUS))
-            && run.is_some_and(|Run { selection, .. }| {
-                selection.numbers.contains(iid) || labels.iter().any(|it| selection.is_intake(it))
-            })
+        self.issue.is_open
+            && !self.issue.labels.iter().any(|it| it.starts_with(STATUS))
+            && run.is_some_and(|run| run.selection.numbers.contains(&self.iid()) || self.has_intake_label())
+    }
+
+    pub(super) fn has_intake_label(self) -> bool {
+        self.facts.run.iter().any(|run| self.issue.labels.iter().any(|it| run.selection.is_intake(it)))
     }
 
     pub(super) fn thread(self) -> Result<Thread, Stop> {
@@ -262,6 +266,20 @@ impl<'a> Task<'a> {
         let name = self.target_branch()?;
         Ok(name != self.facts.default_branch()?
             && (!is_branch_name(name) || self.facts.branch(name)?.is_none()))
+    }
+
+    /// A node writes its marker before it assigns itself, so an assignee without one is a person, whose team may use the
+    /// same labels. They can claim the issue themselves. A run on their account does not, unless a node has begun it.
+    pub(super) fn is_a_persons(self, thread: &Thread) -> bool {
+        let is_handed_to_me =
+            self.issue.is_assigned_to(self.me) && (self.facts.run.is_none() || thread.claim().is_some());
+        let is_claiming = self.is_my_work(thread) && self.lease(thread).is_some();
+        !(self.is_a_nodes(thread) || is_handed_to_me || is_claiming)
+    }
+
+    /// Whether it is assigned to nobody, or to an account that has claimed it.
+    pub(super) fn is_a_nodes(self, thread: &Thread) -> bool {
+        self.issue.assignees.is_empty() || self.issue.assignees.iter().any(|user| thread.has_worker(user))
     }
 
     /// Whether this node took it last.

@@ -4,28 +4,31 @@ use super::task::Task;
 use crate::idd::Thread;
 use crate::task::Offer;
 
-#[derive(Debug, Default)]
 pub(super) struct Terms {
     pub(super) criteria: Vec<String>,
-    /// Empty if nothing limits it.
-    pub(super) scope: Vec<String>,
+    pub(super) scope: Option<Vec<String>>,
 }
 
 impl Terms {
     /// `criteria` are the description's.
     pub(super) fn of(task: Task, thread: &Thread, criteria: &[String]) -> Self {
-        let mut added = Self::default();
-        for (offer, _) in thread.agreed() {
+        let (own, mut added, mut paths) = (&task.sections.scope, Vec::new(), Vec::new());
+        // A claim carries out a wider scope that has its yes.
+        let pending =
+            thread.deals().pop().filter(|it| it.is_accepted() && matches!(it.offer, Offer::Scope { .. }));
+        for (offer, _, has_yes) in
+            thread.agreed().into_iter().chain(pending.map(|it| (it.offer, it.made, true)))
+        {
             if let Offer::Terms { contract, .. } = &offer {
                 let conditions = contract.done_conditions.iter().map(|(_, it)| it.text.to_string());
-                let criteria = [format!("Goal: {}", contract.goal)].into_iter().chain(conditions).collect();
-                added = Self { criteria, scope: Vec::new() };
+                added = [format!("Goal: {}", contract.goal)].into_iter().chain(conditions).collect();
+                paths.clear();
             }
-            added.scope.extend(offer.paths().iter().map(ToString::to_string));
+            // Only a person widens what a person has written.
+            paths.extend(offer.paths().iter().filter(|_| has_yes || own.is_empty()).map(ToString::to_string));
         }
-        // A wider scope must not become the whole of one that a person has since removed.
-        let is_limited = !task.sections.scope.is_empty() || thread.has_terms();
-        let scope = task.sections.scope.iter().cloned().chain(added.scope).filter(|_| is_limited);
-        Self { criteria: [criteria, &added.criteria].concat(), scope: scope.collect() }
+        // Terms whose note was edited allow no path, until a wider scope is agreed.
+        let is_limited = !own.is_empty() || thread.has_terms();
+        Self { criteria: [criteria, &added].concat(), scope: is_limited.then(|| [&own[..], &paths].concat()) }
     }
 }

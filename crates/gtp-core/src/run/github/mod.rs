@@ -16,12 +16,11 @@ mod offers;
 
 use std::fmt;
 
-pub use self::offers::{accepted, addressee, carry_out, last_try, retry_comment};
+pub use self::offers::{addressee, awaits_yes, carry_out, last_try, on_yes, retry_comment};
 use super::brief::{Brief, Feedback, FeedbackKind};
-use super::job::Job;
+use super::job::{Action, Errand, Job};
 use super::measures::{Measured, listed};
 use super::message::{Message, paragraphs};
-use super::offer::Errand;
 use super::outsiders::Unvouched;
 use super::selection::Selection;
 use super::talk::{Evidence, evidence, marked, seen};
@@ -43,7 +42,24 @@ pub enum Due {
     Launch(Job),
     /// Make the branch, and post the Start.
     Start,
-    Errand(Errand),
+    /// Post the Done.
+    Done,
+    /// Offer another try.
+    Offer,
+    /// Carry out an offer.
+    Accept,
+}
+
+impl From<Due> for Action {
+    fn from(due: Due) -> Self {
+        match due {
+            Due::Launch(job) => Self::Launch(job),
+            Due::Start => Self::Launch(Job::Work),
+            Due::Done => Self::Errand(Errand::Done),
+            Due::Offer => Self::Errand(Errand::Offer),
+            Due::Accept => Self::Errand(Errand::Accept),
+        }
+    }
 }
 
 /// Why a run leaves a task alone. It is shown as its code.
@@ -78,9 +94,13 @@ pub enum Hold {
 }
 
 impl Hold {
-    /// Who has to act, unless the task has ended.
-    pub fn waits_for(self) -> Option<WaitsFor> {
-        if let Self::Step(step) = self { step.waits_for() } else { Some(WaitsFor::Person) }
+    /// Who has to act, unless the task has ended, or is none: where a label hands Issues over, the rest wait for nobody.
+    pub fn waits_for(self, selection: &Selection) -> Option<WaitsFor> {
+        match self {
+            Self::Step(step) => step.waits_for(),
+            Self::NoGoAhead if selection.intake.is_some() => None,
+            _ => Some(WaitsFor::Person),
+        }
     }
 }
 
@@ -108,22 +128,20 @@ impl fmt::Display for Hold {
 pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
     use NextStep::*;
     let is_chosen = selection.is_chosen() || verdict.issue.labels.iter().any(|it| selection.is_intake(it));
-    let is_accepted = verdict.offers.accepted.as_ref().is_some_and(|offer| offer.is_safe(Option::None));
+    let is_accepted = verdict.offers.accepted.is_some();
     let due = match verdict.next.step {
         Inspect if verdict.next.hindrance != Some(Hindrance::StuckChecks) => return Err(Hold::Step(Inspect)),
         MendRecord => return Err(Hold::BrokenRecord),
+        step if is_accepted && step != None => Due::Accept,
         PostContract if !is_chosen => return Err(Hold::NoGoAhead),
-        step if is_accepted && step != None => Due::Errand(Errand::Accept),
-        ReopenOrStop if matches!(verdict.offers.retry, Some(Retry::Offer | Retry::Remind)) => {
-            Due::Errand(Errand::Offer)
-        }
+        ReopenOrStop if matches!(verdict.offers.retry, Some(Retry::Offer | Retry::Remind)) => Due::Offer,
         WaitForChecks | PostDone | Merge if verdict.has_unread_answer => Due::Launch(Job::Work),
         Inspect if verdict.has_unread_answer => Due::Launch(Job::Work),
         Inspect => return Err(Hold::StuckChecks),
         Work | ResolveConflict | AddressReview | FixChecks => Due::Launch(Job::Work),
         PostContract => Due::Launch(Job::Contract),
         PostStart => Due::Start,
-        PostDone => Due::Errand(Errand::Done),
+        PostDone => Due::Done,
         step => return Err(Hold::Step(step)),
     };
     if !selection.includes(verdict.issue.url.number, &verdict.issue.labels) {
@@ -140,9 +158,9 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
             Option::None
         }
     });
-    let is_unread = due == Due::Errand(Errand::Done) && may_lack_feedback(verdict);
+    let is_unread = due == Due::Done && may_lack_feedback(verdict);
     match hold.or(is_unread.then_some(Hold::Unread)) {
-        Some(_) if due == Due::Errand(Errand::Offer) => Err(Hold::Step(ReopenOrStop)),
+        Some(_) if due == Due::Offer => Err(Hold::Step(ReopenOrStop)),
         hold => hold.map_or(Ok(due), Err),
     }
 }
@@ -243,6 +261,7 @@ pub fn brief(
         brief.feedback.push(Feedback::of_paths(FeedbackKind::Scope, &verdict.outside_scope));
     }
     (brief.reports, brief.needs_evidence) = (talk.reports(), true);
+    brief.is_described = pull.is_some();
     brief.head = pull.map(|pull| pull.head.sha.to_string());
     brief.merges_base = pull.is_some_and(|pull| pull.activity.is_mergeable == Some(false));
     brief.name_faults(pull.map_or("", |pull| pull.head.sha.as_str()));

@@ -1,18 +1,28 @@
 //! Making an offer on GitHub, and the Record that carries one out.
 
+use super::Due;
 use crate::Language;
 use crate::run::talk::{Talk, marked};
+use crate::run::{Job, Subject};
 use crate::talk::offers::Retry;
-use crate::task::{BranchName, Content, Contract, Mark, Offer, Start, Verdict};
+use crate::task::{BranchName, Content, Contract, Mark, NextStep, Offer, Start, Verdict};
 
-/// The offer that is due to be carried out.
-pub fn accepted(verdict: &Verdict) -> Option<&Offer> {
-    verdict.offers.accepted.as_ref()
+/// What an accepted offer comes to. A plan for a text that the Issue no longer has is written anew, and only the
+/// Issue's `talk` shows that.
+pub fn on_yes<E>(verdict: &Verdict, talk: impl FnOnce() -> Result<Talk, E>) -> Result<Due, E> {
+    if let Some(plan @ Offer::Terms { .. }) = &verdict.offers.accepted {
+        let talk = talk()?;
+        let [title, description] = talk.text();
+        if !plan.is_for(&Subject::new(["", title, description])) {
+            return Ok(Due::Launch(Job::Contract));
+        }
+    }
+    Ok(Due::Accept)
 }
 
-/// The Record that carries it out. It replaces those of its type and of later ones.
+/// The Record that carries out the accepted offer. It replaces those of its type and of later ones.
 pub fn carry_out(verdict: &Verdict) -> Option<Content> {
-    Some(match (accepted(verdict)?, &verdict.contract) {
+    Some(match (verdict.offers.accepted.as_ref()?, &verdict.contract) {
         (Offer::Terms { contract, .. }, _) => Content::Contract(*contract.clone()),
         (Offer::Scope { paths, .. }, Some(old)) => {
             let Contract { goal, done_conditions, .. } = old.content.clone();
@@ -28,9 +38,14 @@ pub fn carry_out(verdict: &Verdict) -> Option<Content> {
     })
 }
 
-/// The closed PR whose comments an agent is shown, until the new try has a PR of its own.
+/// Whether the question that a task waits on is an offer.
+pub fn awaits_yes(verdict: &Verdict) -> bool {
+    verdict.next.step == NextStep::Answer && verdict.offers.is_open
+}
+
+/// The closed PR whose comments an agent is shown.
 pub fn last_try(verdict: &Verdict) -> Option<u64> {
-    verdict.offers.last_try.filter(|_| verdict.work_pull.is_none())
+    verdict.offers.last_try
 }
 
 /// Whom a question is put to. `login`, the run's, cannot agree to widen another account's Contract.
@@ -41,7 +56,11 @@ pub fn addressee<'a>(
     login: Option<&str>,
 ) -> Option<&'a str> {
     let is_other = |name: &&str| login.is_some_and(|login| !login.eq_ignore_ascii_case(name));
-    let owner = verdict.contract.as_ref().and_then(|it| it.author.as_deref()).filter(is_other);
+    let authors = [
+        verdict.contract.as_ref().and_then(|it| it.author.as_deref()),
+        verdict.offers.first_author.as_deref(),
+    ];
+    let owner = authors.into_iter().flatten().find(is_other);
     owner.filter(|_| matches!(offer, Some(Offer::Scope { .. }))).or(talk.author.as_deref())
 }
 

@@ -17,7 +17,7 @@ impl Talk {
     pub fn remarks(&self) -> Vec<Remark<'_>> {
         let on_issue = self.said.iter().filter(|it| it.place == Place::Issue);
         let remarks = on_issue.filter_map(|it| match it.mark() {
-            Some(Mark::Question) => Some(Remark::Question(&it.text)),
+            Some(Mark::Question) if !it.is_plan() => Some(Remark::Question(&it.text)),
             Some(_) => Some(Remark::Marked),
             None => it.is_word().then_some(Remark::Word(&it.text, it.at)),
         });

@@ -62,7 +62,7 @@ impl<'a> Deals<'a> {
         (is_exact && !is_own).then(|| Agreement { by: yes.author.clone(), url: issue.comment(yes.id) })
     }
 
-    pub(super) fn standing(&self, verdict: &Verdict) -> Offers {
+    pub(super) fn standing(&self, ledger: &Ledger, verdict: &Verdict) -> Offers {
         let closed = verdict.work_pull.as_deref().filter(|pull| pull.is_abandoned());
         let retry = closed.map(|pull| {
             let is_about_it = |it: &&Deal<Comment, Offer>| {
@@ -83,11 +83,17 @@ impl<'a> Deals<'a> {
             self.0.iter().rev().filter(|it| it.yes.and(it.end).is_some_and(Comment::is_carrier));
         Offers {
             accepted: self.0.last().filter(|it| it.is_accepted()).map(|it| &it.offer).filter(fits).cloned(),
+            is_open: self.0.last().is_some_and(|it| it.end.is_none()),
             retry,
             last_try: last_try.find_map(|it| match it.offer {
                 Offer::Retry(number) => Some(number),
                 _ => None,
             }),
+            first_author: ledger
+                .lines()
+                .iter()
+                .find(|it| contract_in(it.comment).is_some())
+                .and_then(|it| it.comment.author.clone()),
             assents: self.assents(),
         }
     }

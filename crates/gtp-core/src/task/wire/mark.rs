@@ -66,9 +66,8 @@ impl Mark {
             (_, Some((offer, _))) => offer.into_move(),
             (Some(_), None) => Move::Step,
             (None, _) if is_by_bot => return None,
-            (None, _) if talk::is_yes(body) && !is_edited => Move::Yes,
             (None, _) if body == COURTESY => Move::Courtesy,
-            (None, _) => Move::Reply,
+            (None, _) => Move::of_reply(body, is_edited),
         })
     }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::record::{ByCondition, Condition, Contract};
 use super::values::{ConditionId, EvidenceKind, ScopeEntry, Text};
+use crate::guarded::is_guarded;
 use crate::talk::offers::Move;
 use crate::{InvalidValue, Language};
 
@@ -70,7 +71,7 @@ impl Offer {
 
     /// The offer of this value and its words, if `text` opens with those. Nothing before them can hide them.
     pub(crate) fn read<'a>(value: &str, text: &'a str) -> Option<(Self, &'a str)> {
-        let offer = Self::decode(value)?;
+        let offer = Self::decode(value).filter(|offer| offer.is_safe(None))?;
         let words = [Language::En, Language::Ja].into_iter().find_map(|language| {
             let rest = text.strip_prefix(&offer.words(language))?;
             (rest.is_empty() || rest.starts_with("\n\n")).then(|| &text[..text.len() - rest.len()])
@@ -96,8 +97,7 @@ impl Offer {
                 )
             }
             Self::Scope { paths, .. } => {
-                language.pick("**The task may also change:**\n", "**変更範囲に追加するパス**:\n")
-                    + &list(paths)
+                language.pick("**Add to the scope:**\n", "**変更範囲に追加するパス**:\n") + &list(paths)
             }
             Self::Retry(_) => {
                 language.pick("**Another try, on a new branch.**", "**新しいブランチでやり直します。**")
@@ -112,6 +112,14 @@ impl Offer {
             Self::Scope { paths, .. } => paths,
             Self::Retry(_) => &[],
         }
+    }
+
+    /// Whether the tool could have made it. A plan may name a guarded path, whose change is then never pushed.
+    pub(crate) fn is_safe(&self, ci_path: Option<&str>) -> bool {
+        let is_widening = matches!(self, Self::Scope { .. });
+        !self.paths().iter().any(|it| {
+            it.is_everything() || it.reaches_automation() || is_widening && is_guarded(it.as_str(), ci_path)
+        })
     }
 
     /// No agent could be given a reply about a closed PR, so that offer lasts.
@@ -153,7 +161,7 @@ mod tests {
             ),
             (
                 r#"{"scope":{"paths":["a","b`\n"],"are_committed":false}}"#,
-                "**The task may also change:**\n\n- `a`\n- `` b`\\\u{2060}n ``",
+                "**Add to the scope:**\n\n- `a`\n- `` b`\\\u{2060}n ``",
             ),
             (r#"{"scope":{"paths":["a"],"are_committed":true}}"#, "**変更範囲に追加するパス**:\n\n- `a`"),
             (r#"{"retry":2}"#, "**Another try, on a new branch.**"),
@@ -166,6 +174,10 @@ mod tests {
             for forged in [format!("<!--\n\n{text}"), format!("{words}x"), text.replacen("**", "", 2)] {
                 assert_eq!(Offer::read(value, &forged), None, "{forged}");
             }
+        }
+        for path in [".", ".github/", ".agents/run.toml"] {
+            let offer = Offer::Scope { paths: vec![path.parse().unwrap()], are_committed: false };
+            assert_eq!(Offer::read(&offer.value(), &offer.words(Language::En)), None);
         }
     }
 }

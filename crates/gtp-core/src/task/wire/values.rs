@@ -97,7 +97,6 @@ impl ScopeEntry {
 
     /// Whether it is in `.github/`, whose workflows run with the repository's secrets. Some file systems
     /// ignore letter case.
-    #[cfg(any(feature = "handoff", feature = "idd"))]
     pub(crate) fn reaches_automation(&self) -> bool {
         self.0.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".github"))
     }

@@ -31,9 +31,9 @@ pub(super) const EXAMPLES: &str = "A plan of one task needs only this:
       lines: 40
 
 A task may add body, priority (high, normal or low), depends_on (ids, or
-numbers of issues), assignee, labels and reviewers. A plan of several tasks adds
-`feature: NAME`, for the integration branch feature/NAME, or `derived_from: N`.
-Its own `reviewers` may judge every task.";
+numbers of issues), scope, assignee, labels and reviewers. A plan of several
+tasks adds `feature: NAME`, for the integration branch feature/NAME, or
+`derived_from: N`. Its own `reviewers` may judge every task.";
 
 /// Check a plan of tasks and print its table; with --yes, create its branch and issues
 ///

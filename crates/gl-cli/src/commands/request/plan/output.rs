@@ -76,6 +76,7 @@ impl Report<'_> {
                 "size": task.size,
                 "priority": task.priority,
                 "acceptance": task.acceptance,
+                "scope": task.scope,
                 "depends_on": Value::from_iter(depends_on),
                 "reviewers": task.reviewers,
                 "assignee": task.assignee.as_ref().map(|user| &user.username),
@@ -156,7 +157,12 @@ fn details(page: &mut Page, task: &Task) {
     page.heading(&task.id);
     task.acceptance.iter().for_each(|criterion| _ = page.item("  [ ] ", criterion));
     let assignee = Vec::from_iter(task.assignee.iter().map(|user| user.username.clone()));
-    for (key, names) in [("assignee", &assignee), ("reviewers", &task.reviewers), ("labels", &task.labels)] {
+    for (key, names) in [
+        ("scope", &task.scope),
+        ("assignee", &assignee),
+        ("reviewers", &task.reviewers),
+        ("labels", &task.labels),
+    ] {
         if !names.is_empty() {
             page.item(format!("  {key}: "), names.join(", "));
         }

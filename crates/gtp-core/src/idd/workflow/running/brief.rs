@@ -5,7 +5,7 @@ use crate::idd::workflow::facts::each;
 use crate::idd::workflow::links::linked;
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::terms::Terms;
-use crate::idd::workflow::{Facts, Said, Stop, ci, claim, outsiders, words};
+use crate::idd::workflow::{Facts, Said, Stop, ci, claim, outsiders, words, work};
 use crate::idd::{Feedback, Marker, Note, Refusal, Sections, Thread};
 use crate::run::{self, Brief, FeedbackKind, Job, Side, Tally, visible};
 
@@ -36,6 +36,8 @@ pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> 
     brief.merges_base = claimed.feedback.iter().any(|it| matches!(it, Feedback::Conflict { .. }));
     (brief.reports, brief.linked) = (reports(task)?, linked(task)?);
     let tip = task.open_mr()?.map(|mr| format!("{} {}", mr.iid, mr.sha.as_deref().unwrap_or_default()));
+    brief.is_described =
+        task.open_mr()?.map_or(Ok(false), |mr| task.thread().map(|it| !work::is_first(&it, mr)))?;
     for_final_mr(task, &mut brief)?;
     brief.name_faults(&tip.unwrap_or_default());
     Ok(brief)
@@ -50,6 +52,7 @@ pub fn review_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
     let mut brief = Brief::new(Job::Review, subject, &mr.source_branch, &mr.target_branch);
     let answered = review.answered_threads.into_iter().map(Feedback::Thread);
     brief.feedback = feedback(task, &review.notes, &Vec::from_iter(answered.chain(review.feedback)))?;
+    brief.feedback.extend(last_try(task)?);
     (brief.head, brief.reports) = (mr.sha.clone(), reports(task)?);
     add_terms(task, &mut brief)?;
     brief.linked = linked(task)?;
@@ -82,7 +85,7 @@ fn reports(task: Task) -> Result<u32, Stop> {
 fn add_terms(task: Task, brief: &mut Brief) -> Result<(), Stop> {
     let described = Sections::read(&visible::markdown(&task.issue.description), "").acceptance;
     let Terms { criteria, scope } = Terms::of(task, &task.thread()?, &described);
-    (brief.criteria, brief.scope) = (criteria, Some(scope).filter(|it| !it.is_empty()));
+    (brief.criteria, brief.scope) = (criteria, scope);
     brief.ci_path.clone_from(&task.facts.project()?.ci_config_path);
     Ok(())
 }
@@ -96,11 +99,10 @@ fn last_failure(thread: &Thread) -> Option<run::Feedback> {
         .then(|| run::Feedback::new(FeedbackKind::Earlier, shown(&last.note.body)))
 }
 
-/// What members have said on the MR that a person closed, until the new try is handed in.
+/// What members have said on the MR that a person closed.
 fn last_try(task: Task) -> Result<Vec<run::Feedback>, Stop> {
     let thread = task.thread()?;
-    let handed_in = thread.newest(&Marker::Submitted).map(|note| note.id);
-    let closed = thread.last_try().filter(|(_, note)| Some(note.id) > handed_in).map(|(iid, _)| iid);
+    let closed = thread.last_try().map(|(iid, _)| iid);
     let Some(mr) = task.mrs()?.into_iter().find(|mr| Some(mr.iid) == closed) else { return Ok(Vec::new()) };
     let notes = task.facts.discussions(mr)?.iter().flat_map(|it| it.notes.iter().map(move |note| (it, note)));
     let said =
@@ -132,15 +134,22 @@ fn feedback(task: Task, notes: &[Said], of_mr: &[Feedback]) -> Result<Vec<run::F
         let id = it.open_note.filter(|id| notes.iter().all(|note| note.id != *id))?;
         Some(Said { id, author: it.author.clone(), body: it.text.clone(), internal: it.internal })
     });
-    let (older, mut is_asked, assents) = (Vec::from_iter(older), false, task.thread()?.assents());
+    let thread = task.thread()?;
+    let (older, mut is_asked, assents) = (Vec::from_iter(older), false, thread.assents());
+    // Once there are terms, the criteria and the scope say what was agreed.
+    let spent =
+        thread.entries().iter().filter(|it| it.agreed().is_some() || it.is_plan() && thread.has_terms());
+    let spent = Vec::from_iter(spent.map(|it| it.note.id));
     for Said { id, author, body, internal } in older.iter().chain(notes) {
+        if spent.contains(id) {
+            is_asked = false;
+            continue;
+        }
         let markers = Marker::all_in(body);
         let has = |wanted: fn(&Marker) -> bool| markers.iter().any(wanted);
         let kind = match markers[..] {
             [] if is_asked => FeedbackKind::Answer,
-            // The criteria and the scope say what was agreed.
             [] if assents.contains(id) => continue,
-            [Marker::Agreed(_), ..] => continue,
             [] => FeedbackKind::Comment,
             _ if has(|it| matches!(it, Marker::Rework | Marker::Advised(_))) => FeedbackKind::Review,
             _ => FeedbackKind::Earlier,

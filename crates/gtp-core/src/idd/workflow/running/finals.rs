@@ -11,11 +11,12 @@ use crate::idd::workflow::facts::{Facts, Stop, each, if_readable};
 use crate::idd::workflow::feedback::Condition;
 use crate::idd::workflow::run::Run;
 use crate::idd::workflow::task::Task;
+use crate::idd::workflow::terms::Terms;
 use crate::idd::workflow::{Read, Step, Write, integration, mending, notes, outsiders, words};
 use crate::idd::{
     Feedback, Markdown, Marker, MergeRequest, MrState, NewIssue, Role, Sections, Status, Wait, WaitReason,
 };
-use crate::run::Job;
+use crate::run::{Action, Job};
 use crate::task::WaitsFor;
 use crate::turn::Turn;
 
@@ -118,7 +119,8 @@ fn standing(facts: &Facts, branch: &str, tasks: &[Task]) -> Result<Option<Final>
 fn waits(mr: &MergeRequest, wait: Wait) -> Final {
     let is_unsettled = matches!(wait.reason, WaitReason::PipelineRunning | WaitReason::MergeUnknown);
     Final::Waits(Box::new(Sighting {
-        due: Ok(Job::Work),
+        awaits_yes: false,
+        due: Action::Launch(Job::Work),
         iid: mr.iid,
         url: mr.url.clone(),
         title: mr.title.clone(),
@@ -198,7 +200,12 @@ fn issue(
         )
     }));
     let target_branch = Some(mr.source_branch.clone());
-    let sections = Sections { acceptance, target_branch, reviewers: judges(&tasks)?, ..Sections::default() };
+    // A merge of the default branch is measured with all that the branch holds, people's commits included.
+    let scopes = each(tasks.iter().map(|task| Ok(Terms::of(*task, &task.listed_thread()?, &[]).scope)))?;
+    let scopes = scopes.into_iter().collect::<Option<Vec<_>>>().filter(|_| !mending.has_conflict());
+    let scope = Vec::from_iter(BTreeSet::from_iter(scopes.unwrap_or_default().concat()));
+    let sections =
+        Sections { acceptance, target_branch, scope, reviewers: judges(&tasks)?, ..Sections::default() };
     let text = sections.write(&format!("{opening}\n\n{}", notes::about(feedback, language)), language);
     Ok(NewIssue {
         title: language.pick(format!("Mend the final MR !{iid}"), format!("最終 MR !{iid} への対応")),

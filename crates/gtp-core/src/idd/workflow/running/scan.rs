@@ -1,6 +1,6 @@
 //! Which issues are due for a run, and what the others wait for.
 
-use super::steps::review;
+use super::steps::{due_errand, has_objection, review};
 use crate::idd::labels::Standing;
 use crate::idd::workflow::board::{self, Row};
 use crate::idd::workflow::facts::{Facts, Stop, each, if_readable};
@@ -10,7 +10,7 @@ use crate::idd::workflow::sweep::Cause;
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::{Read, candidates, dependencies, offers};
 use crate::idd::{Marker, Refusal, Status, Wait, WaitReason};
-use crate::run::{Errand, Job, Measured, Named, Selection};
+use crate::run::{Action, Job, Measured, Named, Selection};
 use crate::task::WaitsFor;
 
 /// An issue of the selection, as [`scan`] found it.
@@ -21,8 +21,9 @@ pub struct Sighting {
     pub title: String,
     /// The page of its open MR, and what a run has measured of the head.
     pub mr: Option<(String, Option<Measured>)>,
-    /// The job that comes next, or else a step that needs no launch.
-    pub due: Result<Job, Errand>,
+    pub due: Action,
+    /// Whether the question that it waits on is an offer.
+    pub awaits_yes: bool,
     /// Who has to act and why, unless it is due for this run.
     pub wait: Option<(WaitsFor, Wait)>,
 }
@@ -54,7 +55,7 @@ fn sightings(mut tasks: Vec<Task>, job: Job) -> Result<Vec<Sighting>, Stop> {
     dependencies::anticipate(&tasks);
     each(tasks.into_iter().map(|task| {
         let mr = if_readable(mr(task));
-        let (errand, wait) = (if_readable(offers::errand(task)), wait(task, job));
+        let (errand, wait) = (if_readable(due_errand(task)), wait(task, job));
         let errand = errand?.flatten().map(|(errand, _)| errand);
         let wait = match wait {
             _ if errand.is_some() => None,
@@ -63,12 +64,17 @@ fn sightings(mut tasks: Vec<Task>, job: Job) -> Result<Vec<Sighting>, Stop> {
             }
             wait => wait?,
         };
+        let is_asked = wait.as_ref().is_some_and(|(_, it)| it.reason == WaitReason::Answer);
         Ok(Sighting {
+            awaits_yes: is_asked && task.listed_thread()?.deals().last().is_some_and(|it| it.end.is_none()),
             iid: task.iid(),
             url: task.issue.url.clone(),
             title: task.issue.title.clone(),
             mr: mr?.flatten(),
-            due: errand.map_or(Ok(if task.is_for_intake() { Job::Contract } else { job }), Err),
+            due: errand.map_or(
+                Action::Launch(if task.is_for_intake() { Job::Contract } else { job }),
+                Action::Errand,
+            ),
             wait,
         })
     }))
@@ -148,7 +154,8 @@ fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
     };
     let Some(own) = own else { return Ok(None) };
     let (needs_person, wait) = match own.reason {
-        WaitReason::NotClaimable => {
+        WaitReason::AlreadyAdvised if !board::row_without_times(task)?.needs_person => (false, own),
+        WaitReason::NotClaimable | WaitReason::AlreadyAdvised => {
             let Row { needs_person, wait, sweep_cause, .. } = board::row_without_times(task)?;
             (
                 needs_person,
@@ -157,6 +164,9 @@ fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
         }
         reason => (reason.needs_person(), own),
     };
+    if wait.reason == WaitReason::Review && needs_person && has_objection(task)? {
+        return Ok(Some((WaitsFor::Person, Wait { reason: WaitReason::Objection, ..wait })));
+    }
     let waits_for = match wait.reason {
         WaitReason::PipelineRunning | WaitReason::MergeUnknown => WaitsFor::Ci,
         WaitReason::AssignedToAnother => WaitsFor::Person,

@@ -7,9 +7,21 @@ use crate::idd::workflow::notes::{Kind, Note};
 use crate::idd::workflow::review_queue::{self, Capacity, Review};
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::{Facts, Step, Stop, Write, candidates, offers, verdicts, words, work};
-use crate::idd::{Event, Markdown, Marker, MrChange, Refusal, Role, Wait, WaitReason};
-use crate::run::{self, Brief, Job, Message, Question, Revision};
+use crate::idd::{Event, Markdown, Marker, MrChange, Refusal, Role, Status, Wait, WaitReason};
+use crate::run::{self, Errand, Message, Question, Revision};
 use crate::task::{Contract, Offer};
+
+/// How a run's advice against a commit begins. It is read back.
+const OBJECTIONS: [&str; 2] = ["The agent would send it back", "エージェントの判定は差し戻しです"];
+
+/// Whether a run has advised against the head of the issue's MR.
+pub(super) fn has_objection(task: Task) -> Result<bool, Stop> {
+    let Some(head) = task.open_mr()?.and_then(|mr| mr.sha.as_deref()) else { return Ok(false) };
+    let (lines, thread) = (OBJECTIONS.map(|words| format!("{words}: {head}")), task.thread()?);
+    let mut of_runs =
+        thread.cycle().iter().filter(|it| it.run().is_some()).flat_map(|it| it.note.body.lines());
+    Ok(of_runs.any(|line| lines.iter().any(|it| it == line)))
+}
 
 /// A judge that could only send work back, whatever the agent found, launches none.
 pub(super) fn review(task: Task) -> Result<Result<Review, Wait>, Stop> {
@@ -52,14 +64,22 @@ pub fn define(facts: &Facts, iid: u64, contract: &Contract) -> Result<Step, Stop
     if !task.is_for_intake() {
         return task.nothing_left();
     }
-    let brief = Brief::new(Job::Contract, ["", &task.issue.title, &task.issue.description], "", "");
-    offers::agree(task, &Offer::of_terms(contract.clone().into(), &brief))
+    offers::agree(task, &Offer::of_terms(contract.clone().into(), &task.subject()))
 }
 
 /// What is due for an issue with no launch.
 pub fn errand(facts: &Facts, iid: u64) -> Result<Step, Stop> {
     let task = facts.task(iid)?;
-    offers::errand(task)?.map_or_else(|| task.nothing_left(), |(_, step)| Ok(step))
+    due_errand(task)?.map_or_else(|| task.nothing_left(), |(_, step)| Ok(step))
+}
+
+pub(super) fn due_errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
+    // A merge into another branch than the default one closes nothing, and its requester may never run a sweep.
+    let is_merged = (task.is(Status::ReviewReady) || task.is(Status::Approved))
+        && task.has_merged_mr()?
+        && task.has_ended()?
+        && task.thread()?.claim().is_some_and(|it| it.run().is_some());
+    if is_merged { Ok(Some((Errand::Finish, task.transition(Event::Finish)?))) } else { offers::errand(task) }
 }
 
 /// Answers the thread that has the note `seen`, if there is one. Whatever was written in it since stays open.
@@ -157,9 +177,7 @@ pub fn judge(facts: &Facts, iid: u64, shown: &str, approves: bool, text: &str) -
         (false, _) => {
             let advice = match approves {
                 true => facts.language.pick("The agent would approve", "エージェントの判定は承認です"),
-                false => {
-                    facts.language.pick("The agent would send it back", "エージェントの判定は差し戻しです")
-                }
+                false => facts.language.pick(OBJECTIONS[0], OBJECTIONS[1]),
             };
             verdicts::advise(facts, iid, &format!("{advice}: {shown}\n\n{text}"))
         }

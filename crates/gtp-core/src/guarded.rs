@@ -12,7 +12,7 @@ const ANYWHERE: &str = ".mcp.json .claude .codex .copilot .gemini .cursor/hooks.
 const ENDINGS: [&str; 2] = [".gitlab-ci.yml", "jenkinsfile"];
 
 /// `own` is the project's own place for its CI configuration. Some file systems ignore letter case.
-pub(super) fn is_guarded(path: &str, own: Option<&str>) -> bool {
+pub(crate) fn is_guarded(path: &str, own: Option<&str>) -> bool {
     let (path, own) = (path.to_lowercase(), own.map(str::to_lowercase));
     let is_within = |inner: &str, outer: &str| format!("{inner}/").starts_with(&format!("{outer}/"));
     let mut at_the_top = AT_THE_TOP.split_whitespace().chain(ANYWHERE.split(' ')).chain(own.as_deref());
