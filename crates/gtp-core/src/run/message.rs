@@ -287,8 +287,8 @@ impl Message {
         let ((sentence, detail), next) = match self {
             Self::Question(question) if offer.is_some() => {
                 let next = language.pick(
-                    format!("{to}To agree, reply with only `yes`. Any other reply goes to the next agent. The task waits until then."),
-                    format!("{to}同意する場合は「はい」とだけ返信してください。それ以外の返信は次のエージェントに渡されます。返信があるまでタスクは待機します。"),
+                    format!("{to}To agree, reply with only `yes`. Any other reply, even “yes please”, goes to the next agent. The task waits until then."),
+                    format!("{to}同意する場合は「はい」とだけ返信してください。「はい、お願いします」も含め、それ以外の返信は次のエージェントに渡されます。返信があるまでタスクは待機します。"),
                 );
                 // The offer's words show the plan or the paths.
                 let (sentence, detail) = question.words(language);

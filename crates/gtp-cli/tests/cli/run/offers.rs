@@ -1,12 +1,12 @@
 //! All that a person decides is decided in a comment.
 
 use forge_sim::github::{User, World};
-use forge_sim::{Handler, Server};
 use serde_json::{Value, json};
-use test_kit::{Scene, ScriptedAgent, check_all, check_cuts};
+use test_kit::{ScriptedAgent, check_all, check_cuts};
 
+use super::saved::Launch;
 use super::site::*;
-use crate::support::{Gtp, gtp};
+use crate::support::gtp;
 
 /// The scope is `src/`.
 const STRAY: &str = "mkdir -p src docs; echo hello > src/1.txt; echo hello > docs/1.md";
@@ -265,37 +265,13 @@ fn another_try_needs_its_yes_and_a_reopened_pr_none() {
 }
 
 /// A task whose offer has its yes. The cuts begin at once.
-struct Accepted(Site, ScriptedAgent);
-
-impl Accepted {
-    fn new(site: Site, agent: ScriptedAgent) -> Self {
-        say(&site, "yes");
-        std::fs::write(agent.folder().join("ended"), "").unwrap();
-        Self(site, agent)
-    }
-}
-
-impl Scene for Accepted {
-    fn server(&self) -> &Server<impl Handler> {
-        &self.0.server
-    }
-
-    fn agent(&self) -> &ScriptedAgent {
-        &self.1
-    }
-
-    fn command(&self) -> Gtp {
-        self.0.command(&self.1)
-    }
-
-    fn lapse(&self) {
-        self.0.expire_locks();
-    }
-
-    fn state(&self) -> String {
-        let branches = self.0.git(&["for-each-ref", "--format=%(refname) %(tree)", "refs/heads"]);
-        format!("{} {branches} {}", self.0.thread(1), self.0.with(|world| world.pulls.len()))
-    }
+fn accepted(site: Site, agent: ScriptedAgent) -> Launch {
+    say(&site, "yes");
+    std::fs::write(agent.folder().join("ended"), "").unwrap();
+    Launch(site, agent, |site| {
+        let branches = site.git(&["for-each-ref", "--format=%(refname) %(tree)", "refs/heads"]);
+        format!("{} {branches} {}", site.thread(1), site.with(|world| world.pulls.len()))
+    })
 }
 
 #[test]
@@ -303,14 +279,14 @@ fn a_cut_while_an_offer_is_carried_out_doubles_nothing() {
     let usual = || agent("mkdir -p src; echo hello > src/1.txt");
     let plan = || {
         let agent = usual();
-        Accepted::new(planned(&agent), agent)
+        accepted(planned(&agent), agent)
     };
     let scope = || {
         let (site, agent) = (with_owners_contract(), agent(STRAY));
         site.pass(&agent);
-        Accepted::new(site, agent)
+        accepted(site, agent)
     };
     check_cuts(plan, |name| name == "POST");
     check_cuts(scope, |name| name == "POST");
-    check_cuts(|| Accepted::new(closed(), usual()), |name| name == "POST");
+    check_cuts(|| accepted(closed(), usual()), |name| name == "POST");
 }

@@ -9,11 +9,16 @@ use test_kit::{Scene, ScriptedAgent, check_all, check_cuts, eventually, sh};
 use super::site::*;
 use crate::support::Gtp;
 
-struct Launch(Site, ScriptedAgent);
+/// With what describes its end state.
+pub(super) struct Launch(pub(super) Site, pub(super) ScriptedAgent, pub(super) fn(&Site) -> String);
 
 impl Launch {
     fn on(site: Site) -> Self {
-        Self(site, agent("mkdir -p src; echo hello > src/1.txt; : > $HERE/ended; say finished Greeted."))
+        Self(
+            site,
+            agent("mkdir -p src; echo hello > src/1.txt; : > $HERE/ended; say finished Greeted."),
+            Self::pull,
+        )
     }
 }
 
@@ -35,7 +40,12 @@ impl Scene for Launch {
     }
 
     fn state(&self) -> String {
-        let site = &self.0;
+        self.2(&self.0)
+    }
+}
+
+impl Launch {
+    fn pull(site: &Site) -> String {
         if site.commits() == 0 {
             return site.thread(1);
         }
@@ -65,7 +75,7 @@ fn a_cut_forgets_nothing_that_only_the_clone_showed() {
         ("git add -A; git stash -q; mkdir -p src; touch src/2.txt", "--git-dir=.git"),
     ] {
         let script = format!("{EDIT}; {script}; : > $HERE/ended; say question Well?");
-        check_cuts(|| Launch(Site::new(1), agent(&script)), |name| name == calls);
+        check_cuts(|| Launch(Site::new(1), agent(&script), Launch::pull), |name| name == calls);
     }
 }
 
