@@ -52,7 +52,7 @@ fn check_written(text: &str) {
     assert!(!Parser::new_ext(quoted, pulldown_cmark::Options::ENABLE_TABLES).any(acts), "{quoted:?}");
 
     let failure = Message::Failure { failure: Failure::GaveUp(text.into()), launches: 2 };
-    let failed = github::signed(&github::comment(&failure, None, Language::En).unwrap(), 1);
+    let failed = github::signed(&github::comment(&failure, None, None, Language::En).unwrap(), 1);
     let evidence = BTreeMap::from_iter(text.parse().map(|name| ("tests".parse().unwrap(), name)));
     let handed = Handed {
         text,

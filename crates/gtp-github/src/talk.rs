@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gtp_core::Time;
-use gtp_core::run::github::{self as rules, Lines, Place, Said, Talk};
+use gtp_core::run::github::{Lines, Place, Said, Talk};
 use gtp_core::task::{
     Check, CheckRun, CommitStatus, Conclusion, PullRequest, Query, ReadFailure, RepoName, Repository, Sha,
     Verdict,
@@ -68,7 +68,7 @@ impl Prose {
 }
 
 impl GitHub {
-    /// The Issue's description, and what was said on it and on the task's PR and that of its last try.
+    /// The Issue's description, and what was said on it and on the task's PR and those of its earlier tries.
     pub fn talk(&self, verdict: &Verdict) -> Result<Talk, ReadFailure> {
         let base = repo_path(&verdict.repository.name);
         let issue = format!("{base}/issues/{}", verdict.issue.url.number);
@@ -82,7 +82,7 @@ impl GitHub {
         let mut lists = vec![(format!("{issue}/comments"), Place::Issue)];
         lists.extend(verdict.work_pull.iter().flat_map(|pull| of_pull(pull.number)));
         let current = lists.len();
-        lists.extend(rules::last_try(verdict).into_iter().flat_map(of_pull));
+        lists.extend(Talk::earlier_tries(verdict).iter().copied().flat_map(of_pull));
         let read = |(path, place): &(String, Place)| {
             let said = |it: Prose| Some(((it.id, it.pull_request_review_id), it.said(place)?));
             let said = |page: Vec<Prose>| Ok(Vec::from_iter(page.into_iter().filter_map(said)));

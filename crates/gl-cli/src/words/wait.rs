@@ -143,6 +143,10 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "a reviewer has advised against its MR. Read that there, and then merge it or comment on what must change",
             "レビュアーが MR の差し戻しを勧めています。MR で内容を確認し、マージするか、必要な変更をコメントしてください"
         ),
+        WaitReason::TermsEdited => t!(
+            "the note with its terms was edited, so they count no more. Undo that edit, and ask for changes in a comment. Or remove its status: label and assignee, and an agent writes new ones",
+            "タスクの定義のコメントが編集されたため、定義が無効です。編集を元に戻し、変更はコメントで依頼してください。status: ラベルと担当者を外すと、エージェントが定義し直します"
+        ),
         WaitReason::MrClosed => t!(
             "its MR was closed. For another try, reply `yes` to the offer on the issue, or reopen the MR",
             "MR がクローズされました。やり直す場合はイシューの提案に「はい」と返信するか、MR を再オープンしてください"
@@ -236,6 +240,7 @@ pub(crate) fn remedy(wait: &Wait) -> Option<String> {
         | WaitReason::FinalSquashed
         | WaitReason::AutoMerge
         | WaitReason::Objection
+        | WaitReason::TermsEdited
         | WaitReason::MrClosed
         | WaitReason::OverlongLease
         | WaitReason::NotApprovable => return None,

@@ -34,33 +34,38 @@ impl Thread {
         self.deals().iter().flat_map(Deal::assents).map(|note| note.id).collect()
     }
 
-    /// What has been carried out, oldest first, with whether a yes has led to it. Only terms can do without one.
+    /// What has been carried out, oldest first, with whether a yes has led to it. Only terms can do without one,
+    /// unless earlier ones had theirs.
     pub(super) fn agreed(&self) -> Vec<(Offer, &Note, bool)> {
-        let (mut agreed, mut offered) = (Vec::new(), None);
+        let (mut agreed, mut offered, mut is_approved) = (Vec::new(), None, false);
         for entry in self.entries() {
             if entry.is_answer() {
-                // The times were judged when it was carried out. A reaction may have moved them since.
-                offered.iter_mut().for_each(|(_, has_yes)| *has_yes |= talk::is_yes(&entry.note.body));
+                // The yes was judged when it was carried out, and no later edit or reaction takes that back.
+                offered.iter_mut().for_each(|(_, has_yes)| {
+                    *has_yes |= talk::is_yes(&entry.note.body) || !entry.note.is_unedited()
+                });
                 continue;
             }
             if let Some(offer) = entry.agreed() {
                 let has_yes = offered
                     .is_some_and(|(value, has_yes)| has_yes && Offer::decode(value).as_ref() == Some(&offer));
-                agreed.extend((has_yes || matches!(offer, Offer::Terms { .. })).then_some((
-                    offer,
-                    &entry.note,
-                    has_yes,
-                )));
+                let is_terms = matches!(offer, Offer::Terms { .. });
+                agreed.extend((has_yes || is_terms && !is_approved).then_some((offer, &entry.note, has_yes)));
+                is_approved |= is_terms && has_yes;
             }
             offered = entry.offer_value().map(|value| (value, false));
         }
         agreed
     }
 
-    /// The closed MR whose place the work has taken, and the note that says so.
-    pub(super) fn last_try(&self) -> Option<(u64, &Note)> {
+    /// The closed MRs whose place the work has taken, each with the note that says so.
+    pub(super) fn earlier_tries(&self) -> Vec<(u64, &Note)> {
         let retry = |(offer, note, _)| if let Offer::Retry(mr) = offer { Some((mr, note)) } else { None };
-        self.agreed().into_iter().rev().find_map(retry)
+        self.agreed().into_iter().filter_map(retry).collect()
+    }
+
+    pub(super) fn has_lost_terms(&self) -> bool {
+        self.has_terms() && !self.agreed().iter().any(|(offer, ..)| matches!(offer, Offer::Terms { .. }))
     }
 
     /// Whether a run has taken the issue from the backlog, whatever has become of that note's words.

@@ -77,6 +77,8 @@ coded_enum! {
         NotApprovable = "not_approvable",
         /// It waits for a person's review, and a run's reviewer has advised against it.
         Objection = "reviewer_objects",
+        /// The note with its terms was edited, so a run knows neither its criteria nor its scope.
+        TermsEdited = "terms_edited",
         /// Its MR was closed, so a run launches nothing.
         MrClosed = "mr_closed",
         /// A run's lease on it claims more time than any run asks for.
@@ -114,6 +116,7 @@ impl WaitReason {
                     | AutoMerge
                     | NotApprovable
                     | Objection
+                    | TermsEdited
                     | MrClosed
                     | OverlongLease
             )

@@ -19,7 +19,9 @@ const MAX_ENTRIES: usize = 100;
 /// How much of those the words that wait for an answer may take. The rest is for logs and for what went before.
 const OPEN_BYTES: usize = 40 << 10;
 const MAX_OPEN: usize = 80;
-const LAST_TRY: &str = "was an earlier try, which a person closed. This one began anew, without its changes. What was said on it follows, and still holds.";
+/// Of how many closed PRs the comments are read.
+pub(crate) const TRIES_SHOWN: usize = 3;
+const EARLIER_TRIES: &str = "A person closed these earlier tries, and this one began anew without their changes. What was said on them follows, and still holds:";
 /// How many lines of code are shown above a thread's own.
 pub(super) const CONTEXT_LINES: u64 = 3;
 
@@ -133,9 +135,10 @@ impl Feedback {
         Self::new(FeedbackKind::Earlier, format!("{text}{rest}"))
     }
 
-    /// It goes before the comments on that PR or MR, such as `#7`.
-    pub(crate) fn of_last_try(closed: &str) -> Self {
-        Self::new(FeedbackKind::Earlier, format!("{closed} {LAST_TRY}"))
+    /// It goes before the comments on these PRs or MRs, such as `#7`.
+    pub(crate) fn of_earlier_tries(closed: impl Iterator<Item = String>) -> Option<Self> {
+        let closed = Vec::from_iter(closed).join(", ");
+        (!closed.is_empty()).then(|| Self::new(FeedbackKind::Earlier, format!("{EARLIER_TRIES} {closed}")))
     }
 
     pub fn of_command(command: &str, output: &str) -> Self {
@@ -305,7 +308,7 @@ impl Brief {
     pub fn for_review(&self) -> Self {
         use FeedbackKind::*;
         let feedback = self.feedback.iter().filter(|it| {
-            matches!(it.kind, Review | Thread | Comment | Answer) || it.text.ends_with(LAST_TRY)
+            matches!(it.kind, Review | Thread | Comment | Answer) || it.text.starts_with(EARLIER_TRIES)
         });
         let commands = Job::Review.permissions(&[]).commands;
         Self { job: Job::Review, feedback: feedback.cloned().collect(), commands, ..self.clone() }

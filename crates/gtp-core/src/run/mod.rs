@@ -51,6 +51,8 @@ pub(crate) mod text;
 mod trials;
 pub(crate) mod visible;
 
+#[cfg(feature = "idd")]
+pub(crate) use brief::TRIES_SHOWN;
 pub use brief::{Brief, Feedback, FeedbackKind, Side, Subject};
 pub use changes::{Changes, Flaws, MERGE_SIDES, is_conflict_marker};
 pub use end::{End, MAX_RESULT_BYTES, Returned, Unusable};

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::brief::{CONTEXT_LINES, Feedback, FeedbackKind, Side};
+use super::brief::{CONTEXT_LINES, Feedback, FeedbackKind, Side, TRIES_SHOWN};
 use super::outsiders::{self, Labelling, Past, Unvouched};
 use super::selection::Selection;
 use super::tally::Tally;
@@ -204,7 +204,7 @@ pub struct Talk {
     said: Vec<Said>,
     /// What those whose Records would not count have said, oldest first. It can only be shown.
     outside: Vec<Said>,
-    /// What counts of the comments on the PR of an earlier try. They can only be shown too.
+    /// What counts of the comments on the PRs of earlier tries. They can only be shown too.
     closed: Vec<Said>,
 }
 
@@ -232,7 +232,13 @@ impl Talk {
         }
     }
 
-    /// The same, with what was said on the PR of an earlier try.
+    /// The closed PRs whose comments an agent is shown.
+    pub fn earlier_tries(verdict: &Verdict) -> &[u64] {
+        let all = &verdict.offers.earlier_tries;
+        &all[all.len().saturating_sub(TRIES_SHOWN)..]
+    }
+
+    /// The same, with what was said on those.
     #[must_use]
     pub fn after(self, mut closed: Vec<Said>, authors: Option<&Authors>) -> Self {
         closed.retain(|it| it.counts(authors));
@@ -358,14 +364,14 @@ impl Talk {
             (said, Feedback { author: said.author.clone(), untrusted: true, ..feedback })
         }));
         chosen.sort_by_key(|(said, _)| (said.at, said.id));
-        let last_try = verdict.offers.last_try;
+        let tries = Self::earlier_tries(verdict).iter().map(|number| format!("#{number}"));
         let closed =
             self.closed.iter().filter(|it| it.is_word() && !it.shown.is_empty()).map(|it| Feedback {
                 code: it.lines.as_ref().and_then(Lines::code),
                 ..it.as_feedback(FeedbackKind::Comment)
             });
         let all = chosen.into_iter().map(|(_, feedback)| feedback);
-        all.chain(last_try.map(|number| Feedback::of_last_try(&format!("#{number}")))).chain(closed).collect()
+        all.chain(Feedback::of_earlier_tries(tries)).chain(closed).collect()
     }
 
     /// All that counts of the thread that `open` is in.

@@ -124,8 +124,10 @@ pub(crate) struct Offers {
     pub(crate) is_open: bool,
     /// While the task's PR is closed.
     pub(crate) retry: Option<Retry>,
-    /// The closed PR whose place the work has taken.
-    pub(crate) last_try: Option<u64>,
+    /// The closed PRs whose place the work has taken, oldest first.
+    pub(crate) earlier_tries: Vec<u64>,
+    /// Whether a worker has asked anything on the Issue.
+    pub(crate) has_asked: bool,
     /// Who posted the first Contract.
     pub(crate) first_author: Option<String>,
     /// The ids of the comments that only agree to one.

@@ -82,6 +82,7 @@ fn a_dependency_may_be_stated_anywhere() {
         ("Depends on #9\n\n## Dependencies\n- #2\n\n<!-- gitlab-idd:plan-task:a/b -->", &[2]),
         ("Depends on the schema (#2)", &[2]),
         ("Part of #9, blocked by #2; depends on #3", &[2, 3]),
+        ("Depends on #2.\n\n## Dependencies\n\n- serde 1.0", &[2]),
         ("The real fix is blocked by #2.\n\n## Dependencies\n\nNone", &[]),
         ("It no longer depends on #9, but depends on #2", &[2]),
         ("Depends on #2,\n#3 and\n#4\n\nSee #9", &[2, 3, 4]),

@@ -205,7 +205,7 @@ impl GitHubForge<'_> {
                 Standing::Waits(WaitsFor::Person, Wait::new(Hold::OverlongLock, checks))
             }
             Ok(Ok(Ok(due))) => Standing::Due(due.into()),
-            Ok(Ok(Err(hold))) => Standing::Waits(hold.waits_for(selection)?, Wait::new(hold, checks)),
+            Ok(Ok(Err(hold))) => Standing::Waits(hold.waits_for()?, Wait::new(hold, checks)),
             Ok(Err(error)) => Standing::Unread(error),
             Err(no_state) if no_state.is_lasting() && issue.is_some() => {
                 Standing::Waits(WaitsFor::Person, Wait::new(Hold::Step(NextStep::Inspect), checks))

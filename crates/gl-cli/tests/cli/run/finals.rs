@@ -469,17 +469,13 @@ fn a_refused_final_mr_holds_up_no_task() {
 }
 
 #[test]
-fn with_no_integration_branch_it_costs_one_request_in_the_first_round() {
+fn an_idle_pass_reads_one_page_each_of_done_issues_and_closed_mrs() {
     let site = Site::handed_in("");
-    site.server.set_latency(std::time::Duration::from_millis(50));
     let cost = |options| {
         site.server.reset();
         site.pass("bob", options, 0);
         let log = site.server.log();
-        let of_closed = log.requests().position(|it| it.target.contains("state=closed"));
-        let first_of_mrs = log.requests().position(|it| it.target.contains("merge_requests"));
-        let lists = log.requests().filter(|it| it.path().ends_with("/issues")).count();
-        (lists, of_closed < first_of_mrs)
+        log.requests().filter(|it| it.target.contains("state=closed")).count()
     };
-    assert_eq!([cost(""), cost("1")], [(2, true), (0, true)]);
+    assert_eq!([cost(""), cost("1")], [2, 0]);
 }

@@ -184,6 +184,59 @@ fn an_agreement_counts_only_after_its_yes_and_beside_its_words() {
     let terms = site.world().issue(1).comments().find(|it| it.body.contains("%22terms%22")).unwrap().clone();
     site.with(|world| world.edit_note(terms.id, &terms.body.replace("1%2Etxt", "a%2F")));
     assert_eq!(scope(), "[]");
+    let launches = site.launches();
+    assert_eq!((&*site.pass("bob", "", 0), site.launches()), ("; #1 terms_edited", launches));
+    site.with(|world| (world.set_labels("alice", 1, &["agent"]), world.set_assignee("alice", 1, None)));
+    assert!(site.pass("bob", "", 0).starts_with("#1 finished, #1 question"));
+    assert_eq!(site.agent.briefs().pop().unwrap()["scope"].to_string(), r#"["1.txt"]"#);
+}
+
+#[test]
+fn what_had_its_yes_stands() {
+    let site = asked(APPROVE, STRAY);
+    say(&site, "yes");
+    site.pass("bob", "", 0);
+    let yes = say(&site, "yes");
+    assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+    let terms =
+        site.world().issue(1).comments().find(|it| it.body.contains("agreed:%7B%22terms")).unwrap().clone();
+    site.with(|world| {
+        world.edit_note(yes, "yes (NEWS is fine)");
+        world.post_note("bob", 1, &terms.body.replace("1%2Etxt", "lib").replace("1.txt", "lib"));
+    });
+    say(&site, "Once more.");
+    site.pass("bob", "", 0);
+    assert_eq!(site.agent.briefs().pop().unwrap()["scope"].to_string(), r#"["1.txt","NEWS"]"#);
+}
+
+#[test]
+fn each_closed_mr_gets_its_offer_and_is_remembered_whatever_was_merged_before() {
+    let site = Site::handed_in("");
+    site.with(|world| {
+        world.merge_mr("alice", 1);
+        world.reopen_issue("alice", 1);
+        world.set_labels("alice", 1, &["status:open", "assignee:any"]);
+    });
+    assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+    for (mr, why) in [(2, "Too loud."), (3, "Too quiet.")] {
+        site.with(|world| (world.post_mr_note("alice", mr, why), world.close_mr("alice", mr)));
+        assert_eq!(site.pass("bob", "", 0), "; #1 mr_closed");
+        say(&site, "yes");
+        assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+    }
+    let said = Vec::from_iter(site.told("comment").into_iter().map(|it| it["text"].clone()));
+    assert_eq!(said, ["Too loud.", "Too quiet."]);
+}
+
+#[test]
+fn a_merge_ends_a_task_that_waits_for_a_yes() {
+    let site = Site::with_backlog("base = \"dev\"", "! has comment || touch NEWS");
+    site.git(&["branch", "dev", "main"]);
+    site.pass("bob", "", 0);
+    say(&site, "Add news.");
+    assert_eq!(site.pass("bob", "", 0), ASKED);
+    site.with(|world| world.merge_mr("alice", 1));
+    assert_eq!((&*site.pass("bob", "", 0), &*site.status(1)), ("; ", "done"));
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Wording for Words<'_> {
                 "Its lock claims more than the longest --timeout. If no run is at work on it, free it with `git push origin :refs/gtp/lock/N`.",
                 "ロックの期限が --timeout の上限を超えています。処理中の実行がなければ、`git push origin :refs/gtp/lock/N` で解除してください。"
             ),
-            Hold::NoGoAhead => t!(
+            Hold::NoGoAhead | Hold::NotATask => t!(
                 "It has no Contract. To hand it to an agent, give its number, or a label of it with --label.",
                 "Contract がありません。エージェントに任せるには、番号か --label で指定してください。"
             ),

@@ -167,6 +167,9 @@ fn a_yes_hands_over_an_issue_that_was_only_named() {
         )
     };
     assert_eq!(pass(&["1", "--approve-plan"]), "contract question -> answer");
+    say(&site, "Yes, but in French.");
+    assert_eq!(pass(&["--intake", "other"]), "-> no_contract");
+    assert_eq!(pass(&["1", "--approve-plan"]), "contract question -> answer");
     say(&site, "yes");
     assert_eq!(pass(&[]), "work finished -> merge");
 }
@@ -255,6 +258,14 @@ fn another_try_needs_its_yes_and_a_reopened_pr_none() {
     say(&site, "yes");
     assert_eq!(site.pass(&agent), "work finished -> merge");
     assert_eq!(feedback(&agent, "comment")[0]["text"], "Yes, but quietly.");
+    site.with(|world| {
+        (world.post_comment(PULL, "Too loud."), world.post_comment(3, "Too quiet."), world.close_pr(3))
+    });
+    site.pass(&agent);
+    say(&site, "yes");
+    assert_eq!(site.pass(&agent), "work finished -> merge");
+    let said = Vec::from_iter(feedback(&agent, "comment").into_iter().map(|it| it["text"].clone()));
+    assert_eq!(said[2..], ["Too loud.", "Too quiet."]);
 
     let site = closed();
     site.with(|world| world.reopen_pr(PULL));

@@ -100,9 +100,13 @@ impl Sections {
         let mut stated = stated::all_in(description, project_url);
         // Nothing could ever meet one of another project, and prose often names such an issue.
         stated.retain(|it| matches!(it, Reference::Own(_)));
-        // A section lists all that the task depends on, and so does a plan.
+        // A section of issues lists all that the task depends on, and so does a plan.
         let is_planned = || Marker::all_in(description).iter().any(|it| matches!(it, Marker::PlanTask(_)));
-        if !stated.is_empty() && (of(Section::Dependencies).next().is_some() || is_planned()) {
+        let is_listed = || {
+            !references.is_empty()
+                || of(Section::Dependencies).any(|it| !it.plain.trim().is_empty() && is_none(&it.plain))
+        };
+        if !stated.is_empty() && (is_listed() || is_planned()) {
             stated.clear();
         }
         for reference in indexmap::IndexSet::<Reference>::from_iter([references, stated].concat()) {

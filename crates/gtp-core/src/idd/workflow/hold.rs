@@ -21,6 +21,8 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
         Some(WaitReason::NotClaimable.of(iid))
     } else if unvouched.is_some() {
         unvouched
+    } else if thread.has_lost_terms() && !task.is_for_intake() {
+        Some(WaitReason::TermsEdited.of(iid))
     } else if thread.awaits_person() {
         Some(WaitReason::Answer.of(iid))
     } else if announced(task)?.is_some() || matches!(offers::errand(task)?, Some((Errand::Accept, _))) {
@@ -28,7 +30,7 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
     } else if let Some(wait) = task.lack_of_cause()? {
         Some(wait)
     } else if mr.is_none() && task.has_ended()? {
-        Some(if task.has_merged_mr()? { WaitReason::Sweep } else { WaitReason::MrClosed }.of(iid))
+        Some(if task.is_last_closed()? { WaitReason::MrClosed } else { WaitReason::Sweep }.of(iid))
     } else if run.job.edits() && mr.is_some_and(|mr| mr.is_auto_merge_armed) {
         Some(WaitReason::AutoMerge.of(iid))
     } else {

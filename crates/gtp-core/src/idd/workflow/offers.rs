@@ -7,7 +7,7 @@ use super::step::{Step, Write};
 use super::task::Task;
 use crate::idd::branch::{issue_of_branch, retry_branch};
 use crate::idd::status::STATUS;
-use crate::idd::{Event, IssueChange, MergeRequest, MrState, Role, Status, Thread};
+use crate::idd::{Event, IssueChange, MergeRequest, Role, Status, Thread};
 use crate::run::Errand;
 use crate::talk::offers::Retry;
 use crate::task::Offer;
@@ -21,8 +21,7 @@ pub(super) fn errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
     let may_be_asked =
         task.is_for_intake() || task.is(Status::NeedsClarification) || task.is(Status::ReviewReady);
     let may_be_closed = task.issue.is_open && task.issue.status().is_some();
-    let has_closed_mr = || Ok::<_, Stop>(task.mrs()?.last().is_some_and(|mr| mr.state == MrState::Closed));
-    if !(may_be_asked || is_swept || may_be_closed && has_closed_mr()?) {
+    if !(may_be_asked || is_swept || may_be_closed && task.is_last_closed()?) {
         return Ok(None);
     }
     let thread = task.listed_thread()?;
@@ -81,16 +80,17 @@ pub(super) fn swept(facts: &Facts) -> Result<Vec<Task<'_>>, Stop> {
     Ok(tasks.into_iter().flatten().filter(|task| !task.issue.is_open).filter(is_recent).collect())
 }
 
-/// A sweep's step for an issue whose MR was closed. Nobody could tell afterwards who closed the issue, so the offer is
+/// A sweep's step for an issue whose MRs have ended. Nobody could tell afterwards who closed the issue, so the offer is
 /// made first, or withdrawn if a person did.
 pub(super) fn with_offer(task: Task, finish: Step) -> Result<Option<Step>, Stop> {
+    let Some(retry) = retry(task)? else { return Ok(Some(finish)) };
     let is_of_a_run = task.facts.run.is_some() || task.thread()?.claim().is_some_and(|it| it.run().is_some());
-    let note = match retry(task)?.filter(|_| is_of_a_run) {
-        None => return Ok(Some(finish)),
-        Some((_, Retry::Offer)) if !task.issue.is_open => None,
-        Some(_) if !task.issue.is_open => Note { kind: Kind::Withdrawal, task, body: "" }.unless_among(&[])?,
-        Some((_, Retry::Accepted)) => return Ok(None),
-        Some((mr, retry)) => offering(task, mr, retry)?,
+    let note = match retry {
+        _ if !is_of_a_run => return Ok(Some(finish)),
+        (_, Retry::Offer) if !task.issue.is_open => None,
+        _ if !task.issue.is_open => Note { kind: Kind::Withdrawal, task, body: "" }.unless_among(&[])?,
+        (_, Retry::Accepted) => return Ok(None),
+        (mr, retry) => offering(task, mr, retry)?,
     };
     Ok(Some(finish.preceded_by(note).under_lock(true)))
 }
@@ -140,7 +140,7 @@ fn unfinished(task: Task, thread: &Thread) -> Result<Option<Step>, Stop> {
 
 /// The MR that a person has closed, if nothing has followed it.
 fn retry(task: Task<'_>) -> Result<Option<(&MergeRequest, Retry)>, Stop> {
-    if !task.has_ended()? || task.has_merged_mr()? {
+    if !task.is_last_closed()? || !task.has_ended()? {
         return Ok(None);
     }
     let (Some(mr), thread) = (task.mrs()?.pop(), task.thread()?) else { return Ok(None) };

@@ -110,7 +110,9 @@ fn settle_one(task: Task) -> Result<Option<(Step, Cause)>, Stop> {
         Cause::Rejected => verdicts::uphold_rejection(task.facts, task.iid())?,
         Cause::Pushed => Some(task.transition(Event::Withdraw)?.under_lock(true)),
         Cause::ThreadOpen | Cause::PipelineFailed | Cause::Conflict => Some(send_back(task, cause)?),
-        Cause::Closed if is_judge => offers::with_offer(task, task.transition(Event::Finish)?)?,
+        Cause::Closed | Cause::Merged if is_judge => {
+            offers::with_offer(task, task.transition(Event::Finish)?)?
+        }
         _ => is_judge.then(|| task.transition(Event::Finish)).transpose()?,
     };
     Ok(step.map(|step| (step, cause)))

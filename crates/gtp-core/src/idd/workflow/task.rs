@@ -241,6 +241,11 @@ impl<'a> Task<'a> {
         Ok(self.mrs()?.iter().any(|mr| mr.state == MrState::Merged))
     }
 
+    /// Whether a person has closed the MR that ended last, whatever was merged before.
+    pub(super) fn is_last_closed(self) -> Result<bool, Stop> {
+        Ok(self.mrs()?.iter().max_by_key(|mr| mr.ended_at).is_some_and(|mr| mr.state == MrState::Closed))
+    }
+
     /// Whether it has had an MR, has none open, and nobody has taken it up again since the last one ended.
     pub(super) fn has_ended(self) -> Result<bool, Stop> {
         let ended_at = self.mrs()?.iter().map(|mr| mr.ended_at).max();
@@ -248,7 +253,7 @@ impl<'a> Task<'a> {
         let (thread, reopenings) = (self.thread(), self.facts.reopenings(self.iid()));
         let thread = thread?;
         let notes = thread.newest(&Marker::Rework).into_iter().chain(thread.worker().map(|(_, note)| note));
-        let notes = notes.chain(thread.last_try().map(|(_, note)| note));
+        let notes = notes.chain(thread.earlier_tries().pop().map(|(_, note)| note));
         Ok(notes.map(|note| note.created_at).chain(reopenings?.iter().copied()).all(|at| at < ended_at))
     }
 

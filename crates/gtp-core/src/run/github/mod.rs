@@ -16,7 +16,7 @@ mod offers;
 
 use std::fmt;
 
-pub use self::offers::{addressee, awaits_yes, carry_out, last_try, on_yes, retry_comment};
+pub use self::offers::{addressee, awaits_yes, carry_out, on_yes, retry_comment};
 use super::brief::{Brief, Feedback, FeedbackKind};
 use super::job::{Action, Errand, Job};
 use super::measures::{Measured, listed};
@@ -71,6 +71,8 @@ pub enum Hold {
     StuckChecks,
     /// It has no Contract and is neither named nor labelled, or it has lost its label.
     NoGoAhead,
+    /// The same, where a label hands Issues over and no agent has had this one.
+    NotATask,
     /// The Issue is closed.
     Closed,
     /// A [dependency](super::dependencies) is not met yet.
@@ -94,11 +96,11 @@ pub enum Hold {
 }
 
 impl Hold {
-    /// Who has to act, unless the task has ended, or is none: where a label hands Issues over, the rest wait for nobody.
-    pub fn waits_for(self, selection: &Selection) -> Option<WaitsFor> {
+    /// Who has to act, unless the task has ended or is none.
+    pub fn waits_for(self) -> Option<WaitsFor> {
         match self {
             Self::Step(step) => step.waits_for(),
-            Self::NoGoAhead if selection.intake.is_some() => None,
+            Self::NotATask => None,
             _ => Some(WaitsFor::Person),
         }
     }
@@ -109,7 +111,7 @@ impl fmt::Display for Hold {
         f.pad(match self {
             Self::Step(step) => step.code(),
             Self::StuckChecks => "check_stuck",
-            Self::NoGoAhead => "no_contract",
+            Self::NoGoAhead | Self::NotATask => "no_contract",
             Self::Closed => "closed",
             Self::Blocked => "blocked",
             Self::BrokenDependency => "dependency_broken",
@@ -133,6 +135,9 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
         Inspect if verdict.next.hindrance != Some(Hindrance::StuckChecks) => return Err(Hold::Step(Inspect)),
         MendRecord => return Err(Hold::BrokenRecord),
         step if is_accepted && step != None => Due::Accept,
+        PostContract if !is_chosen && selection.intake.is_some() && !verdict.offers.has_asked => {
+            return Err(Hold::NotATask);
+        }
         PostContract if !is_chosen => return Err(Hold::NoGoAhead),
         ReopenOrStop if matches!(verdict.offers.retry, Some(Retry::Offer | Retry::Remind)) => Due::Offer,
         WaitForChecks | PostDone | Merge if verdict.has_unread_answer => Due::Launch(Job::Work),

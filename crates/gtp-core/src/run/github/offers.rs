@@ -43,11 +43,6 @@ pub fn awaits_yes(verdict: &Verdict) -> bool {
     verdict.next.step == NextStep::Answer && verdict.offers.is_open
 }
 
-/// The closed PR whose comments an agent is shown.
-pub fn last_try(verdict: &Verdict) -> Option<u64> {
-    verdict.offers.last_try
-}
-
 /// Whom a question is put to. `login`, the run's, cannot agree to widen another account's Contract.
 pub fn addressee<'a>(
     verdict: &'a Verdict,

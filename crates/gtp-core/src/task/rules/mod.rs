@@ -144,7 +144,7 @@ pub(super) fn judge<'a>(
         (verdict.checks, verdict.feedback, verdict.outside_scope) = (head.checks, feedback, outside_scope);
         (*verdict.ci, verdict.stamp) = (head.ci, stamp);
     }
-    *verdict.offers = deals.standing(&ledger, &verdict);
+    *verdict.offers = deals.standing(&ledger, &accepted, &verdict);
     Ok(verdict)
 }
 

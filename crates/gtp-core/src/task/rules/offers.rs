@@ -62,7 +62,7 @@ impl<'a> Deals<'a> {
         (is_exact && !is_own).then(|| Agreement { by: yes.author.clone(), url: issue.comment(yes.id) })
     }
 
-    pub(super) fn standing(&self, ledger: &Ledger, verdict: &Verdict) -> Offers {
+    pub(super) fn standing(&self, ledger: &Ledger, said: &[&Comment], verdict: &Verdict) -> Offers {
         let closed = verdict.work_pull.as_deref().filter(|pull| pull.is_abandoned());
         let retry = closed.map(|pull| {
             let is_about_it = |it: &&Deal<Comment, Offer>| {
@@ -79,16 +79,16 @@ impl<'a> Deals<'a> {
             Offer::Scope { .. } => verdict.contract.is_some() && closed.is_none() && covers(offer),
             Offer::Retry(_) => retry == Some(Retry::Accepted),
         };
-        let mut last_try =
-            self.0.iter().rev().filter(|it| it.yes.and(it.end).is_some_and(Comment::is_carrier));
+        let carried_out = self.0.iter().filter(|it| it.yes.and(it.end).is_some_and(Comment::is_carrier));
         Offers {
             accepted: self.0.last().filter(|it| it.is_accepted()).map(|it| &it.offer).filter(fits).cloned(),
             is_open: self.0.last().is_some_and(|it| it.end.is_none()),
             retry,
-            last_try: last_try.find_map(|it| match it.offer {
+            earlier_tries: Vec::from_iter(carried_out.filter_map(|it| match it.offer {
                 Offer::Retry(number) => Some(number),
                 _ => None,
-            }),
+            })),
+            has_asked: said.iter().any(|it| it.mark() == Some(Mark::Question)),
             first_author: ledger
                 .lines()
                 .iter()

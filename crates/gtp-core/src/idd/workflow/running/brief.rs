@@ -7,7 +7,7 @@ use crate::idd::workflow::task::Task;
 use crate::idd::workflow::terms::Terms;
 use crate::idd::workflow::{Facts, Said, Stop, ci, claim, outsiders, words, work};
 use crate::idd::{Feedback, Marker, Note, Refusal, Sections, Thread};
-use crate::run::{self, Brief, FeedbackKind, Job, Side, Tally, visible};
+use crate::run::{self, Brief, FeedbackKind, Job, Side, TRIES_SHOWN, Tally, visible};
 
 /// The brief of an issue that this launch is to define.
 pub fn contract_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
@@ -32,7 +32,7 @@ pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> 
     let mut brief = Brief::new(Job::Work, [url, &task.issue.title, &task.issue.description], branch, base);
     add_terms(task, &mut brief)?;
     brief.feedback = feedback(task, &claimed.notes, &claimed.feedback)?;
-    brief.feedback.extend(last_try(task)?.into_iter().chain(last_failure(&task.thread()?)));
+    brief.feedback.extend(earlier_tries(task)?.into_iter().chain(last_failure(&task.thread()?)));
     brief.merges_base = claimed.feedback.iter().any(|it| matches!(it, Feedback::Conflict { .. }));
     (brief.reports, brief.linked) = (reports(task)?, linked(task)?);
     let tip = task.open_mr()?.map(|mr| format!("{} {}", mr.iid, mr.sha.as_deref().unwrap_or_default()));
@@ -52,7 +52,7 @@ pub fn review_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
     let mut brief = Brief::new(Job::Review, subject, &mr.source_branch, &mr.target_branch);
     let answered = review.answered_threads.into_iter().map(Feedback::Thread);
     brief.feedback = feedback(task, &review.notes, &Vec::from_iter(answered.chain(review.feedback)))?;
-    brief.feedback.extend(last_try(task)?);
+    brief.feedback.extend(earlier_tries(task)?);
     (brief.head, brief.reports) = (mr.sha.clone(), reports(task)?);
     add_terms(task, &mut brief)?;
     brief.linked = linked(task)?;
@@ -99,12 +99,14 @@ fn last_failure(thread: &Thread) -> Option<run::Feedback> {
         .then(|| run::Feedback::new(FeedbackKind::Earlier, shown(&last.note.body)))
 }
 
-/// What members have said on the MR that a person closed.
-fn last_try(task: Task) -> Result<Vec<run::Feedback>, Stop> {
-    let thread = task.thread()?;
-    let closed = thread.last_try().map(|(iid, _)| iid);
-    let Some(mr) = task.mrs()?.into_iter().find(|mr| Some(mr.iid) == closed) else { return Ok(Vec::new()) };
-    let notes = task.facts.discussions(mr)?.iter().flat_map(|it| it.notes.iter().map(move |note| (it, note)));
+/// What members have said on the MRs that a person closed.
+fn earlier_tries(task: Task) -> Result<Vec<run::Feedback>, Stop> {
+    let closed = Vec::from_iter(
+        task.thread()?.earlier_tries().into_iter().rev().take(TRIES_SHOWN).map(|(iid, _)| iid),
+    );
+    let mrs = Vec::from_iter(task.mrs()?.into_iter().filter(|mr| closed.contains(&mr.iid)));
+    let threads = each(mrs.iter().map(|mr| task.facts.discussions(mr)))?;
+    let notes = threads.into_iter().flatten().flat_map(|it| it.notes.iter().map(move |note| (it, note)));
     let said =
         each(notes.filter(|(_, note)| Marker::all_in(&note.body).is_empty()).map(|(thread, note)| {
             let said = run::Feedback {
@@ -116,10 +118,8 @@ fn last_try(task: Task) -> Result<Vec<run::Feedback>, Stop> {
             };
             Ok(outsiders::is_member(task.facts, &note.author, task.issue)?.then_some(said))
         }))?;
-    Ok([run::Feedback::of_last_try(&format!("!{}", mr.iid))]
-        .into_iter()
-        .chain(said.into_iter().flatten())
-        .collect())
+    let heading = run::Feedback::of_earlier_tries(mrs.iter().map(|mr| format!("!{}", mr.iid)));
+    Ok(heading.into_iter().chain(said.into_iter().flatten()).collect())
 }
 
 fn feedback(task: Task, notes: &[Said], of_mr: &[Feedback]) -> Result<Vec<run::Feedback>, Stop> {

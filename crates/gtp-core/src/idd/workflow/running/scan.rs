@@ -157,10 +157,9 @@ fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
         WaitReason::AlreadyAdvised if !board::row_without_times(task)?.needs_person => (false, own),
         WaitReason::NotClaimable | WaitReason::AlreadyAdvised => {
             let Row { needs_person, wait, sweep_cause, .. } = board::row_without_times(task)?;
-            (
-                needs_person,
-                if sweep_cause == Some(Cause::Closed) { WaitReason::MrClosed.of(wait.iid) } else { wait },
-            )
+            let is_closed =
+                matches!(sweep_cause, Some(Cause::Closed | Cause::Merged)) && task.is_last_closed()?;
+            if is_closed { (true, WaitReason::MrClosed.of(wait.iid)) } else { (needs_person, wait) }
         }
         reason => (reason.needs_person(), own),
     };

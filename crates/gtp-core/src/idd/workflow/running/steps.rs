@@ -75,11 +75,15 @@ pub fn errand(facts: &Facts, iid: u64) -> Result<Step, Stop> {
 
 pub(super) fn due_errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
     // A merge into another branch than the default one closes nothing, and its requester may never run a sweep.
-    let is_merged = (task.is(Status::ReviewReady) || task.is(Status::Approved))
-        && task.has_merged_mr()?
-        && task.has_ended()?
-        && task.thread()?.claim().is_some_and(|it| it.run().is_some());
-    if is_merged { Ok(Some((Errand::Finish, task.transition(Event::Finish)?))) } else { offers::errand(task) }
+    let is_queued = task.issue.is_open && task.issue.status().is_some_and(|it| it != Status::Done);
+    if is_queued && task.has_merged_mr()? && !task.is_last_closed()? && task.has_ended()? {
+        let thread = task.thread()?;
+        let is_at_work = task.is(Status::InProgress) && task.lease(&thread).is_some();
+        if thread.claim().is_some_and(|it| it.run().is_some()) && task.is_a_nodes(&thread) && !is_at_work {
+            return Ok(Some((Errand::Finish, task.transition(Event::Finish)?)));
+        }
+    }
+    offers::errand(task)
 }
 
 /// Answers the thread that has the note `seen`, if there is one. Whatever was written in it since stays open.
