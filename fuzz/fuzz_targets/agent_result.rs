@@ -25,6 +25,7 @@ libfuzzer_sys::fuzz_target!(|result: &str| {
 fn rule(job: Job, result: &str, path: &str) -> Ruling {
     let mut brief = Brief::new(job, ["https://github.com/acme/app/issues/7", "T", ""], "work", "main");
     (brief.scope, brief.checks) = (Some(vec!["src/".into()]), vec!["tests".into()]);
+    brief.needs_evidence = true;
     let mut changes = Changes::default();
     (changes.edited, changes.whole) = (vec![path.into()], vec![path.into()]);
     Ruling::of(&brief, &Returned { result: Some(Ok(result.into())), ..End::Exited(Some(0)).into() }, &changes)
@@ -35,7 +36,7 @@ fn check_outcome(job: Job, json: &Value, ruling: &Ruling) {
     let (outcome, text) = match (job, ruling) {
         (_, Ruling::Fail(Failure::BadResult(flaw))) => return assert!(!flaw.is_empty()),
         (_, Ruling::Fail(Failure::GaveUp(text))) => ("gave_up", &**text),
-        (_, Ruling::Ask { question: Question::OfAgent(text), .. }) => ("question", &**text),
+        (_, Ruling::Ask { question: Question::OfAgent(text, _), .. }) => ("question", &**text),
         (_, Ruling::Ask { question: Question::NoChange(text), .. }) => ("no_change", &**text),
         (Job::Contract, Ruling::Deliver(Delivery::Contract(_))) => ("finished", said),
         (Job::Work, Ruling::Deliver(Delivery::Work { text, .. })) => ("finished", &**text),
