@@ -149,7 +149,15 @@ impl GitLab {
 
     /// The diff of each file of a merge request.
     pub fn list_diffs(&self, iid: u64) -> Result<Vec<Row>, Error> {
-        self.all_in_pages_of(DIFFS_PER_PAGE, &Subject::mr(iid, Part::Diffs), "", Row::new)
+        self.diffs(iid, Row::new)
+    }
+
+    pub(crate) fn diffs<T: Send>(
+        &self,
+        iid: u64,
+        shape: impl Fn(&Value) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        self.all_in_pages_of(DIFFS_PER_PAGE, &Subject::mr(iid, Part::Diffs), "", shape)
     }
 
     /// The pipeline of a merge request's head, or an object with a `status` that says why there is none.

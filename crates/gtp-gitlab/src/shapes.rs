@@ -178,6 +178,7 @@ pub(crate) fn mr(json: &Value) -> Result<idd::MergeRequest, Error> {
         source_branch: String,
         target_branch: String,
         sha: Option<String>,
+        created_at: Time,
         updated_at: Time,
         merged_at: Option<Time>,
         closed_at: Option<Time>,
@@ -201,6 +202,7 @@ pub(crate) fn mr(json: &Value) -> Result<idd::MergeRequest, Error> {
         sha: shape.sha,
         is_auto_merge_armed: json["merge_when_pipeline_succeeds"] == true
             || json["auto_merge_enabled"] == true,
+        created_at: shape.created_at,
         ended_at: ended_at.unwrap_or(shape.updated_at),
         author_id: json["author"]["id"].as_u64(),
         note_count: json["user_notes_count"].as_u64(),

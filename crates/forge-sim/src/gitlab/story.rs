@@ -185,6 +185,11 @@ impl World {
         self.set_state(by, On::Mr(mr), State::Closed);
     }
 
+    pub fn reopen_mr(&mut self, by: &str, mr: u64) {
+        self.tick();
+        self.set_state(by, On::Mr(mr), State::Opened);
+    }
+
     /// The MR merges when Draft is lifted, a thread is resolved or a pipeline passes, if no other of these
     /// still holds it back.
     pub fn arm_auto_merge(&mut self, by: &str, mr: u64) {

@@ -144,8 +144,8 @@ pub(crate) fn describe(wait: &Wait) -> String {
             "レビュアーが MR の差し戻しを勧めています。MR で内容を確認し、マージするか、必要な変更をコメントしてください"
         ),
         WaitReason::TermsEdited => t!(
-            "the note with its terms was edited, so they count no more. Undo that edit, and ask for changes in a comment. Or remove its status: label and assignee, and an agent writes new ones",
-            "タスクの定義のコメントが編集されたため、定義が無効です。編集を元に戻し、変更はコメントで依頼してください。status: ラベルと担当者を外すと、エージェントが定義し直します"
+            "the note with its terms was edited, so they count no more. Undo that edit, and ask for changes in a comment. For new ones, remove its status: label and assignee, and give `gl run` its number",
+            "タスクの定義のコメントが編集されたため、定義が無効です。編集を元に戻し、変更はコメントで依頼してください。定義し直すには、status: ラベルと担当者を外し、`gl run` に番号を指定してください"
         ),
         WaitReason::MrClosed => t!(
             "its MR was closed. For another try, reply `yes` to the offer on the issue, or reopen the MR",

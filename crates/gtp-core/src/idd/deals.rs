@@ -37,41 +37,55 @@ impl Thread {
     /// What has been carried out, oldest first, with whether a yes has led to it. Only terms can do without one,
     /// unless earlier ones had theirs.
     pub(super) fn agreed(&self) -> Vec<(Offer, &Note, bool)> {
-        let (mut agreed, mut offered, mut is_approved) = (Vec::new(), None, false);
-        for entry in self.entries() {
-            if entry.is_answer() {
-                // The yes was judged when it was carried out, and no later edit or reaction takes that back.
-                offered.iter_mut().for_each(|(_, has_yes)| {
-                    *has_yes |= talk::is_yes(&entry.note.body) || !entry.note.is_unedited()
-                });
-                continue;
-            }
+        let (mut agreed, mut since, mut is_approved) = (Vec::new(), 0, false);
+        let entries = self.entries();
+        for (at, entry) in entries.iter().enumerate().filter(|(_, it)| !it.is_answer()) {
             if let Some(offer) = entry.agreed() {
-                let has_yes = offered
-                    .is_some_and(|(value, has_yes)| has_yes && Offer::decode(value).as_ref() == Some(&offer));
+                // The yes was judged when it was carried out, and no later edit or reaction takes that back.
+                let was_yes = |Entry { note, .. }: &Entry| {
+                    talk::is_yes(&note.body)
+                        || !note.is_unedited() && note.updated_at >= Some(entry.note.created_at)
+                };
+                let has_yes = entries[since].offer_value().and_then(Offer::decode).as_ref() == Some(&offer)
+                    && entries[since..at].iter().skip(1).filter(|it| !it.is_by_bot).any(was_yes);
                 let is_terms = matches!(offer, Offer::Terms { .. });
                 agreed.extend((has_yes || is_terms && !is_approved).then_some((offer, &entry.note, has_yes)));
                 is_approved |= is_terms && has_yes;
             }
-            offered = entry.offer_value().map(|value| (value, false));
+            since = at;
         }
         agreed
     }
 
-    /// The closed MRs whose place the work has taken, each with the note that says so.
-    pub(super) fn earlier_tries(&self) -> Vec<(u64, &Note)> {
-        let retry = |(offer, note, _)| if let Offer::Retry(mr) = offer { Some((mr, note)) } else { None };
-        self.agreed().into_iter().filter_map(retry).collect()
+    /// The terms in force, with whether they had a yes.
+    pub(super) fn terms(&self) -> Option<(&Note, bool)> {
+        let last = self.agreed().into_iter().rfind(|(offer, ..)| matches!(offer, Offer::Terms { .. }));
+        last.map(|(_, note, has_yes)| (note, has_yes))
     }
 
+    /// When work last began anew, with terms or with another try.
+    pub(super) fn fresh_start(&self) -> Option<&Note> {
+        self.agreed()
+            .into_iter()
+            .rfind(|(offer, ..)| !matches!(offer, Offer::Scope { .. }))
+            .map(|(_, note, _)| note)
+    }
+
+    /// Whether an edit has spoilt the newest terms. Those that they replaced do not come back.
     pub(super) fn has_lost_terms(&self) -> bool {
-        self.has_terms() && !self.agreed().iter().any(|(offer, ..)| matches!(offer, Offer::Terms { .. }))
+        let in_force = self.terms().map(|(note, _)| note.id);
+        self.notes_of_terms().any(|it| in_force.is_none_or(|id| it.id > id && !it.is_unedited()))
     }
 
     /// Whether a run has taken the issue from the backlog, whatever has become of that note's words.
     pub(super) fn has_terms(&self) -> bool {
-        let mut values = self.entries().iter().filter_map(Entry::agreed_value);
-        values.any(|value| matches!(Offer::decode(value), Some(Offer::Terms { .. })))
+        self.notes_of_terms().next().is_some()
+    }
+
+    pub(super) fn notes_of_terms(&self) -> impl Iterator<Item = &Note> {
+        let holds =
+            |it: &&Entry| matches!(it.agreed_value().and_then(Offer::decode), Some(Offer::Terms { .. }));
+        self.entries().iter().filter(holds).map(|it| &it.note)
     }
 }
 
@@ -85,22 +99,26 @@ impl Entry {
     }
 
     fn offer(&self) -> Option<Offer> {
-        self.showing(self.offer_value()?).filter(|_| self.markers.contains(&Marker::sealing(&self.note.body)))
+        let (offer, _) = self.showing(self.offer_value()?)?;
+        self.markers.contains(&Marker::sealing(&self.note.body)).then_some(offer)
     }
 
     pub(super) fn is_plan(&self) -> bool {
         matches!(self.offer(), Some(Offer::Terms { .. }))
     }
 
+    /// No agent is shown this note, so words that someone has added must not pass for agreed.
     pub(super) fn agreed(&self) -> Option<Offer> {
-        self.showing(self.agreed_value()?)
+        let (offer, rest) = self.showing(self.agreed_value()?)?;
+        Marker::removed_from(&rest).trim().is_empty().then_some(offer)
     }
 
-    /// The offer of this value, if its words follow the note's heading.
-    fn showing(&self, value: &str) -> Option<Offer> {
+    /// The offer of this value, if its words follow the note's heading, and what follows them.
+    fn showing(&self, value: &str) -> Option<(Offer, String)> {
         let body = self.note.body.replace('\r', "");
         let (heading, text) = body.split_once("\n\n")?;
         let is_plain = heading.starts_with("## ") && !heading.contains(['<', '\n']);
-        Offer::read(value, text).filter(|_| is_plain).map(|(offer, _)| offer)
+        let (offer, words) = Offer::read(value, text).filter(|_| is_plain)?;
+        Some((offer, text[words.len()..].to_owned()))
     }
 }

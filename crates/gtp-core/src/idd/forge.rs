@@ -200,6 +200,7 @@ pub struct MergeRequest {
     pub sha: Option<String>,
     /// Whether GitLab will merge it as soon as nothing stands in the way.
     pub is_auto_merge_armed: bool,
+    pub created_at: Time,
     /// When it was merged or closed. While it is open, when it last changed.
     pub ended_at: Time,
     /// Who opened it, if GitLab said.

@@ -25,7 +25,7 @@ coded_enum! {
     /// A step that needs no agent.
     Errand {
         Done = "post_done",
-        /// Offer another try.
+        /// Offer another try, or a scope that holds a person's commit.
         Offer = "post_offer",
         /// Carry out an offer.
         Accept = "offer_accepted",

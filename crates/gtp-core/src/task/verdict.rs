@@ -126,8 +126,8 @@ pub(crate) struct Offers {
     pub(crate) retry: Option<Retry>,
     /// The closed PRs whose place the work has taken, oldest first.
     pub(crate) earlier_tries: Vec<u64>,
-    /// Whether a worker has asked anything on the Issue.
-    pub(crate) has_asked: bool,
+    /// Whether a worker has asked anything on the Issue, or reported a failure.
+    pub(crate) was_attended: bool,
     /// Who posted the first Contract.
     pub(crate) first_author: Option<String>,
     /// The ids of the comments that only agree to one.

@@ -1,5 +1,7 @@
 //! The request behind each of the workflow's reads.
 
+use std::collections::BTreeSet;
+
 use gtp_core::Time;
 use gtp_core::idd::workflow::{Read, Reading};
 use gtp_core::idd::{Marker, Status, lock};
@@ -52,6 +54,11 @@ impl GitLab {
             Read::Changes(mr) => {
                 let first = self.reply::<Vec<Value>>(&Subject::mr(*mr, Part::Diffs), "per_page=1")?;
                 Reading::Count(first.body.len() as u64)
+            }
+            Read::Paths(mr) => {
+                let both =
+                    self.diffs(*mr, |it| Ok(["old_path", "new_path"].map(|key| shapes::text(it, key))))?;
+                Reading::Paths(Vec::from_iter(BTreeSet::from_iter(both.concat())))
             }
             Read::Discussions(mr) => {
                 let all = self.all(&Subject::mr(*mr, Part::Threads), "", shapes::discussion)?;

@@ -208,8 +208,8 @@ fn why<W: Wording>(waiting: &Waiting<W::Wait>, wording: &W) -> String {
         ),
         Why::Would(Errand::Done) => t!("The run would post its Done.", "実行すると Done を投稿します。"),
         Why::Would(Errand::Offer) => t!(
-            "A person closed its PR or MR. The run would offer another try.",
-            "PR または MR がクローズされました。実行するとやり直しを提案します。"
+            "A person closed its PR or MR, or committed outside its scope. The run would ask how to go on.",
+            "PR または MR がクローズされたか、変更範囲外のコミットがあります。実行すると今後の進め方を確認します。"
         ),
         Why::Would(Errand::Finish) => t!(
             "Its MR is merged. The run would close the issue.",

@@ -81,7 +81,7 @@ impl<F: Forge> Crew<'_, F> {
 
     fn try_work(&self, job: Assignment, claim: &mut impl Claim<F::Error>) -> Step<Visit, F> {
         let Assignment { task, ticket, mut brief, tally } = job;
-        brief.needs_approval = self.options.settings.approve_plan == Some(true);
+        brief.needs_approval |= self.options.settings.approve_plan == Some(true);
         if let Some(question) = tally.limit(self.options.attempts) {
             return with_retries::<_, F>(|| claim.tell(&Message::Question(question.clone()), None))
                 .map(|()| Visit::Moved);

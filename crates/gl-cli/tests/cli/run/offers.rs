@@ -1,7 +1,7 @@
 //! All that a person decides is decided in a comment.
 
-use forge_sim::gitlab::World;
-use forge_sim::{Handler, Server};
+use forge_sim::gitlab::{Note, World};
+use forge_sim::{Fault, Handler, Server, When};
 use test_kit::{Scene, ScriptedAgent, check_cuts};
 
 use super::site::{REVIEWER, Site, gist};
@@ -18,6 +18,14 @@ fn say(site: &Site, text: &str) -> u64 {
 
 fn last_note(world: &World) -> (u64, String) {
     world.issue(1).comments().next_back().map(|it| (it.id, it.body.clone())).unwrap()
+}
+
+fn newest_terms(site: &Site) -> Note {
+    site.world().issue(1).comments().rfind(|it| it.body.contains("agreed:%7B%22terms")).unwrap().clone()
+}
+
+fn back_to_the_backlog(site: &Site) {
+    site.with(|world| (world.set_labels("alice", 1, &["agent"]), world.set_assignee("alice", 1, None)));
 }
 
 fn asked(settings: &str, script: &str) -> Site {
@@ -181,14 +189,82 @@ fn an_agreement_counts_only_after_its_yes_and_beside_its_words() {
     say(&site, "yes");
     site.with(|world| world.post_note("bob", 1, &format!("Looking.\n\n{value}")));
     assert_eq!(scope(), r#"["1.txt"]"#);
-    let terms = site.world().issue(1).comments().find(|it| it.body.contains("%22terms%22")).unwrap().clone();
+    let terms = newest_terms(&site);
     site.with(|world| world.edit_note(terms.id, &terms.body.replace("1%2Etxt", "a%2F")));
     assert_eq!(scope(), "[]");
     let launches = site.launches();
     assert_eq!((&*site.pass("bob", "", 0), site.launches()), ("; #1 terms_edited", launches));
-    site.with(|world| (world.set_labels("alice", 1, &["agent"]), world.set_assignee("alice", 1, None)));
+    back_to_the_backlog(&site);
     assert!(site.pass("bob", "", 0).starts_with("#1 finished, #1 question"));
     assert_eq!(site.agent.briefs().pop().unwrap()["scope"].to_string(), r#"["1.txt"]"#);
+}
+
+#[test]
+fn a_no_that_was_edited_is_no_yes() {
+    let site = asked("", STRAY);
+    let offer = last_note(&site.world()).1;
+    let value = offer.lines().find(|it| it.contains(":offer:")).unwrap().replace(":offer:", ":agreed:");
+    let no = say(&site, "On.");
+    site.with(|world| {
+        world.edit_note(no, "No.");
+        world.post_note("bob", 1, &format!("## Agreed\n\n**Add to the scope:**\n\n- `NEWS`\n\n{value}"))
+    });
+    say(&site, "Go on.");
+    assert_eq!(site.gl("bob", "work next --json").run().json()["issue"]["scope"].to_string(), r#"["1.txt"]"#);
+}
+
+#[test]
+fn words_added_to_the_newest_terms_stop_the_task() {
+    let site = Site::with_backlog("", "");
+    site.pass("bob", "", 0);
+    back_to_the_backlog(&site);
+    site.pass("bob", "", 0);
+    let (terms, launches) = (newest_terms(&site), site.launches());
+    assert_eq!(site.notes_with(1, "agreed:"), 2);
+    site.with(|world| world.edit_note(terms.id, &format!("{}\n\nKeep the old API.", terms.body)));
+    say(&site, "See above.");
+    assert_eq!((&*site.pass("bob", "", 0), site.launches()), ("; #1 terms_edited", launches));
+    site.with(|world| world.edit_note(terms.id, &terms.body));
+    assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+}
+
+#[test]
+fn a_task_that_is_back_in_the_backlog_begins_anew_and_its_new_terms_need_a_yes_too() {
+    let site = Site::with_backlog("language = \"en\"", "");
+    site.pass("bob", "--approve-plan", 0);
+    say(&site, "yes");
+    assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+    site.with(|world| (world.post_mr_note("alice", 1, "Too loud."), world.close_mr("alice", 1)));
+    back_to_the_backlog(&site);
+    assert_eq!(site.pass("bob", "", 0), ASKED);
+    say(&site, "Yes, but in French.");
+    assert_eq!(site.pass("bob", "", 0), ASKED);
+    let plans = site.told("earlier").into_iter().filter(|it| it["text"].to_string().contains("Goal"));
+    assert_eq!((plans.count(), &site.told("comment")[0]["text"]), (1, &"Too loud.".into()));
+    say(&site, "yes");
+    assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+    assert_eq!(site.branch(1), "feature/issue-1-greet-after-1");
+    assert_eq!(site.told("comment").pop().unwrap()["text"], "Too loud.");
+}
+
+#[test]
+fn a_merge_of_either_try_ends_the_task_whoever_has_taken_it_to_review() {
+    for (merged, closed) in [(1, 2), (2, 1)] {
+        let site = Site::with_backlog("base = \"dev\"", "");
+        site.git(&["branch", "dev", "main"]);
+        site.pass("bob", "", 0);
+        site.with(|world| world.close_mr("alice", 1));
+        site.pass("bob", "", 0);
+        say(&site, "yes");
+        assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+        site.with(|world| {
+            world.set_assignee("alice", 1, Some("carol"));
+            world.reopen_mr("alice", 1);
+            (world.merge_mr("alice", merged), world.close_mr("alice", closed))
+        });
+        assert_eq!((&*site.pass("bob", "", 0), &*site.status(1)), ("; ", "done"));
+        assert_eq!(site.notes_with(1, "offer:"), 1);
+    }
 }
 
 #[test]
@@ -198,8 +274,7 @@ fn what_had_its_yes_stands() {
     site.pass("bob", "", 0);
     let yes = say(&site, "yes");
     assert_eq!(site.pass("bob", "", 0), HANDED_IN);
-    let terms =
-        site.world().issue(1).comments().find(|it| it.body.contains("agreed:%7B%22terms")).unwrap().clone();
+    let terms = newest_terms(&site);
     site.with(|world| {
         world.edit_note(yes, "yes (NEWS is fine)");
         world.post_note("bob", 1, &terms.body.replace("1%2Etxt", "lib").replace("1.txt", "lib"));
@@ -248,17 +323,38 @@ fn a_claim_by_hand_keeps_a_yes() {
     assert_eq!(site.notes_with(1, "agreed:"), 2);
 }
 
-#[test]
-fn a_reviewer_asks_about_a_persons_commit_outside_the_scope() {
+/// The MR of #1 was ready, and then a person committed these files to it.
+fn amended(files: &[(&str, Option<&str>)]) -> Site {
     let site = Site::with_backlog("", "");
     site.pass("bob", "", 0);
-    let (branch, launches) = (site.branch(1), site.launches());
-    site.with(|world| world.commit(&branch, &[("NEWS", Some("mine\n"))]));
-    assert_eq!(site.pass("alice/r", REVIEWER, 0), "; #1 awaiting_answer");
-    say(&site, "yes");
+    let branch = site.branch(1);
+    site.with(|world| world.commit(&branch, files));
+    site
+}
+
+#[test]
+fn either_role_asks_once_about_a_persons_commit_outside_the_scope() {
+    for (account, role) in [("bob", ""), ("alice/r", REVIEWER)] {
+        let site = amended(&[("NEWS", Some("mine\n"))]);
+        let launches = site.launches();
+        assert_eq!(gist(&site.command("bob", "--json").run(), 0), "; #1 post_offer");
+        assert_eq!([site.pass(account, role, 0), site.pass("bob", "", 0)], ["; #1 awaiting_answer"; 2]);
+        say(&site, "yes");
+        assert_eq!(site.pass("bob", "", 0), "; #1 awaiting_review");
+        assert_eq!(site.pass("alice/r", REVIEWER, 0), "#1 approve; #1 awaiting_merge");
+        assert_eq!((site.notes_with(1, "offer:"), site.launches()), (1, launches + 1));
+    }
+}
+
+#[test]
+fn a_persons_commit_is_ready_only_if_it_is_known_to_be_in_the_scope() {
+    let site = amended(&[("1.txt", Some("mine\n"))]);
     assert_eq!(site.pass("bob", "", 0), "; #1 awaiting_review");
-    assert_eq!(site.pass("alice/r", REVIEWER, 0), "#1 approve; #1 awaiting_merge");
-    assert_eq!(site.launches(), launches + 1);
+    site.server.fault(When::target_contains("/diffs"), Fault::status(500));
+    assert_eq!(site.pass("bob", "", 0), "; #1 unreadable");
+
+    let site = amended(&[(".gitlab-ci.yml", Some("stages: []\n"))]);
+    assert_eq!((&*site.pass("bob", "", 0), site.notes_with(1, "offer:")), ("; #1 awaiting_answer", 0));
 }
 
 /// A task whose offer has its yes. The cuts begin at once.

@@ -175,6 +175,13 @@ fn a_yes_hands_over_an_issue_that_was_only_named() {
 }
 
 #[test]
+fn a_named_issue_whose_launch_failed_stays_in_the_summary() {
+    let (site, agent) = (Site::new(1), agent_with("exit 1", ""));
+    site.on(&site.machine, &["1", "--yes", "--runner"]).args(agent.arguments()).run();
+    assert_eq!(gist(&site.on(&site.machine, &["--intake", "other", "--json"]).run()), "-> no_contract");
+}
+
+#[test]
 fn the_rest_of_the_backlog_is_not_in_the_summary() {
     let summary = |args: &[&str]| {
         let site = Site::new(1);
@@ -262,10 +269,12 @@ fn another_try_needs_its_yes_and_a_reopened_pr_none() {
         (world.post_comment(PULL, "Too loud."), world.post_comment(3, "Too quiet."), world.close_pr(3))
     });
     site.pass(&agent);
-    say(&site, "yes");
+    let yes = say(&site, "yes");
     assert_eq!(site.pass(&agent), "work finished -> merge");
+    site.with(|world| (world.edit_comment(yes, "yes, thanks"), world.post_comment(4, "Once more.")));
+    site.pass(&agent);
     let said = Vec::from_iter(feedback(&agent, "comment").into_iter().map(|it| it["text"].clone()));
-    assert_eq!(said[2..], ["Too loud.", "Too quiet."]);
+    assert_eq!(said[said.len() - 2..], ["Too loud.", "Too quiet."]);
 
     let site = closed();
     site.with(|world| world.reopen_pr(PULL));

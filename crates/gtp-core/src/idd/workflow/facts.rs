@@ -168,7 +168,10 @@ impl Facts {
         self.want(Read::Issues(vec![iid]));
         let is_outdated = |read: &Read| match read {
             Read::Notes(of) | Read::LabelChanges(of) | Read::Links(of) => *of == iid,
-            _ => matches!(read, Read::MrsSince(_) | Read::Branch(_) | Read::Changes(_) | Read::Rechecked(_)),
+            _ => matches!(
+                read,
+                Read::MrsSince(_) | Read::Branch(_) | Read::Changes(_) | Read::Paths(_) | Read::Rechecked(_)
+            ),
         };
         self.readings.retain(|read, _| !is_outdated(read));
     }
@@ -335,6 +338,10 @@ impl Facts {
 
     pub(super) fn has_changes(&self, mr: &MergeRequest) -> Result<bool, Stop> {
         Ok(self.count(Read::Changes(mr.iid))? > 0)
+    }
+
+    pub(super) fn paths(&self, mr: &MergeRequest) -> Result<&[String], Stop> {
+        consult!(self, Read::Paths(mr.iid), Paths).map(Vec::as_slice)
     }
 
     pub(super) fn count(&self, read: Read) -> Result<u64, Stop> {

@@ -29,8 +29,8 @@ pub(super) fn obstacle(task: Task) -> Result<Option<Wait>, Stop> {
         Some(WaitReason::Locked.of(iid))
     } else if let Some(wait) = task.lack_of_cause()? {
         Some(wait)
-    } else if mr.is_none() && task.has_ended()? {
-        Some(if task.is_last_closed()? { WaitReason::MrClosed } else { WaitReason::Sweep }.of(iid))
+    } else if mr.is_none() && !task.is_for_intake() && task.has_ended()? {
+        Some(if task.rejected_mr()?.is_some() { WaitReason::MrClosed } else { WaitReason::Sweep }.of(iid))
     } else if run.job.edits() && mr.is_some_and(|mr| mr.is_auto_merge_armed) {
         Some(WaitReason::AutoMerge.of(iid))
     } else {

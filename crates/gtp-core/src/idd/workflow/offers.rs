@@ -21,7 +21,7 @@ pub(super) fn errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
     let may_be_asked =
         task.is_for_intake() || task.is(Status::NeedsClarification) || task.is(Status::ReviewReady);
     let may_be_closed = task.issue.is_open && task.issue.status().is_some();
-    if !(may_be_asked || is_swept || may_be_closed && task.is_last_closed()?) {
+    if !(may_be_asked || is_swept || may_be_closed && task.rejected_mr()?.is_some()) {
         return Ok(None);
     }
     let thread = task.listed_thread()?;
@@ -101,7 +101,10 @@ pub(super) fn agree(task: Task, offer: &Offer) -> Result<Step, Stop> {
 }
 
 fn agreement(task: Task, offer: &Offer) -> Result<Option<Write>, Stop> {
-    let branch = if let Offer::Retry(mr) = offer { Some(retry_branch(task.issue, *mr)) } else { None };
+    let branch = task
+        .rejected_mr()?
+        .filter(|_| !matches!(offer, Offer::Scope { .. }))
+        .map(|mr| retry_branch(task.issue, mr.iid));
     let (kind, body) = (Kind::Agreed { offer, branch: branch.as_deref() }, &offer.words(task.facts.language));
     Note { kind, task, body }.unless_among(task.thread()?.cycle())
 }
@@ -140,10 +143,11 @@ fn unfinished(task: Task, thread: &Thread) -> Result<Option<Step>, Stop> {
 
 /// The MR that a person has closed, if nothing has followed it.
 fn retry(task: Task<'_>) -> Result<Option<(&MergeRequest, Retry)>, Stop> {
-    if !task.is_last_closed()? || !task.has_ended()? {
+    let Some(mr) = task.rejected_mr()? else { return Ok(None) };
+    if !task.has_ended()? {
         return Ok(None);
     }
-    let (Some(mr), thread) = (task.mrs()?.pop(), task.thread()?) else { return Ok(None) };
+    let thread = task.thread()?;
     let deals = thread.deals();
     let about_it =
         deals.iter().filter(|it| it.offer == Offer::Retry(mr.iid) && it.made.created_at >= mr.ended_at);

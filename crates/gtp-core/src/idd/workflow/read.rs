@@ -36,6 +36,8 @@ pub enum Read {
     Pipelines(u64),
     /// `Count` of an MR's changed files. Any positive number will do for all of them.
     Changes(u64),
+    /// `Paths` that an MR changes, with both names of a moved file.
+    Paths(u64),
     /// `Count` of the issues that are done, or 0 if GitLab does not say.
     DoneCount,
     Locks,
@@ -79,6 +81,7 @@ impl Read {
                 | Reopenings(_)
                 | Pipelines(_)
                 | Changes(_)
+                | Paths(_)
                 | Discussions(_)
                 | FailedJobs(_)
                 | FailedNames(_)
@@ -114,6 +117,7 @@ pub enum Reading {
     Jobs(Vec<Job>),
     LabelChanges(Vec<LabelChange>),
     Numbers(Vec<u64>),
+    Paths(Vec<String>),
     Links(Vec<BlockingLink>),
     /// The read [failed](Read::may_fail).
     Unreadable,

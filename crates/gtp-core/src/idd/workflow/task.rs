@@ -241,9 +241,11 @@ impl<'a> Task<'a> {
         Ok(self.mrs()?.iter().any(|mr| mr.state == MrState::Merged))
     }
 
-    /// Whether a person has closed the MR that ended last, whatever was merged before.
-    pub(super) fn is_last_closed(self) -> Result<bool, Stop> {
-        Ok(self.mrs()?.iter().max_by_key(|mr| mr.ended_at).is_some_and(|mr| mr.state == MrState::Closed))
+    /// Its newest MR, if a person has closed that and has merged no other since it was opened.
+    pub(super) fn rejected_mr(self) -> Result<Option<&'a MergeRequest>, Stop> {
+        let mut mrs = self.mrs()?;
+        let merged_at = mrs.iter().filter(|mr| mr.state == MrState::Merged).map(|mr| mr.ended_at).max();
+        Ok(mrs.pop().filter(|mr| mr.state == MrState::Closed && Some(mr.created_at) >= merged_at))
     }
 
     /// Whether it has had an MR, has none open, and nobody has taken it up again since the last one ended.
@@ -253,7 +255,7 @@ impl<'a> Task<'a> {
         let (thread, reopenings) = (self.thread(), self.facts.reopenings(self.iid()));
         let thread = thread?;
         let notes = thread.newest(&Marker::Rework).into_iter().chain(thread.worker().map(|(_, note)| note));
-        let notes = notes.chain(thread.earlier_tries().pop().map(|(_, note)| note));
+        let notes = notes.chain(thread.fresh_start());
         Ok(notes.map(|note| note.created_at).chain(reopenings?.iter().copied()).all(|at| at < ended_at))
     }
 

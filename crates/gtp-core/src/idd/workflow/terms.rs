@@ -27,7 +27,9 @@ impl Terms {
             // Only a person widens what a person has written.
             paths.extend(offer.paths().iter().filter(|_| has_yes || own.is_empty()).map(ToString::to_string));
         }
-        // Terms whose note was edited allow no path.
+        if thread.has_lost_terms() {
+            (added, paths) = Default::default();
+        }
         let is_limited = !own.is_empty() || thread.has_terms();
         Self { criteria: [criteria, &added].concat(), scope: is_limited.then(|| [&own[..], &paths].concat()) }
     }

@@ -135,7 +135,7 @@ pub fn due(verdict: &Verdict, selection: &Selection) -> Result<Due, Hold> {
         Inspect if verdict.next.hindrance != Some(Hindrance::StuckChecks) => return Err(Hold::Step(Inspect)),
         MendRecord => return Err(Hold::BrokenRecord),
         step if is_accepted && step != None => Due::Accept,
-        PostContract if !is_chosen && selection.intake.is_some() && !verdict.offers.has_asked => {
+        PostContract if !is_chosen && selection.intake.is_some() && !verdict.offers.was_attended => {
             return Err(Hold::NotATask);
         }
         PostContract if !is_chosen => return Err(Hold::NoGoAhead),

@@ -79,16 +79,17 @@ impl<'a> Deals<'a> {
             Offer::Scope { .. } => verdict.contract.is_some() && closed.is_none() && covers(offer),
             Offer::Retry(_) => retry == Some(Retry::Accepted),
         };
-        let carried_out = self.0.iter().filter(|it| it.yes.and(it.end).is_some_and(Comment::is_carrier));
+        let carried_out = self.0.iter().filter(|it| it.end.is_some_and(Comment::is_carrier));
+        let current = verdict.work_pull.as_ref().map(|pull| pull.number);
         Offers {
             accepted: self.0.last().filter(|it| it.is_accepted()).map(|it| &it.offer).filter(fits).cloned(),
             is_open: self.0.last().is_some_and(|it| it.end.is_none()),
             retry,
             earlier_tries: Vec::from_iter(carried_out.filter_map(|it| match it.offer {
-                Offer::Retry(number) => Some(number),
+                Offer::Retry(number) if Some(number) != current => Some(number),
                 _ => None,
             })),
-            has_asked: said.iter().any(|it| it.mark() == Some(Mark::Question)),
+            was_attended: said.iter().any(|it| matches!(it.mark(), Some(Mark::Question | Mark::Failure))),
             first_author: ledger
                 .lines()
                 .iter()

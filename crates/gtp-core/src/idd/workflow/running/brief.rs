@@ -6,7 +6,7 @@ use crate::idd::workflow::links::linked;
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::terms::Terms;
 use crate::idd::workflow::{Facts, Said, Stop, ci, claim, outsiders, words, work};
-use crate::idd::{Feedback, Marker, Note, Refusal, Sections, Thread};
+use crate::idd::{Feedback, Marker, MrState, Note, Refusal, Sections, Thread};
 use crate::run::{self, Brief, FeedbackKind, Job, Side, TRIES_SHOWN, Tally, visible};
 
 /// The brief of an issue that this launch is to define.
@@ -15,7 +15,8 @@ pub fn contract_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
     let (issue, base, thread) = (task.issue, task.target_branch()?, task.thread()?);
     let mut brief = Brief::new(Job::Contract, [&issue.url, &issue.title, &issue.description], base, base);
     brief.feedback = feedback(task, &Said::digest(thread.questions_and_comments()).0, &[])?;
-    brief.feedback.extend(last_failure(&thread));
+    brief.feedback.extend(earlier_tries(task, base)?.into_iter().chain(last_failure(&thread)));
+    brief.needs_approval = thread.terms().is_some_and(|(_, has_yes)| has_yes);
     (brief.reports, brief.linked) = (reports(task)?, linked(task)?);
     Ok(brief)
 }
@@ -32,7 +33,7 @@ pub fn work_brief(facts: &Facts, claimed: &claim::Brief) -> Result<Brief, Stop> 
     let mut brief = Brief::new(Job::Work, [url, &task.issue.title, &task.issue.description], branch, base);
     add_terms(task, &mut brief)?;
     brief.feedback = feedback(task, &claimed.notes, &claimed.feedback)?;
-    brief.feedback.extend(earlier_tries(task)?.into_iter().chain(last_failure(&task.thread()?)));
+    brief.feedback.extend(earlier_tries(task, branch)?.into_iter().chain(last_failure(&task.thread()?)));
     brief.merges_base = claimed.feedback.iter().any(|it| matches!(it, Feedback::Conflict { .. }));
     (brief.reports, brief.linked) = (reports(task)?, linked(task)?);
     let tip = task.open_mr()?.map(|mr| format!("{} {}", mr.iid, mr.sha.as_deref().unwrap_or_default()));
@@ -52,7 +53,7 @@ pub fn review_brief(facts: &Facts, iid: u64) -> Result<Brief, Stop> {
     let mut brief = Brief::new(Job::Review, subject, &mr.source_branch, &mr.target_branch);
     let answered = review.answered_threads.into_iter().map(Feedback::Thread);
     brief.feedback = feedback(task, &review.notes, &Vec::from_iter(answered.chain(review.feedback)))?;
-    brief.feedback.extend(earlier_tries(task)?);
+    brief.feedback.extend(earlier_tries(task, &mr.source_branch)?);
     (brief.head, brief.reports) = (mr.sha.clone(), reports(task)?);
     add_terms(task, &mut brief)?;
     brief.linked = linked(task)?;
@@ -82,7 +83,7 @@ fn reports(task: Task) -> Result<u32, Stop> {
 }
 
 /// The criteria are read from what a reader sees of the description.
-fn add_terms(task: Task, brief: &mut Brief) -> Result<(), Stop> {
+pub(super) fn add_terms(task: Task, brief: &mut Brief) -> Result<(), Stop> {
     let described = Sections::read(&visible::markdown(&task.issue.description), "").acceptance;
     let Terms { criteria, scope } = Terms::of(task, &task.thread()?, &described);
     (brief.criteria, brief.scope) = (criteria, scope);
@@ -99,12 +100,11 @@ fn last_failure(thread: &Thread) -> Option<run::Feedback> {
         .then(|| run::Feedback::new(FeedbackKind::Earlier, shown(&last.note.body)))
 }
 
-/// What members have said on the MRs that a person closed.
-fn earlier_tries(task: Task) -> Result<Vec<run::Feedback>, Stop> {
-    let closed = Vec::from_iter(
-        task.thread()?.earlier_tries().into_iter().rev().take(TRIES_SHOWN).map(|(iid, _)| iid),
-    );
-    let mrs = Vec::from_iter(task.mrs()?.into_iter().filter(|mr| closed.contains(&mr.iid)));
+/// What members have said on the closed MRs of other branches than the task's.
+fn earlier_tries(task: Task, branch: &str) -> Result<Vec<run::Feedback>, Stop> {
+    let mut mrs = task.mrs()?;
+    mrs.retain(|mr| mr.state == MrState::Closed && mr.source_branch != branch);
+    let mrs = &mrs[mrs.len().saturating_sub(TRIES_SHOWN)..];
     let threads = each(mrs.iter().map(|mr| task.facts.discussions(mr)))?;
     let notes = threads.into_iter().flatten().flat_map(|it| it.notes.iter().map(move |note| (it, note)));
     let said =
@@ -137,8 +137,11 @@ fn feedback(task: Task, notes: &[Said], of_mr: &[Feedback]) -> Result<Vec<run::F
     let thread = task.thread()?;
     let (older, mut is_asked, assents) = (Vec::from_iter(older), false, thread.assents());
     // Once there are terms, the criteria and the scope say what was agreed.
-    let spent =
-        thread.entries().iter().filter(|it| it.agreed().is_some() || it.is_plan() && thread.has_terms());
+    let defined = thread.notes_of_terms().last().map(|it| it.id);
+    let spent = thread
+        .entries()
+        .iter()
+        .filter(|it| it.agreed().is_some() || it.is_plan() && Some(it.note.id) < defined);
     let spent = Vec::from_iter(spent.map(|it| it.note.id));
     for Said { id, author, body, internal } in older.iter().chain(notes) {
         if spent.contains(id) {

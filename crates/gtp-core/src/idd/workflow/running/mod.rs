@@ -16,6 +16,7 @@
 
 mod brief;
 mod finals;
+mod head;
 mod scan;
 mod steps;
 mod verdict;

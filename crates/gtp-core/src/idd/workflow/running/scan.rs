@@ -1,5 +1,6 @@
 //! Which issues are due for a run, and what the others wait for.
 
+use super::head::measured;
 use super::steps::{due_errand, has_objection, review};
 use crate::idd::labels::Standing;
 use crate::idd::workflow::board::{self, Row};
@@ -9,7 +10,7 @@ use crate::idd::workflow::run::Run;
 use crate::idd::workflow::sweep::Cause;
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::{Read, candidates, dependencies, offers};
-use crate::idd::{Marker, Refusal, Status, Wait, WaitReason};
+use crate::idd::{Refusal, Status, Wait, WaitReason};
 use crate::run::{Action, Job, Measured, Named, Selection};
 use crate::task::WaitsFor;
 
@@ -55,15 +56,11 @@ fn sightings(mut tasks: Vec<Task>, job: Job) -> Result<Vec<Sighting>, Stop> {
     dependencies::anticipate(&tasks);
     each(tasks.into_iter().map(|task| {
         let mr = if_readable(mr(task));
-        let (errand, wait) = (if_readable(due_errand(task)), wait(task, job));
-        let errand = errand?.flatten().map(|(errand, _)| errand);
-        let wait = match wait {
-            _ if errand.is_some() => None,
-            Err(Stop::Refused(Refusal::Unreadable)) => {
-                Some((WaitsFor::Person, WaitReason::Unreadable.of(task.iid())))
-            }
-            wait => wait?,
-        };
+        let (errand, wait) = (due_errand(task), wait(task, job));
+        let found =
+            errand.and_then(|it| it.map_or(wait.map(|wait| (None, wait)), |(it, _)| Ok((Some(it), None))));
+        let unreadable = (None, Some((WaitsFor::Person, WaitReason::Unreadable.of(task.iid()))));
+        let (errand, wait) = if_readable(found)?.unwrap_or(unreadable);
         let is_asked = wait.as_ref().is_some_and(|(_, it)| it.reason == WaitReason::Answer);
         Ok(Sighting {
             awaits_yes: is_asked && task.listed_thread()?.deals().last().is_some_and(|it| it.end.is_none()),
@@ -84,17 +81,7 @@ fn mr(task: Task) -> Result<Option<(String, Option<Measured>)>, Stop> {
     if !task.issue.is_open || task.issue.standing() == Standing::Unmanaged {
         return Ok(None);
     }
-    let Some(mr) = task.open_mr()? else { return Ok(None) };
-    let Some(head) = mr.sha.as_ref().filter(|_| !mr.has_draft_title()) else {
-        return Ok(Some((mr.url.clone(), None)));
-    };
-    let thread = task.thread()?;
-    let own = thread.entries().iter().rev().filter(|it| it.run().is_some() && it.note.is_unedited());
-    let measured = own.flat_map(|it| &it.markers).find_map(|marker| match marker {
-        Marker::Proof(stamp) => Measured::read(stamp, head),
-        _ => None,
-    });
-    Ok(Some((mr.url.clone(), measured)))
+    task.open_mr()?.map(|mr| Ok((mr.url.clone(), measured(task, mr)?))).transpose()
 }
 
 /// The issues of the run's selection that [`complete`](super::complete) has something to do for.
@@ -158,7 +145,7 @@ fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
         WaitReason::NotClaimable | WaitReason::AlreadyAdvised => {
             let Row { needs_person, wait, sweep_cause, .. } = board::row_without_times(task)?;
             let is_closed =
-                matches!(sweep_cause, Some(Cause::Closed | Cause::Merged)) && task.is_last_closed()?;
+                matches!(sweep_cause, Some(Cause::Closed | Cause::Merged)) && task.rejected_mr()?.is_some();
             if is_closed { (true, WaitReason::MrClosed.of(wait.iid)) } else { (needs_person, wait) }
         }
         reason => (reason.needs_person(), own),

@@ -1,5 +1,6 @@
 //! The steps that a launch takes for its agent: beginning a review, and delivering a result.
 
+use super::head::straying;
 use crate::idd::workflow::facts::each;
 use crate::idd::workflow::feedback::Condition;
 use crate::idd::workflow::hold::{obstacle, tell};
@@ -76,14 +77,19 @@ pub fn errand(facts: &Facts, iid: u64) -> Result<Step, Stop> {
 pub(super) fn due_errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
     // A merge into another branch than the default one closes nothing, and its requester may never run a sweep.
     let is_queued = task.issue.is_open && task.issue.status().is_some_and(|it| it != Status::Done);
-    if is_queued && task.has_merged_mr()? && !task.is_last_closed()? && task.has_ended()? {
+    if is_queued && task.has_merged_mr()? && task.rejected_mr()?.is_none() && task.has_ended()? {
         let thread = task.thread()?;
         let is_at_work = task.is(Status::InProgress) && task.lease(&thread).is_some();
-        if thread.claim().is_some_and(|it| it.run().is_some()) && task.is_a_nodes(&thread) && !is_at_work {
+        // Whoever takes an issue that is handed in does so to review it.
+        let is_ours = task.is_a_nodes(&thread) || task.is(Status::ReviewReady) || task.is(Status::Approved);
+        if thread.claim().is_some_and(|it| it.run().is_some()) && is_ours && !is_at_work {
             return Ok(Some((Errand::Finish, task.transition(Event::Finish)?)));
         }
     }
-    offers::errand(task)
+    match offers::errand(task)? {
+        None => Ok(straying(task)?.map(|step| (Errand::Offer, step))),
+        errand => Ok(errand),
+    }
 }
 
 /// Answers the thread that has the note `seen`, if there is one. Whatever was written in it since stays open.
