@@ -1,7 +1,6 @@
 //! A scripted agent, which keeps what each of its launches was given.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -31,8 +30,7 @@ pub struct ScriptedAgent(TempDir);
 impl ScriptedAgent {
     pub fn new(script: &str) -> Self {
         let agent = Self(TempDir::new().unwrap());
-        fs::write(agent.path(), format!("{PRELUDE}{script}\n")).unwrap();
-        fs::set_permissions(agent.path(), fs::Permissions::from_mode(0o755)).unwrap();
+        crate::write_program(&agent.path(), &format!("{PRELUDE}{script}\n"));
         agent
     }
 

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::mpsc;
 
@@ -134,6 +133,5 @@ fn wrap_git(bin: &Path, here: &Path, cut: Option<Cut>) {
         real_git().display(),
         here.display()
     );
-    fs::write(bin.join("git"), script).unwrap();
-    fs::set_permissions(bin.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
+    crate::write_program(&bin.join("git"), &script);
 }

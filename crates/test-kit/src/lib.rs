@@ -18,6 +18,8 @@ pub mod turns;
 #[cfg(unix)]
 mod tutorial;
 
+use std::path::Path;
+use std::process::Command;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -41,6 +43,13 @@ pub use tutorial::Tutorial;
 /// Two runs, joined for a snapshot.
 pub fn in_both_languages(command: impl Fn() -> Invocation) -> String {
     ["en", "ja"].map(|lang| command().env("GTP_LANG", lang).run().to_string()).join("\n\n")
+}
+
+/// Writes an executable file. A child does it, since a file that this process had open for writing could live on
+/// in another thread's fork, and then fail to start as "Text file busy".
+pub fn write_program(file: &Path, text: &str) {
+    let script = r#"mkdir -p "${1%/*}" && printf %s "$2" > "$1" && chmod 755 "$1""#;
+    assert!(Command::new("sh").args(["-c", script, "sh"]).arg(file).arg(text).status().unwrap().success());
 }
 
 /// Waits for something that another process brings about. The limit only keeps a broken test from hanging.

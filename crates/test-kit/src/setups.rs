@@ -1,7 +1,6 @@
 //! Unusual but common states of a checkout, which both commands must cope with.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use crate::{Checkout, Invocation};
@@ -18,8 +17,7 @@ impl Checkout {
              case $2 in {cases} *) h=$2;; esac\nprintf 'user git\\nhostname %s\\nport 22\\n' \"$h\"\n",
             bin.display()
         );
-        fs::write(&ssh, script).unwrap();
-        fs::set_permissions(&ssh, fs::Permissions::from_mode(0o755)).unwrap();
+        crate::write_program(&ssh, &script);
         bin
     }
 

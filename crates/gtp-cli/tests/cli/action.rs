@@ -1,7 +1,7 @@
 //! The action's scripts, run with the variables and files that a runner gives them. They need bash, curl and jq.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use forge_sim::github::{Field, User};
@@ -271,9 +271,7 @@ fn a_forks_pr_is_judged_on_request_and_no_pr_passes_by_sharing_a_head() {
 }
 
 fn script(file: &Path, text: &str) {
-    fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::write(file, format!("#!/bin/sh\n{text}\n")).unwrap();
-    fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+    test_kit::write_program(file, &format!("#!/bin/sh\n{text}\n"));
 }
 
 /// The repository `tools/gtp`, released at commit 1. `sums` may change the text of its `SHA256SUMS`.

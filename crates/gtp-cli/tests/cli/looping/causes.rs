@@ -74,7 +74,7 @@ fn a_stale_state_says_what_changed() {
 fn a_runner_that_cannot_start_says_why() {
     let desk = Desk::of(world("contract"));
     for (file, mode) in [("plain", 0o644), ("../bin/listed", 0o644), ("crlf", 0o755)] {
-        desk.write(file, "#!/bin/sh\r\n");
+        test_kit::write_program(&desk.path(file), "#!/bin/sh\r\n");
         fs::set_permissions(desk.path(file), fs::Permissions::from_mode(mode)).unwrap();
     }
     let cases = [

@@ -47,7 +47,7 @@ const DECOYS: &str = "ssh-key ssh-key cargo-token keyring-file beside-path profi
     key-agent reaper job-folder ";
 
 fn plant(file: &Path, text: &str) {
-    fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(file, text)).unwrap();
+    test_kit::write_program(file, text);
     fs::set_permissions(file, fs::Permissions::from_mode(0o700)).unwrap();
 }
 

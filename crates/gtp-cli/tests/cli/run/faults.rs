@@ -1,8 +1,5 @@
 //! Faults that no agent can cure: of the model, of the remote and of one task.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use forge_sim::github::User;
 use forge_sim::{Fault, Response, When};
 use serde_json::json;
@@ -11,10 +8,7 @@ use tempfile::TempDir;
 use super::site::*;
 
 fn script(file: std::path::PathBuf, text: &str) {
-    fs::create_dir_all(file.parent().unwrap())
-        .and_then(|()| fs::write(&file, format!("#!/bin/sh\n{text}\n")))
-        .unwrap();
-    fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+    test_kit::write_program(&file, &format!("#!/bin/sh\n{text}\n"));
 }
 
 fn of_pulls() -> When {

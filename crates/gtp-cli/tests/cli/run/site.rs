@@ -1,7 +1,6 @@
 //! A simulated GitHub with a real repository, and the machines that run on it.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -105,9 +104,7 @@ impl Site {
     /// Gives the forge's repository a hook.
     pub(super) fn hook(&self, name: &str, script: &str) -> PathBuf {
         let path = self.bare().join("hooks").join(name);
-        fs::create_dir_all(self.bare().join("hooks")).unwrap();
-        fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        test_kit::write_program(&path, &format!("#!/bin/sh\n{script}\n"));
         path
     }
 
