@@ -357,6 +357,55 @@ fn a_persons_commit_is_ready_only_if_it_is_known_to_be_in_the_scope() {
     assert_eq!((&*site.pass("bob", "", 0), site.notes_with(1, "offer:")), ("; #1 awaiting_answer", 0));
 }
 
+#[test]
+fn a_reply_about_a_persons_commit_goes_to_the_worker() {
+    let site = amended(&[("NEWS", Some("mine\n"))]);
+    assert_eq!(site.pass("bob", "", 0), "; #1 awaiting_answer");
+    let branch = site.branch(1);
+    site.with(|world| world.commit(&branch, &[("NEWS", None)]));
+    say(&site, "Reverted. Please also greet in French.");
+    assert_eq!(site.pass("bob", "", 0), HANDED_IN);
+    assert!(site.told("answer")[0].to_string().contains("greet in French"));
+}
+
+#[test]
+fn a_commit_that_the_mr_does_not_show_yet_may_have_mended_the_scope() {
+    let site = amended(&[("NEWS", Some("mine\n"))]);
+    let branch = site.branch(1);
+    site.with(|world| (world.lag_next_push(1, 50), world.commit(&branch, &[("NEWS", None)])));
+    site.pass("bob", "", 0);
+    assert_eq!(site.notes_with(1, "offer:"), 0);
+}
+
+#[test]
+fn no_path_is_outside_terms_that_are_lost() {
+    let site = amended(&[("1.txt", Some("mine\n"))]);
+    let terms = newest_terms(&site);
+    site.with(|world| world.edit_note(terms.id, &terms.body.replace("1%2Etxt", "a%2F")));
+    assert_eq!((&*site.pass("bob", "", 0), site.notes_with(1, "offer:")), ("; #1 terms_edited", 0));
+}
+
+#[test]
+fn a_reply_to_the_summary_does_not_make_the_head_a_persons() {
+    let site = Site::with_backlog("", "");
+    site.pass("bob", "", 0);
+    let summary = last_note(&site.world()).0;
+    site.with(|world| (world.advance(60), world.reply_to_note("alice", 1, summary, "Thanks!")));
+    site.server.fault(When::target_contains("/diffs"), Fault::status(500));
+    assert_eq!(site.pass("bob", "", 0), "; #1 awaiting_review");
+}
+
+#[test]
+fn a_launch_that_is_due_checks_the_commits_itself() {
+    let site = amended(&[("NEWS", Some("mine\n"))]);
+    say(&site, "Louder, please.");
+    assert_eq!(
+        (&*site.pass("bob", "", 0), &*site.status(1)),
+        ("; #1 awaiting_answer", "needs-clarification")
+    );
+    assert!(last_note(&site.world()).1.contains("`NEWS`"));
+}
+
 /// A task whose offer has its yes. The cuts begin at once.
 struct Accepted(Site);
 

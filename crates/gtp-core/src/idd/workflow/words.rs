@@ -69,12 +69,12 @@ pub(super) fn open_comments(
 /// Notes take their ids from one sequence.
 fn merged<'a>(thread: &'a Thread, on_mr: impl Iterator<Item = &'a Note>) -> (Vec<&'a Note>, Vec<Entry<'a>>) {
     let mut all = Vec::from_iter(on_mr.map(|note| (note, word(note, Place::Change, false))));
-    let (mut worker, mut is_for_reviewer, assents) = (None, false, thread.assents());
+    let (mut reader, mut is_for_reviewer, assents) = (None, false, thread.assents());
     for it in thread.entries() {
         let (has, plain) =
             (|marker| it.markers.contains(&marker), word(&it.note, Place::Issue, it.is_by_bot));
-        if it.worker().is_some() {
-            worker = it.run();
+        if it.lease_minutes().is_some() {
+            reader = it.run().filter(|_| it.worker().is_none());
         }
         let is_verdict = it.is_verdict() && it.run().is_none();
         let entry = if is_verdict || it.is_answer() && is_for_reviewer || assents.contains(&it.note.id) {
@@ -95,7 +95,8 @@ fn merged<'a>(thread: &'a Thread, on_mr: impl Iterator<Item = &'a Note>) -> (Vec
                 ..plain
             }
         };
-        is_for_reviewer = has(Marker::Question) && it.run() != worker || is_for_reviewer && it.is_by_bot;
+        is_for_reviewer = has(Marker::Question) && reader.is_some() && it.run() == reader
+            || is_for_reviewer && it.is_by_bot;
         all.push((&it.note, entry));
     }
     all.sort_by_key(|(note, _)| note.id);

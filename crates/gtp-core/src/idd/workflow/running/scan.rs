@@ -150,6 +150,9 @@ fn wait(task: Task, job: Job) -> Result<Option<(WaitsFor, Wait)>, Stop> {
         }
         reason => (reason.needs_person(), own),
     };
+    if wait.reason == WaitReason::Review && task.listed_thread()?.has_lost_terms() {
+        return Ok(Some((WaitsFor::Person, WaitReason::TermsEdited.of(task.iid()))));
+    }
     if wait.reason == WaitReason::Review && needs_person && has_objection(task)? {
         return Ok(Some((WaitsFor::Person, Wait { reason: WaitReason::Objection, ..wait })));
     }
