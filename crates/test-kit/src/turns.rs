@@ -70,6 +70,8 @@ struct Story {
     /// Each word's tag, the path that shows it, and the first request of this pass that could.
     words: Vec<(String, &'static str, Option<usize>)>,
     pushes: usize,
+    /// The tag of CI's newest failure.
+    failure: Option<String>,
     diary: Vec<String>,
     reached: BTreeSet<String>,
 }
@@ -86,6 +88,9 @@ impl Story {
         self.diary.push(format!("  {event:?} {tag}, before request {request:?}"));
         self.reached.insert(format!("{event:?}"));
         self.pushes += usize::from(event == Push);
+        if event == Fail {
+            self.failure = Some(tag.clone());
+        }
         self.words.extend(WORDS.contains(&event).then_some((tag, path, request)));
     }
 
@@ -143,7 +148,8 @@ struct Had {
     tags: BTreeSet<String>,
     works: usize,
     reviews: usize,
-    /// A task that a failed launch has given back is taken again, even if its cause has gone since.
+    /// A task that a failed launch has given back is taken again, even if its cause has gone since. So is one that
+    /// a GitLab sweep has sent back for a new failure of CI.
     is_given_back: bool,
 }
 
@@ -218,6 +224,8 @@ fn tell<S: Stage>(seed: u64, shared: &Arc<Mutex<Story>>) -> Result<(), String> {
                         .filter_map(|it| Some(format!("brief with {}", it["kind"].as_str()?))),
                 );
             }
+            let is_new = |tag: &mut String| reason == "awaiting_worker" && !had.tags.contains(tag);
+            had.is_given_back |= story.failure.take_if(is_new).is_some();
             story
                 .reached
                 .extend(["idle", "needless"].into_iter().filter(|it| world.contains(it)).map(Into::into));
