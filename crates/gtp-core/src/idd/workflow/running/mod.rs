@@ -15,6 +15,7 @@
 //! ```
 
 mod brief;
+mod errands;
 mod finals;
 mod head;
 mod scan;
@@ -22,11 +23,12 @@ mod steps;
 mod verdict;
 
 pub use brief::{contract_brief, review_brief, tally, work_brief};
+pub use errands::errand;
 pub use finals::{Final, finals, open_for, page_of};
 pub use scan::{Sighting, cut_short, is_overtaken, is_unvouched, named, scan, scan_again};
 pub use steps::{
-    begin_contract, begin_review, define, echo, errand, has_ended, is_unwanted, judge, new_mr, note_push,
-    reply, submit,
+    begin_contract, begin_review, define, echo, has_ended, is_unwanted, judge, new_mr, note_push, reply,
+    submit,
 };
 pub use verdict::{show_verdicts, unshown_verdicts};
 

@@ -1,7 +1,8 @@
 //! Which issues are due for a run, and what the others wait for.
 
+use super::errands::due_errand;
 use super::head::measured;
-use super::steps::{due_errand, has_objection, review};
+use super::steps::{has_objection, review};
 use crate::idd::labels::Standing;
 use crate::idd::workflow::board::{self, Row};
 use crate::idd::workflow::facts::{Facts, Stop, each, if_readable};

@@ -1,6 +1,5 @@
 //! The steps that a launch takes for its agent: beginning a review, and delivering a result.
 
-use super::head::straying;
 use crate::idd::workflow::facts::each;
 use crate::idd::workflow::feedback::Condition;
 use crate::idd::workflow::hold::{obstacle, tell};
@@ -8,8 +7,8 @@ use crate::idd::workflow::notes::{Kind, Note};
 use crate::idd::workflow::review_queue::{self, Capacity, Review};
 use crate::idd::workflow::task::Task;
 use crate::idd::workflow::{Facts, Step, Stop, Write, candidates, offers, verdicts, words, work};
-use crate::idd::{Event, Markdown, Marker, MrChange, Refusal, Role, Status, Wait, WaitReason};
-use crate::run::{self, Errand, Message, Question, Revision};
+use crate::idd::{Event, Markdown, Marker, MrChange, Refusal, Role, Wait, WaitReason};
+use crate::run::{self, Message, Question, Revision};
 use crate::task::{Contract, Offer};
 
 /// How a run's advice against a commit begins. It is read back.
@@ -66,30 +65,6 @@ pub fn define(facts: &Facts, iid: u64, contract: &Contract) -> Result<Step, Stop
         return task.nothing_left();
     }
     offers::agree(task, &Offer::of_terms(contract.clone().into(), &task.subject()))
-}
-
-/// What is due for an issue with no launch.
-pub fn errand(facts: &Facts, iid: u64) -> Result<Step, Stop> {
-    let task = facts.task(iid)?;
-    due_errand(task)?.map_or_else(|| task.nothing_left(), |(_, step)| Ok(step))
-}
-
-pub(super) fn due_errand(task: Task) -> Result<Option<(Errand, Step)>, Stop> {
-    // A merge into another branch than the default one closes nothing, and its requester may never run a sweep.
-    let is_queued = task.issue.is_open && task.issue.status().is_some_and(|it| it != Status::Done);
-    if is_queued && task.has_merged_mr()? && task.rejected_mr()?.is_none() && task.has_ended()? {
-        let thread = task.thread()?;
-        let is_at_work = task.is(Status::InProgress) && task.lease(&thread).is_some();
-        // Whoever takes an issue that is handed in does so to review it.
-        let is_ours = task.is_a_nodes(&thread) || task.is(Status::ReviewReady) || task.is(Status::Approved);
-        if thread.claim().is_some_and(|it| it.run().is_some()) && is_ours && !is_at_work {
-            return Ok(Some((Errand::Finish, task.transition(Event::Finish)?)));
-        }
-    }
-    match offers::errand(task)? {
-        None => Ok(straying(task)?.map(|step| (Errand::Offer, step))),
-        errand => Ok(errand),
-    }
 }
 
 /// Answers the thread that has the note `seen`, if there is one. Whatever was written in it since stays open.
